@@ -1,0 +1,1 @@
+"""Groups unsorted photos into HDR brackets."""
