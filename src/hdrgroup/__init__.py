@@ -1,1 +1,21 @@
 """Groups unsorted photos into HDR brackets."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+
+from hdrgroup.errors import HdrGroupError
+
+__all__ = ["HdrGroupError", "group_images"]
+
+
+def group_images(
+    image_paths: Iterable[str | PathLike[str]], overrides: Sequence[str] = ()
+) -> list[list[str]]:
+    """Partition photos by composition, and return groups of base names, each dark to bright.
+
+    `overrides` are settings, as in `["device=cpu"]`. A file that cannot be read is alone in its
+    group, with a warning on the `hdrgroup` logger.
+    """
+    from hdrgroup.api import group_names  # MLX and OpenCV load on first use, not on import
+
+    return group_names(image_paths, overrides)

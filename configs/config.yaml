@@ -1,0 +1,10 @@
+# The pipeline's settings. Each stage has a folder of options beside this file.
+defaults:
+  - embedding: default
+  - neighbours: default
+  - pairs: default
+  - cluster: default
+  - _self_
+
+device: auto # auto, cpu or gpu
+workers: 0 # threads; 0 uses every core that the process may use

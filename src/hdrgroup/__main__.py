@@ -1,0 +1,5 @@
+"""`python -m hdrgroup` is the `hdrgroup` command."""
+
+from hdrgroup.cli import main
+
+raise SystemExit(main())

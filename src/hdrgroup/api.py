@@ -1,0 +1,50 @@
+"""Runs the pipeline for a user: file names in and out, and a warning for whatever went amiss."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from hdrgroup.config import load_settings
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.grouping.device import Device, select
+
+log = logging.getLogger(__name__)
+
+
+def group_names(
+    image_paths: Iterable[str | PathLike[str]], overrides: Sequence[str]
+) -> list[list[str]]:
+    """The body of `hdrgroup.group_images`."""
+    if isinstance(image_paths, str | PathLike) or isinstance(overrides, str):
+        raise HdrGroupError("group_images takes a list of image files and a list of overrides")
+    paths = list(dict.fromkeys(Path(path).absolute() for path in image_paths))
+    for name, count in Counter(path.name for path in paths).items():
+        if count > 1:
+            raise HdrGroupError(
+                f"{count} files are named {name}, and groups hold base names: rename them"
+            )
+    settings = load_settings(overrides)
+    choose_device(settings)
+    return group_files(paths, settings)
+
+
+def choose_device(settings: Settings) -> Device:
+    device = select(settings.device)
+    if not device.fast_blas:
+        log.warning(
+            "MLX is using its reference BLAS, which is about 30 times slower: "
+            "install OpenBLAS (libopenblas0), and import hdrgroup.grouping before mlx"
+        )
+    return device
+
+
+def group_files(
+    paths: Sequence[Path], settings: Settings, watcher: Watcher | None = None
+) -> list[list[str]]:
+    grouping = group_photos(paths, settings, watcher)
+    for index, reason in sorted(grouping.unreadable.items()):
+        log.warning("%s is left in a group of its own: %s", paths[index].name, reason)
+    return [[paths[index].name for index in group] for group in grouping.groups]

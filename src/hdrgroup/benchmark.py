@@ -1,0 +1,91 @@
+"""Measures the pipeline's time and memory, beside the cost of merely decoding the photos."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hdrgroup.config import CONFIGS
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping import Settings, Watcher, group_photos
+
+_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall_seconds: float
+    cpu_seconds: float  # of all threads
+    peak_megabytes: float  # the most that the process has held, up to the end of this step
+
+
+class Stopwatch(Watcher):
+    """Adds up the cost of each stage."""
+
+    def __init__(self) -> None:
+        self.costs: dict[str, Cost] = {}
+
+    def begin(self, stage: str, total: int) -> None:
+        before = self.costs.get(stage, Cost(0, 0, 0))
+        self._stage = stage
+        self._wall = time.perf_counter() - before.wall_seconds
+        self._cpu = time.process_time() - before.cpu_seconds
+
+    def end(self) -> None:
+        self.costs[self._stage] = Cost(
+            time.perf_counter() - self._wall,
+            time.process_time() - self._cpu,
+            _megabytes(resource.getrusage(resource.RUSAGE_SELF)),
+        )
+
+
+def warm_file_cache(paths: Sequence[Path]) -> None:
+    for path in paths:
+        path.read_bytes()
+
+
+def measure_solution(folder: Path, overrides: Sequence[str]) -> Cost:
+    """The whole of `solution.py` and its children, from process start.
+
+    Call this first: on Linux a child's peak memory starts from its parent's.
+    """
+    script = CONFIGS.with_name("solution.py")  # a wheel has only the module behind it
+    program = [str(script)] if script.exists() else ["-m", "hdrgroup.cli.container"]
+    with tempfile.TemporaryDirectory() as out:
+        command = [sys.executable, *program, f"--input-dir={folder}", f"--output-dir={out}"]
+        start = time.perf_counter()
+        with subprocess.Popen([*command, *overrides], stdout=subprocess.DEVNULL) as child:
+            _, status, usage = os.wait4(child.pid, 0)
+        wall = time.perf_counter() - start
+    if status:
+        raise HdrGroupError(f"solution.py failed on {folder}: see its message above")
+    return Cost(wall, usage.ru_utime + usage.ru_stime, _megabytes(usage))
+
+
+def measure_stages(paths: Sequence[Path], settings: Settings) -> dict[str, Cost]:
+    stopwatch = Stopwatch()
+    group_photos(paths, settings, stopwatch)
+    return stopwatch.costs
+
+
+def measure_decode_floor(paths: Sequence[Path]) -> float:
+    """CPU seconds for OpenCV, on one thread, to decode every photo in grey at a quarter size."""
+    import cv2  # after the pipeline, which sets OpenCV's environment up
+
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    start = time.thread_time()  # idle BLAS threads may still be spinning: leave them out
+    for path in paths:
+        cv2.imread(str(path), cv2.IMREAD_REDUCED_GRAYSCALE_4)
+    seconds = time.thread_time() - start
+    cv2.setNumThreads(threads)
+    return seconds
+
+
+def _megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * _MAXRSS_BYTES / 1e6

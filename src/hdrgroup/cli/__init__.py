@@ -1,0 +1,58 @@
+"""The `hdrgroup` command.
+
+Each command is a module with `add_arguments(parser)` and `run(args)`, which may return an exit
+status. Only the chosen one is imported. A name of two words makes a subcommand.
+"""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from hdrgroup.cli.console import execute
+
+COMMANDS = {
+    "group": ("hdrgroup.cli.group", "group a folder of photos into brackets"),
+    "score": ("hdrgroup.cli.score", "score predictions against a manifest"),
+    "train": ("hdrgroup.cli.train", "fit the pair model on labelled data sets"),
+    "data render": ("hdrgroup.cli.data.render", "draw a labelled shoot of procedural rooms"),
+    "data simulate": ("hdrgroup.cli.data.simulate", "make labelled brackets from ordinary photos"),
+    "bench": ("hdrgroup.cli.bench", "measure time and memory, by stage"),
+    "doctor": ("hdrgroup.cli.doctor", "show the device, the speed of its BLAS and the versions"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    return execute(lambda: _dispatch(arguments))
+
+
+def _dispatch(arguments: list[str]) -> int | None:
+    for name, (module, summary) in COMMANDS.items():
+        words = name.split()
+        if arguments[: len(words)] == words:
+            command = importlib.import_module(module)
+            parser = argparse.ArgumentParser(f"hdrgroup {name}", description=summary)
+            command.add_arguments(parser)
+            status: int | None = command.run(parser.parse_intermixed_args(arguments[len(words) :]))
+            return status
+    return _explain(arguments)
+
+
+def _explain(arguments: list[str]) -> int:
+    """Answer arguments that name no command with the version, the help or an error."""
+    from importlib.metadata import version
+
+    listing = "\n".join(f"  {name:<16}{summary}" for name, (_, summary) in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "hdrgroup",
+        usage="hdrgroup COMMAND [--help] ...",
+        description=f"Groups unsorted photos into HDR brackets.\n\ncommands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"hdrgroup {version('hdrgroup')}")
+    _, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        parser.error(f"no command {' '.join(unknown[:2])!r}: choose from {', '.join(COMMANDS)}")
+    parser.print_help()
+    return 0

@@ -1,0 +1,30 @@
+"""The command line of `solution.py`, whose defaults are the challenge's container contract."""
+
+import argparse
+from pathlib import Path
+
+from hdrgroup.cli.console import add_overrides, execute
+
+
+def main() -> int:
+    return execute(_run)
+
+
+def _run() -> None:
+    parser = argparse.ArgumentParser(description="Groups a folder of photos into HDR brackets.")
+    parser.add_argument(
+        "--input-dir", type=Path, default="/input/images", help="the photos (%(default)s)"
+    )
+    parser.add_argument(
+        "--output-dir", type=Path, default="/output", help="for predictions.csv (%(default)s)"
+    )
+    add_overrides(parser)
+    args = parser.parse_intermixed_args()
+
+    from hdrgroup.cli.group import group_folder  # here, so that Ctrl-C while MLX loads is quiet
+
+    group_folder(args.input_dir, args.output_dir / "predictions.csv", args.overrides)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,17 @@
+"""`hdrgroup data render`: a labelled shoot of procedural rooms."""
+
+import argparse
+
+from hdrgroup.cli.data import add_dataset_arguments
+from hdrgroup.cli.progress import counting
+from hdrgroup.datasets.synthetic import render
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_dataset_arguments(parser, groups=40)
+
+
+def run(args: argparse.Namespace) -> None:
+    with counting("render") as on_progress:
+        render(args.out, args.groups, args.seed, on_progress=on_progress)
+    print(f"wrote {args.out}")

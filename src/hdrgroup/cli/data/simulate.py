@@ -1,0 +1,21 @@
+"""`hdrgroup data simulate`: labelled brackets from ordinary photos."""
+
+import argparse
+from pathlib import Path
+
+from hdrgroup.cli.data import add_dataset_arguments
+from hdrgroup.cli.progress import counting
+from hdrgroup.datasets.synthetic import simulate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "photos", type=Path, metavar="PHOTOS", help="a folder of photos or HDR panoramas"
+    )
+    add_dataset_arguments(parser, groups=None)
+
+
+def run(args: argparse.Namespace) -> None:
+    with counting("simulate") as on_progress:
+        simulate(args.photos, args.out, args.groups, args.seed, on_progress=on_progress)
+    print(f"wrote {args.out}")

@@ -1,0 +1,106 @@
+"""Turns the Hydra groups in `configs/` and a user's overrides into typed settings."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+import yaml
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping import Settings
+
+T = TypeVar("T")
+
+_SHIPPED = Path(__file__).with_name("configs")  # where a wheel has them
+CONFIGS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2] / "configs"
+
+# What only Hydra understands: interpolation, packages, missing values and nested defaults.
+_HYDRA_SYNTAX = re.compile(r"\$\{|@|\?\?\?|^defaults:", re.MULTILINE)
+
+
+def load_settings(overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Settings:
+    """The pipeline's settings. Hydra takes half a second, so it runs only if it is needed."""
+    plain = None if overrides else _read_plain(configs)
+    return build(Settings, plain or compose("config", overrides, configs))
+
+
+def compose(name: str, overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Any:
+    """Compose `configs/<name>.yaml` with Hydra, into plain dictionaries and lists."""
+    import hydra
+    from hydra.errors import HydraException
+    from omegaconf import OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
+    try:
+        with hydra.initialize_config_dir(str(configs), version_base="1.3"):
+            composed = hydra.compose(name, list(overrides))
+        return OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
+        # Hydra goes on to advise `+key=value`, which is no remedy for a misspelt key.
+        cause = re.split(r"To append|Config search path|See https", str(error))[0]
+        raise HdrGroupError(
+            f"bad setting: {' '.join(cause.split()).rstrip('.')}. "
+            f"Settings are written key=value, with the keys in {configs}"
+        ) from error
+
+
+def build(kind: type[T], values: Any, key: str = "") -> T:
+    """Make the dataclass `kind` from a dictionary, refusing unknown keys and wrong types."""
+    if not isinstance(values, dict):
+        raise HdrGroupError(f"bad setting: {key} is a group of settings, not {values!r}")
+    types = get_type_hints(kind)
+    prefix = f"{key}." if key else ""
+    for name in values:
+        if name not in types:
+            raise HdrGroupError(f"unknown setting {prefix}{name}: choose from {', '.join(types)}")
+    return kind(**{name: _convert(types[name], values[name], prefix + name) for name in values})
+
+
+def _convert(kind: Any, value: Any, key: str) -> Any:
+    origin, inner = get_origin(kind), get_args(kind)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        return build(kind, value, key)
+    if origin is UnionType:  # X | None
+        return None if value is None else _convert(inner[0], value, key)
+    if origin is tuple and isinstance(value, list):
+        kinds = inner[:1] * len(value) if ... in inner else inner
+        if len(kinds) == len(value):
+            return tuple(_convert(k, item, key) for k, item in zip(kinds, value, strict=True))
+    if type(value) is kind or (origin is Literal and value in inner):
+        return value
+    if kind is float and type(value) is int:
+        return float(value)
+    raise HdrGroupError(
+        f"bad setting: {key} must be {kind if origin else kind.__name__}, not {value!r}"
+    )
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-3 as a number, as Hydra does and YAML 1.1 does not."""
+
+
+_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d[\d_]*(\.[\d_]*)?[eE][-+]?\d+$"), "-+0123456789"
+)
+
+
+def _read_plain(configs: Path) -> dict[str, Any] | None:
+    """What Hydra would compose, if each group is one plain file. Otherwise None."""
+    try:
+        text = (configs / "config.yaml").read_text("utf-8-sig")
+        values: dict[str, Any] = yaml.load(text, _Loader)
+        texts = [text.replace("defaults:", "", 1)]
+        for default in values.pop("defaults"):
+            if default == "_self_":
+                continue
+            ((group, option),) = default.items()
+            if group in values:
+                return None
+            texts.append((configs / group / f"{option}.yaml").read_text("utf-8-sig"))
+            values[group] = yaml.load(texts[-1], _Loader) or {}
+    except (OSError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
+        return None  # Hydra either reads it or says what is wrong
+    return None if any(map(_HYDRA_SYNTAX.search, texts)) else values

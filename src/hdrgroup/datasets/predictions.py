@@ -1,0 +1,40 @@
+"""The challenge's `predictions.csv`: a `filename,group_id` row for each image."""
+
+import csv
+import io
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from hdrgroup import files
+from hdrgroup.datasets.tables import read_table
+from hdrgroup.errors import HdrGroupError
+
+COLUMNS = ("filename", "group_id")
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, before the work, if the predictions could not be saved at `path`."""
+    if path.suffix.lower() != ".csv" or path.is_dir():
+        raise HdrGroupError(f"cannot write {path}: name a file that ends in .csv")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise HdrGroupError(
+            f"cannot write in {path.parent} ({error.strerror}): choose a writable folder"
+        ) from error
+
+
+def write_predictions(path: Path, groups: Sequence[Sequence[str]]) -> None:
+    rows = [(name, number) for number, group in enumerate(groups) for name in group]
+    # Before Python 3.13, csv leaves a carriage return unquoted unless it ends the lines.
+    ending = "\r\n" if any("\r" in name for name, _ in rows) else "\n"
+    text = io.StringIO()
+    csv.writer(text, lineterminator=ending).writerows([COLUMNS, *rows])
+    files.write_text(path, text.getvalue())
+
+
+def read_predictions(path: Path) -> dict[str, str]:
+    """Each file name's group. As in the official scorer, a file's last row wins."""
+    return {row.cells["filename"]: row.cells["group_id"] for row in read_table(path, COLUMNS)}

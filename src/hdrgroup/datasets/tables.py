@@ -1,0 +1,92 @@
+"""Reads a CSV file as programs write it and as spreadsheets save it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hdrgroup.errors import HdrGroupError
+
+SEPARATORS = ",;\t|"
+HEADER_SEARCH_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]  # by column; an optional column that is absent gives ""
+
+
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+    """The rows under the header that names the `required` columns, each of which must be filled.
+
+    The separator, the columns' order and spelling (`Group ID` for `group_id`), other columns,
+    a title, empty rows, a repeated header and spaces around a cell make no difference.
+    """
+    try:
+        text = path.read_text("utf-8-sig")
+        header, records = _find_header(path, text, required)
+        return list(_rows(path, header, records, required, optional))
+    except OSError as error:
+        raise HdrGroupError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise HdrGroupError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from error
+    except csv.Error as error:
+        raise HdrGroupError(f"{path} is not a CSV file ({error}): check its quotes") from error
+
+
+Records = Iterator[tuple[int, list[str]]]
+
+
+def _records(text: str, separator: str) -> Records:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    for record in reader:
+        cells = [cell.strip() for cell in record]
+        if any(cells):
+            yield reader.line_num, cells
+
+
+def _key(title: str) -> str:
+    return re.sub(r"[\W_]", "", title).casefold()
+
+
+def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[str], Records]:
+    """The header's keys, and the records that follow it."""
+    absent = list(required)
+    for separator in SEPARATORS:
+        records = _records(text, separator)
+        for _, (_, cells) in zip(range(HEADER_SEARCH_ROWS), records, strict=False):
+            header = [_key(cell) for cell in cells]
+            absent = min(absent, [name for name in required if _key(name) not in header], key=len)
+            if not absent:
+                return header, records
+    raise HdrGroupError(
+        f"{path} has no {' or '.join(absent)} column: its header must name {', '.join(required)}"
+    )
+
+
+def _rows(
+    path: Path,
+    header: list[str],
+    records: Records,
+    required: Sequence[str],
+    optional: Sequence[str],
+) -> Iterator[Row]:
+    keys = {name: _key(name) for name in (*required, *optional)}
+    for name, key in keys.items():
+        if header.count(key) > 1:
+            raise HdrGroupError(f"{path} has more than one {name} column: keep one")
+    for line, cells in records:
+        if any(cells[len(header) :]):
+            raise HdrGroupError(
+                f"{path}, line {line}: more cells than columns; quote a name that has a separator"
+            )
+        by_key = dict(zip(header, cells, strict=False))
+        row = {name: by_key.get(key, "") for name, key in keys.items()}
+        for name in required:
+            if not row[name]:
+                raise HdrGroupError(f"{path}, line {line}: no {name}; fill it or delete the row")
+        if any(_key(row[name]) != keys[name] for name in required):  # not the header again
+            yield Row(line, row)
