@@ -32,7 +32,7 @@ def group_names(
 
 
 def choose_device(settings: Settings) -> Device:
-    device = select(settings.device)
+    device = select(settings.device, settings.workers)
     if not device.fast_blas:
         log.warning(
             "MLX is using its reference BLAS, which is about 30 times slower: "

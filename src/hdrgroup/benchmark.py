@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+
 from hdrgroup.config import CONFIGS
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
@@ -75,8 +77,6 @@ def measure_stages(paths: Sequence[Path], settings: Settings) -> dict[str, Cost]
 
 def measure_decode_floor(paths: Sequence[Path]) -> float:
     """CPU seconds for OpenCV, on one thread, to decode every photo in grey at a quarter size."""
-    import cv2  # after the pipeline, which sets OpenCV's environment up
-
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     start = time.thread_time()  # idle BLAS threads may still be spinning: leave them out

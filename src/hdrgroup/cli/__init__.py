@@ -19,6 +19,7 @@ COMMANDS = {
     "data simulate": ("hdrgroup.cli.data.simulate", "make labelled brackets from ordinary photos"),
     "bench": ("hdrgroup.cli.bench", "measure time and memory, by stage"),
     "doctor": ("hdrgroup.cli.doctor", "show the device, the speed of its BLAS and the versions"),
+    "submission": ("hdrgroup.cli.submission", "write the zip that the challenge takes"),
 }
 
 

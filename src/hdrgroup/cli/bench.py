@@ -53,9 +53,9 @@ def run(args: argparse.Namespace) -> None:
 def _print_table(costs: dict[str, benchmark.Cost], floor: float, images: int) -> None:
     def row(name: str, wall: str, cpu: float, peak: str) -> None:
         each = 1000 * cpu / images
-        print(f"{name:<14}{wall:>8}{cpu:>8.2f}{each:>14.2f}{cpu / floor:>9.2f}{peak:>9}".rstrip())
+        print(f"{name:<20}{wall:>8}{cpu:>8.2f}{each:>14.2f}{cpu / floor:>9.2f}{peak:>9}".rstrip())
 
-    print(f"{'':<14}{'wall s':>8}{'CPU s':>8}{'CPU ms/image':>14}{'x floor':>9}{'peak MB':>9}")
+    print(f"{'':<20}{'wall s':>8}{'CPU s':>8}{'CPU ms/image':>14}{'x floor':>9}{'peak MB':>9}")
     for name, cost in costs.items():
         row(name, f"{cost.wall_seconds:.2f}", cost.cpu_seconds, f"{cost.peak_megabytes:,.0f}")
     row("decode floor", "", floor, "")

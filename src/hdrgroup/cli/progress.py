@@ -14,7 +14,7 @@ class Bars(Watcher):
     def begin(self, stage: str, total: int) -> None:
         from tqdm import tqdm  # slow to import, and a log has no use for it
 
-        self._bar = tqdm(desc=f"{stage:<12}", total=total, unit="", file=sys.stdout)
+        self._bar = tqdm(desc=f"{stage:<18}", total=total, unit="", file=sys.stdout)
 
     def advance(self, count: int) -> None:
         self._bar.update(count)

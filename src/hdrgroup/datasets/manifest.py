@@ -1,5 +1,6 @@
 """A labelled data set: a folder with `images/` and `public_manifest.csv`."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,19 +33,19 @@ def load_dataset(folder: Path) -> Dataset:
     if not manifest.is_file():
         raise HdrGroupError(f"{folder} is not a data set: it needs {IMAGES}/ and {MANIFEST}")
     rows = _read_rows(manifest)
-    # Cells lose the spaces around them, so the names on disk are matched without theirs.
-    on_disk = {path.name.strip(): path for path in list_files(folder / IMAGES)}
-    if missing := [name for name in rows if name not in on_disk]:
+    on_disk = {_as_typed(path.name): path for path in list_files(folder / IMAGES)}
+    if missing := [name for name in rows if _as_typed(name) not in on_disk]:
         others = f" (nor are {len(missing) - 1} more)" if missing[1:] else ""
         raise HdrGroupError(
             f"{manifest}, line {rows[missing[0]].line}: {missing[0]} is not in "
             f"{folder / IMAGES}{others}; add the image or delete its row"
         )
+    paths = tuple(on_disk[_as_typed(name)] for name in rows)
     cells = [row.cells for row in rows.values()]
     return Dataset(
         folder=folder,
-        filenames=tuple(on_disk[name].name for name in rows),
-        paths=tuple(on_disk[name] for name in rows),
+        filenames=tuple(path.name for path in paths),
+        paths=paths,
         group=tuple(row["group_id"] for row in cells),
         place=tuple(row["place"] or row["group_id"] for row in cells),
         case=tuple(row["case"] for row in cells),
@@ -54,6 +55,11 @@ def load_dataset(folder: Path) -> Dataset:
 def read_labels(manifest: Path) -> dict[str, str]:
     """Each file name's group, with no need of the images."""
     return {name: row.cells["group_id"] for name, row in _read_rows(manifest).items()}
+
+
+def _as_typed(name: str) -> str:
+    """Cells lose the spaces around them, and macOS may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name.strip())
 
 
 def _read_rows(manifest: Path) -> dict[str, Row]:

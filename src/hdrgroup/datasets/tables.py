@@ -42,10 +42,12 @@ Records = Iterator[tuple[int, list[str]]]
 
 def _records(text: str, separator: str) -> Records:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
     for record in reader:
         cells = [cell.strip() for cell in record]
         if any(cells):
-            yield reader.line_num, cells
+            yield line, cells
+        line = reader.line_num + 1
 
 
 def _key(title: str) -> str:
@@ -86,6 +88,8 @@ def _rows(
         by_key = dict(zip(header, cells, strict=False))
         row = {name: by_key.get(key, "") for name, key in keys.items()}
         for name in required:
+            if "\n" in row[name]:
+                raise HdrGroupError(f"{path}, line {line}: a quote runs past the line; close it")
             if not row[name]:
                 raise HdrGroupError(f"{path}, line {line}: no {name}; fill it or delete the row")
         if any(_key(row[name]) != keys[name] for name in required):  # not the header again

@@ -1,0 +1,52 @@
+PYTHON ?= python3
+MACHINE ?= cpu-large
+
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+DEV_INSTALLED := .venv/.dev-installed
+DEMO := data/demo
+
+# Compiling every module is most of pip's time; Python compiles those in use as it meets them.
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
+
+.PHONY: demo install test lint bench submission
+
+demo: $(DEMO)/public_manifest.csv | $(INSTALLED)
+	$(BIN)/hdrgroup group $(DEMO)/images --out $(DEMO)/predictions.csv
+	$(BIN)/hdrgroup score $(DEMO)/predictions.csv $(DEMO)/public_manifest.csv
+
+install: $(INSTALLED)
+
+test: $(DEV_INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(DEV_INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: $(if $(DATA),,$(DEMO)/public_manifest.csv) | $(INSTALLED)
+	$(BIN)/hdrgroup bench "$(or $(DATA),$(DEMO))" $(ARGS)
+
+submission: $(INSTALLED)
+	$(BIN)/hdrgroup submission --image "$(IMAGE)" --email "$(EMAIL)" --machine "$(MACHINE)"
+
+$(DEMO)/public_manifest.csv: | $(INSTALLED)
+	$(BIN)/hdrgroup data render $(DEMO) --groups 40 --seed 0
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Python 3.11 or later is needed, as in: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+# solution.py writes no bytecode, so `doctor` also serves to compile what it imports.
+$(INSTALLED): pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing into .venv"
+	$(PIP_INSTALL) --editable .
+	$(BIN)/hdrgroup doctor
+	@touch $@
+
+$(DEV_INSTALLED): $(INSTALLED)
+	$(PIP_INSTALL) --editable ".[dev]"
+	@touch $@

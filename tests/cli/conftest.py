@@ -1,0 +1,89 @@
+"""Small brackets, and the ways to run the product as a real process."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter
+
+ROOT = Path(__file__).parents[2]
+
+
+def draw_bracket(seed, stops=(-1.5, 0, 1.5)):
+    """Frames of one view of random boxes, dark to bright."""
+    random = np.random.default_rng(seed)
+    view = Image.new("L", (512, 384), 110)
+    for size in np.geomspace(200, 8, 250):
+        corner = random.uniform(-20, view.size)
+        box = [*corner, *(corner + random.uniform(0.3, 1, 2) * size)]
+        ImageDraw.Draw(view).rectangle(box, fill=int(random.integers(30, 200)))
+    grey = np.asarray(view.filter(ImageFilter.GaussianBlur(1)))[..., None] * [1, 0.95, 0.9]
+    frames = [grey * 2 ** (stop / 2.2) + random.normal(0, 1, grey.shape) for stop in stops]
+    return [Image.fromarray(frame.clip(0, 255).astype(np.uint8)) for frame in frames]
+
+
+@pytest.fixture(scope="session")
+def bracket():
+    return draw_bracket
+
+
+@pytest.fixture(scope="session")
+def shoot(tmp_path_factory):
+    """A folder of photos, which tests only read, and its true groups, dark to bright."""
+    folder = tmp_path_factory.mktemp("images")
+    groups = [["c.jpg", "a.jpg", "f.jpg"], ["g.jpg", "d.jpg", "b.jpg"], ["e.jpg"]]
+    for seed, names in enumerate(groups):
+        for name, frame in zip(names, draw_bracket(seed), strict=False):
+            frame.save(folder / name, quality=90)
+    return folder, sorted(groups)
+
+
+@pytest.fixture(scope="session")
+def read_groups():
+    def read(path):
+        with path.open(newline="", encoding="utf-8", errors="surrogateescape") as file:
+            header, *rows = csv.reader(file)
+        assert header == ["filename", "group_id"]
+        labels = {label for _, label in rows}
+        return sorted([name for name, group in rows if group == label] for label in labels)
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def run():
+    def run(*command, cwd=None, **variables):
+        words, env = [str(word) for word in command], os.environ | variables
+        return subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True, timeout=300)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def solve(run):
+    def solve(images, out, *overrides, root=ROOT, **variables):
+        folders = "--input-dir", images, "--output-dir", out
+        return run(sys.executable, root / "solution.py", *folders, *overrides, **variables)
+
+    return solve
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the project's own files, with nothing built."""
+    copy = tmp_path / "checkout"
+    for name in ("src", "configs"):
+        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("solution.py", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    return copy

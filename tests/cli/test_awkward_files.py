@@ -1,0 +1,96 @@
+"""Files as photographers bring them, all in one run of `solution.py`."""
+
+import shutil
+import struct
+import zlib
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+CLUTTER = ["._IMG_1.JPG", ".DS_Store", "Thumbs.db", "IMG_1.xmp"]
+NAMES = [" living room, 1.JPG", 'say "cheese".JPEG', "façade.Jpg"]
+BROKEN = ["half.jpg", "empty.jpg", "dangling.jpg", "oversized.png"]
+
+
+def sixteen_bit(frame):
+    return Image.fromarray(np.asarray(frame.convert("L")).astype(np.uint16) * 257)
+
+
+# How the middle frame of a bracket is saved.
+FORMATS = {
+    "png_inside.jpg": lambda frame, path: frame.save(path, "PNG"),
+    "sixteen.png": lambda frame, path: sixteen_bit(frame).save(path),
+    "sixteen.tif": lambda frame, path: sixteen_bit(frame).save(path),
+    "cmyk.jpg": lambda frame, path: frame.convert("CMYK").save(path),
+    "progressive.jpg": lambda frame, path: frame.save(path, progressive=True),
+    "mpo.jpg": lambda frame, path: frame.save(path, "MPO", save_all=True, append_images=[frame]),
+    "grey.jpg": lambda frame, path: frame.convert("L").save(path),
+    "palette.png": lambda frame, path: frame.quantize().save(path),
+    "alpha.png": lambda frame, path: frame.convert("RGBA").save(path),
+}
+
+
+def black_png(width, height):
+    """A whole, valid PNG at one bit a pixel, which is small on disk however large it is."""
+
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0)
+    pixels = b"IDAT" + zlib.compress(bytes((width // 8 + 1) * height), 1)
+    return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(pixels) + chunk(b"IEND")
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory, bracket, solve, read_groups):
+    images, out = tmp_path_factory.mktemp("images"), tmp_path_factory.mktemp("out")
+    for seed, (name, save) in enumerate(FORMATS.items()):
+        dark, middle, bright = bracket(seed)
+        dark.save(images / f"{name}.dark.jpg")
+        save(middle, images / name)
+        bright.save(images / f"{name}.bright.jpg")
+    for name, frame in zip(NAMES, bracket(100), strict=True):
+        frame.save(images / name)
+    bracket(101)[1].save(images / "twin 1.jpg")
+    shutil.copy(images / "twin 1.jpg", images / "twin 2.jpg")
+    for name in CLUTTER:
+        (images / name).write_bytes(b"\x00\x05\x16\x07")
+    (images / "folder.jpg").mkdir()
+    whole = (images / NAMES[0]).read_bytes()
+    (images / "half.jpg").write_bytes(whole[: len(whole) // 2])
+    (images / "empty.jpg").touch()
+    (images / "dangling.jpg").symlink_to("nowhere")
+    (images / "oversized.png").write_bytes(black_png(24_000, 24_000))
+
+    done = solve(images, out)
+    assert done.returncode == 0, done.stderr
+    warnings = [line for line in done.stderr.splitlines() if line.startswith("warning: ")]
+    return SimpleNamespace(groups=read_groups(out / "predictions.csv"), warnings=warnings)
+
+
+def test_clutter_is_not_taken_for_photos(result):
+    names = [name for group in result.groups for name in group]
+    assert not {*CLUTTER, "folder.jpg"} & set(names)
+    assert len(names) == 3 * len(FORMATS) + len(NAMES) + 2 + len(BROKEN)
+
+
+def test_names_are_written_back_exactly(result):
+    assert NAMES in result.groups
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_any_format_joins_its_bracket_in_order(result, name):
+    assert [f"{name}.dark.jpg", name, f"{name}.bright.jpg"] in result.groups
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_an_unreadable_file_is_alone_with_a_warning(result, name):
+    assert [name] in result.groups
+    assert sum(name in warning for warning in result.warnings) == 1
+    assert len(result.warnings) == len(BROKEN)
+
+
+def test_copies_are_one_group(result):
+    assert ["twin 1.jpg", "twin 2.jpg"] in [sorted(group) for group in result.groups]

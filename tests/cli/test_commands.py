@@ -1,0 +1,102 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+import zipfile
+from contextlib import suppress
+
+import pytest
+import yaml
+
+from hdrgroup.cli import COMMANDS, main
+
+
+def test_help_and_the_docs_list_every_command(root, capsys):
+    assert main([]) == 0
+    listing, docs = capsys.readouterr().out, (root / "docs/commands.md").read_text()
+    for name in COMMANDS:
+        assert name in listing
+        assert f"hdrgroup {name}" in docs
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([*name.split(), "--help"])
+    assert capsys.readouterr().out.startswith(f"usage: hdrgroup {name}")
+
+
+@pytest.mark.parametrize("words", [["grop"], ["data"], ["data", "render", "x", "--groups", "0"]])
+def test_a_wrong_command_is_refused(words):
+    with pytest.raises(SystemExit, match="2"):
+        main(words)
+
+
+def test_group_draws_bars_on_a_terminal(shoot, read_groups, tmp_path):
+    images, groups = shoot
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "hdrgroup", "group", images, "--out", tmp_path / "g.csv"]
+    shown = b""
+    with subprocess.Popen(command, stdout=theirs, env=os.environ | {"TQDM_NROWS": "24"}):
+        os.close(theirs)
+        with suppress(OSError):  # how Linux ends a terminal's output
+            while text := os.read(ours, 4096):
+                shown += text
+    os.close(ours)
+    assert b"100%" in shown
+    assert read_groups(tmp_path / "g.csv") == groups
+
+
+@pytest.mark.parametrize(
+    ("out", "override", "cause"),
+    [("g.csv", "devise=cpu", "devise"), ("photo.jpg", "device=cpu", "ends in .csv")],
+)
+def test_group_refuses_a_mistake_in_one_line(shoot, tmp_path, capsys, out, override, cause):
+    assert main(["group", str(shoot[0]), "--out", str(tmp_path / out), override]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not list(tmp_path.iterdir())
+
+
+def test_score_reports_the_official_score(tmp_path, capsys):
+    (tmp_path / "public_manifest.csv").write_text("group_id,filename\n1,a\n1,b\n2,c\n3,d\n4,e\n")
+    (tmp_path / "p.csv").write_text("filename,group_id\na,x\nb,x\nc,y\nd,y\n")
+    assert main(["score", str(tmp_path / "p.csv"), str(tmp_path), "--json"]) == 0
+    printed = capsys.readouterr()
+    result = json.loads(printed.out)
+    assert (result["score"], result["false_merges"], result["false_splits"]) == (0.25, 1, 0)
+    assert "p.csv lacks 1 of the files, such as e" in printed.err
+    main(["score", str(tmp_path / "p.csv"), str(tmp_path / "public_manifest.csv")])
+    assert "25.00% (1 of 4)" in capsys.readouterr().out
+
+
+def test_doctor_shows_speed_and_versions(capsys):
+    assert main(["doctor"]) == 0
+    shown = capsys.readouterr().out
+    assert all(word in shown for word in ("GFLOP/s", "\nmlx ", "\nopencv-python", "\nhdrgroup "))
+
+
+def test_bench_reports_the_stages_the_process_and_the_floor(shoot, capsys):
+    assert main(["bench", str(shoot[0]), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["images"] == 7
+    assert "read" in report["stages"]
+    assert report["solution"]["peak_megabytes"] > 10
+    assert report["times_floor"] == report["solution"]["cpu_seconds"] / report["floor_cpu_seconds"]
+    assert main(["bench", str(shoot[0])]) == 0
+    assert capsys.readouterr().out.splitlines()[-1].split()[-1] == "1.00"
+
+
+def test_submission_writes_the_zip_or_names_what_is_missing(tmp_path):
+    out = tmp_path / "submission.zip"
+    command = ["submission", "--out", str(out), "--image", "me/hdrgroup:v1", "--email"]
+    assert main([*command, ""]) == 2
+    assert not out.exists()
+    assert main([*command, "me@example.com"]) == 0
+    with zipfile.ZipFile(out) as archive:
+        assert yaml.safe_load(archive.read("submission.yaml")) == {
+            "docker_image": "me/hdrgroup:v1",
+            "machine_type": "cpu-large",
+            "email": "me@example.com",
+        }

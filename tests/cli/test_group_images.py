@@ -1,0 +1,27 @@
+import pytest
+
+from hdrgroup import HdrGroupError, group_images
+
+
+def test_it_takes_any_paths_and_settings(shoot):
+    images, groups = shoot
+    paths = [*images.iterdir(), str(images / "a.jpg")]
+    assert sorted(group_images(paths, ["device=cpu", "workers=1"])) == groups
+
+
+def test_no_photo_and_one_photo(shoot):
+    assert group_images([]) == []
+    assert group_images([shoot[0] / "a.jpg"]) == [["a.jpg"]]
+
+
+def test_a_missing_file_is_alone_with_a_warning(tmp_path, caplog):
+    assert group_images([tmp_path / "gone.jpg"]) == [["gone.jpg"]]
+    assert "gone.jpg" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("paths", "cause"), [("folder", "a list"), (["a/1.jpg", "b/1.jpg"], "2 files are named 1.jpg")]
+)
+def test_an_ambiguous_request_is_refused(paths, cause):
+    with pytest.raises(HdrGroupError, match=cause):
+        group_images(paths)

@@ -1,0 +1,79 @@
+import shutil
+from dataclasses import dataclass
+from typing import Literal
+
+import pytest
+
+from hdrgroup.config import CONFIGS, build, compose, load_settings
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping import Settings
+
+
+@pytest.fixture
+def configs(tmp_path):
+    return shutil.copytree(CONFIGS, tmp_path / "configs")
+
+
+def test_the_quick_way_equals_hydras():
+    assert load_settings() == build(Settings, compose("config"))
+
+
+@pytest.mark.parametrize("value", ["3", "${oc.decode:'3'}"])
+def test_an_edited_file_counts_with_or_without_hydra_syntax(configs, value):
+    root = configs / "config.yaml"
+    root.write_text(root.read_text().replace("workers: 0", f"workers: {value}"))
+    assert load_settings(configs=configs).workers == 3
+
+
+def test_an_option_may_extend_another(configs):
+    (configs / "cluster/default.yaml").rename(configs / "cluster/base.yaml")
+    (configs / "cluster/default.yaml").write_text("defaults:\n  - base\n")
+    assert load_settings(configs=configs) == load_settings()
+
+
+def test_a_broken_file_is_named(configs):
+    (configs / "cluster/default.yaml").write_text("a: [1\n")
+    with pytest.raises(HdrGroupError, match=r"default\.yaml"):
+        load_settings(configs=configs)
+
+
+def test_overrides_apply():
+    settings = load_settings(["device=cpu", "workers=3", "cluster=default"])
+    assert (settings.device, settings.workers) == ("cpu", 3)
+
+
+@pytest.mark.parametrize(
+    ("override", "cause"),
+    [
+        ("devise=cpu", "devise"),
+        ("+cluster.new=1", "cluster.new"),
+        ("cluster=absent", "absent"),
+        ("workers=many", "workers must be int"),
+        ("workers=1,2", "workers"),
+        ("workers", "key=value"),
+    ],
+)
+def test_a_bad_override_is_one_line_that_names_it(override, cause):
+    with pytest.raises(HdrGroupError, match=cause) as caught:
+        load_settings([override])
+    assert "\n" not in str(caught.value)
+
+
+@dataclass(frozen=True)
+class Example:
+    rate: float = 0.5
+    size: tuple[int, int] = (4, 3)
+    scales: tuple[float, ...] = ()
+    name: str | None = None
+    mode: Literal["a", "b"] = "a"
+
+
+def test_values_take_their_fields_types():
+    values = {"rate": 1, "size": [2, 1], "scales": [1, 2.5], "name": "x", "mode": "b"}
+    assert repr(build(Example, values)) == repr(Example(1.0, (2, 1), (1.0, 2.5), "x", "b"))
+
+
+@pytest.mark.parametrize("values", [{"rate": True}, {"size": [1]}, {"name": 3}, {"mode": "c"}])
+def test_a_value_of_the_wrong_type_is_refused(values):
+    with pytest.raises(HdrGroupError, match=f"{next(iter(values))} must be"):
+        build(Example, values)
