@@ -1,0 +1,2 @@
+steady_shift: 0.15
+steady_correlation: 0.8

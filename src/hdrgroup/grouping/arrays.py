@@ -1,0 +1,47 @@
+"""Array types, and the few array idioms that several stages share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Cut `range(count)` into runs of at most `size`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def padded(rows: NDArray[np.generic], count: int) -> Floats:
+    """`rows` as floats, followed by zeros up to `count` rows.
+
+    Batches of one shape round alike whatever they hold, and keep MLX's buffer cache small.
+    """
+    batch = np.zeros((count, *rows.shape[1:]), np.float32)
+    batch[: len(rows)] = rows
+    return batch
+
+
+def ranks_within(keys: Indices) -> Indices:
+    """For each item, how many earlier items have the same key."""
+    order = np.argsort(keys, kind="stable")
+    position = np.arange(len(keys))
+    starts = np.diff(keys[order], prepend=-1) != 0
+    ranks = np.empty(len(keys), np.int64)
+    ranks[order] = position - np.maximum.accumulate(position * starts)
+    return ranks
+
+
+def summarise(values: Floats, keys: Indices, count: int) -> tuple[Floats, Floats, Floats]:
+    """The least, mean and greatest row of `values` for each key below `count`; 0 if it has none."""
+    least, mean, most = np.zeros((3, count, values.shape[1]), np.float32)
+    if len(keys):
+        order = np.argsort(keys, kind="stable")
+        present, starts, sizes = np.unique(keys[order], return_index=True, return_counts=True)
+        values = values[order]
+        least[present] = np.minimum.reduceat(values, starts)
+        mean[present] = np.add.reduceat(values, starts) / sizes[:, None]
+        most[present] = np.maximum.reduceat(values, starts)
+    return least, mean, most

@@ -1,0 +1,41 @@
+"""The matrix of pair statistics, filled in as clustering asks for its rows."""
+
+import numpy as np
+
+from hdrgroup.grouping.arrays import Floats, Indices, slices
+from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.settings import PairSettings
+from hdrgroup.grouping.statistics import NAMES, measure
+
+BATCH = 32
+
+
+class PairTable:
+    """Remembers what it measures, so that subsets of the same photos share the work."""
+
+    def __init__(self, photos: Photos, settings: PairSettings, device: Device) -> None:
+        self.photos, self.settings, self.device = photos, settings, device
+        self.keys: Indices = np.zeros(0, np.int64)  # sorted; darker row * photos + brighter row
+        self.rows: Floats = np.zeros((0, len(NAMES)), np.float32)
+
+    def statistics(self, pairs: Indices) -> Floats:
+        """(len(pairs), len(NAMES)), for pairs of rows of the photos in either order."""
+        count = len(self.photos.digests)
+        darker_first = np.lexsort((self.photos.digests[pairs], self.photos.exposures[pairs]))
+        pairs = np.take_along_axis(pairs, darker_first, 1)
+        keys = pairs[:, 0] * count + pairs[:, 1]
+        known = np.searchsorted(self.keys, keys, "right") > np.searchsorted(self.keys, keys)
+        if not known.all():
+            self._measure(np.unique(keys[~known]))
+        return self.rows[np.searchsorted(self.keys, keys)]
+
+    def _measure(self, keys: Indices) -> None:
+        pairs = np.column_stack(np.divmod(keys, len(self.photos.digests)))
+        size = min(BATCH, -(-len(keys) // self.device.workers))
+        rows = self.device.map(
+            lambda batch: measure(self.photos, pairs[batch], self.settings), slices(len(keys), size)
+        )
+        places = np.searchsorted(self.keys, keys)
+        self.rows = np.insert(self.rows, places, np.concatenate(list(rows)), axis=0)
+        self.keys = np.insert(self.keys, places, keys)

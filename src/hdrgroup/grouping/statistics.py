@@ -1,0 +1,172 @@
+"""Measures pairs of frames: one row of named statistics for each pair."""
+
+import cv2
+import numpy as np
+
+from hdrgroup.grouping.align import align, estimate, shift
+from hdrgroup.grouping.arrays import Bytes, Floats, Indices
+from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.settings import PairSettings
+from hdrgroup.grouping.tiles import Tiles, compare
+from hdrgroup.grouping.tones import LEVELS, RANKS, SHARES, common_profile, retone
+
+Columns = dict[str, Floats]
+
+NAMES = (
+    *("gap", "crossing", "black", "white", "overlap", "contrast"),
+    *("lights_missed", "lights_chance", "shadows_missed", "shadows_chance"),
+    *("raw_correlation", "raw_tile_correlation", "shift", "zoom", "roll", "stretch", "unsettled"),
+    *("correlation", "tile_correlation", "detail", "informative", "matching", "clashing"),
+    *("weak_tiles", "strong_tiles", "imbalance", "parallax", "parallax_peak"),
+    *("misfit", "misfit_peak", "misfit_patch", "misfit_spread", "residual", "residual_peak"),
+    *("tone_error", "tone_peak", "tone_patch"),
+)
+
+
+def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Floats:
+    """(pairs, len(NAMES)) statistics, for pairs of rows with the darker frame first."""
+    dark, bright = photos.thumbnails[pairs.T]
+    dark_profile, bright_profile = photos.profiles[pairs.T]
+    common = common_profile(dark_profile, bright_profile)
+    firsts, seconds = retone(dark, dark_profile, common), retone(bright, bright_profile, common)
+
+    raw = tiles = compare(firsts, seconds)
+    motions = estimate(raw)
+    moved = np.flatnonzero(
+        (shift(motions) > settings.steady_shift) | (raw.correlation() < settings.steady_correlation)
+    )
+    if len(moved):
+        motions[moved], aligned = align(firsts[moved], seconds[moved])
+        tiles = raw.replacing(moved, aligned)
+
+    contrast = np.sqrt(_average((common - _average(common)[:, None]) ** 2))
+    columns = {
+        **_exposure(dark_profile, bright_profile),
+        **_extremes(dark, bright, dark_profile, bright_profile),
+        **_motion(motions, tiles),
+        **_likeness(tiles),
+        **_change(tiles, contrast),
+        "contrast": np.log(contrast + 0.05),
+        "raw_correlation": _opened(raw.correlation()),
+        "raw_tile_correlation": _likeness(raw)["tile_correlation"],
+    }
+    return np.column_stack([columns[name] for name in NAMES]).astype(np.float32)
+
+
+def _exposure(dark: Floats, bright: Floats) -> Columns:
+    """How far apart the two exposures are, and how much of the scene both resolve."""
+    stops = np.log((bright + 2) / (258 - bright)) - np.log((dark + 2) / (258 - dark))
+    return {
+        "gap": np.log(_average(stops.clip(0)) + 0.05),
+        "crossing": np.log(_average((-stops).clip(0)) + 0.002),  # a longer exposure darkens nothing
+        "black": _average(dark < 4),
+        "white": _average(bright > 250),
+        "overlap": np.log(_average((dark > 4) & (bright < 250)) + 0.002),
+    }
+
+
+def _extremes(dark: Bytes, bright: Bytes, dark_profile: Floats, bright_profile: Floats) -> Columns:
+    """Whether the dark frame's lights are bright in the other, and the other's shadows dark in it.
+
+    This is all that can be asked of two frames that resolve no part of the scene in common.
+    """
+    rows = []
+    for a, b, profile_a, profile_b in zip(dark, bright, dark_profile, bright_profile, strict=True):
+        a, b = (cv2.resize(frame, None, fx=0.5, fy=0.5) for frame in (a, b))
+        lights = (LEVELS - profile_a[56]).clip(0) ** 2
+        shadows = (profile_b[40] - LEVELS).clip(0) ** 2
+        brighter = 1 - np.interp(LEVELS + 3, profile_b, RANKS)
+        darker = np.interp(LEVELS - 2, profile_a, RANKS)
+        curves = np.array([lights, brighter, shadows, darker], np.float32)
+        row = []
+        for (weigher, judged), (weight, fault) in (((a, b), curves[:2]), ((b, a), curves[2:])):
+            weights, faults = cv2.LUT(weigher, weight), cv2.LUT(judged, fault)
+            chance = cv2.mean(faults)[0]
+            total = cv2.sumElems(weights)[0]
+            row += [(cv2.sumElems(weights * faults)[0] + chance) / (total + 1), chance]
+        rows.append(row)
+    names = ("lights_missed", "lights_chance", "shadows_missed", "shadows_chance")
+    return dict(zip(names, np.log(np.array(rows, np.float32).T + 0.003), strict=True))
+
+
+def _motion(motions: Floats, tiles: Tiles) -> Columns:
+    """How the camera moved, and what moved otherwise: parallax shows a change of place."""
+    xx, xy, _, yx, yy, *_ = motions.T
+    ridge = 0.05 * (tiles.xx + tiles.yy) + tiles.dd + 0.01
+    across, down = tiles.xx + ridge, tiles.yy + ridge
+    slip = np.hypot(down * tiles.xd - tiles.xy * tiles.yd, across * tiles.yd - tiles.xy * tiles.xd)
+    slip = _descending(slip / (across * down - tiles.xy**2))
+    return {
+        "shift": np.log(shift(motions) + 0.05),
+        "zoom": np.log(np.abs(xx + yy) + 0.002),
+        "roll": np.log(np.abs(xy - yx) + 0.002),
+        "stretch": np.log(np.hypot(xx - yy, xy + yx) + 0.002),
+        "unsettled": np.log(shift(estimate(tiles)) + 0.02),
+        "parallax": np.log(slip[:, :48].mean(1) + 0.01),
+        "parallax_peak": np.log(slip[:, :8].mean(1) + 0.01),
+    }
+
+
+def _likeness(tiles: Tiles) -> Columns:
+    """How well edges agree where both frames have some, and in how many places."""
+    first, second = tiles.energies
+    energy = np.sqrt(first * second)
+    correlation = tiles.agreement / (energy + 1e-4)
+    weight = energy / (energy + 0.01 + 0.05 * energy.mean((1, 2), keepdims=True))
+
+    def weighted(values: Floats, weights: Floats) -> Floats:
+        return np.asarray((values * weights).sum((1, 2)) / (weights.sum((1, 2)) + 1e-3))
+
+    return {
+        "correlation": _opened(tiles.correlation()),
+        "tile_correlation": _opened(weighted(correlation, weight)),
+        "weak_tiles": _opened(weighted(correlation, weight * (1 - weight))),
+        "strong_tiles": _opened(_descending(correlation * weight)[:, :6].mean(1)),
+        "detail": np.log(energy.mean((1, 2)) + 1e-3),
+        "informative": np.log(weight.sum((1, 2)) + 0.5),
+        "matching": np.log((weight * correlation.clip(0) ** 4).sum((1, 2)) + 0.1),
+        "clashing": np.log((weight * (1 - correlation.clip(0)) ** 4).sum((1, 2)) + 0.1),
+        "imbalance": np.log(
+            weighted(np.abs(first - second) / (first + second + 0.02), weight) + 0.02
+        ),
+    }
+
+
+def _change(tiles: Tiles, contrast: Floats) -> Columns:
+    """Whether some part of the frame disagrees far more than the rest, in its edges or its tone."""
+    first, second = tiles.energies
+    noise = _descending(tiles.clash)[:, 48, None, None]
+    misfit = tiles.clash / (first + second + 4 * noise + 0.1)
+    tone = np.sqrt(tiles.d**2 + tiles.dd) / (contrast[:, None, None] + 1)
+    misfits, tones, residuals = _descending(misfit), _descending(tone), _descending(tiles.dd)
+    columns = {
+        "misfit": misfits[:, 24:72].mean(1),
+        "misfit_spread": misfits[:, 6:24].mean(1),
+        "misfit_peak": misfits[:, :2].mean(1),
+        "misfit_patch": _worst_patch(misfit),
+        "tone_error": tones[:, 24:72].mean(1),
+        "tone_peak": tones[:, :2].mean(1),
+        "tone_patch": _worst_patch(tone),
+        "residual": residuals[:, 24:72].mean(1),
+        "residual_peak": residuals[:, :3].mean(1),
+    }
+    return {name: np.log(values + 0.003) for name, values in columns.items()}
+
+
+def _average(by_rank: Floats) -> Floats:
+    return np.asarray((by_rank * SHARES).sum(1))
+
+
+def _opened(correlation: Floats) -> Floats:
+    """Spread out the values near 1, where the differences that matter are."""
+    return np.asarray(-np.log(1.003 - correlation.clip(-1, 1)))
+
+
+def _descending(by_tile: Floats) -> Floats:
+    return np.sort(by_tile.reshape(len(by_tile), -1))[:, ::-1]
+
+
+def _worst_patch(by_tile: Floats) -> Floats:
+    """The highest mean over 3 rows by 2 columns of tiles: about the size of a door."""
+    tall = by_tile[:, 2:] + by_tile[:, 1:-1] + by_tile[:, :-2]
+    return np.asarray((tall[:, :, 1:] + tall[:, :, :-1]).max((1, 2)) / 6)
