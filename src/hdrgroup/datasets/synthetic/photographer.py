@@ -1,0 +1,133 @@
+"""Shoots one composition in the way that its case names."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import repeat
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from hdrgroup.datasets.synthetic import shake
+from hdrgroup.datasets.synthetic.camera import MARGIN, Camera
+from hdrgroup.datasets.synthetic.ladders import draw_ladder, draw_size
+from hdrgroup.datasets.synthetic.plan import Take
+from hdrgroup.datasets.synthetic.scene import Array, Composition, Move, grey, mid_level, shrink
+from hdrgroup.datasets.synthetic.subjects import with_movement
+
+MID_GREY = 0.18
+WIDE_MOVE = 0.04  # of the width: from here on, no hand shake can be mistaken for the move
+# Two groups of one take differ by this many levels, in this share of pixels, at both ladder ends.
+VISIBLE_LEVELS, VISIBLE_SHARE = 12, 0.003
+
+Bracket = list[bytes]  # the JPEG files of one group
+
+
+@dataclass(frozen=True)
+class _Setup:
+    """A camera on a composition, metered."""
+
+    camera: Camera
+    view: Composition
+    rng: Generator
+    gain: float  # brings the composition's radiance to mid grey
+    light: Array  # the metered radiance behind the lens
+
+    def seen(self, radiance: Array) -> Array:
+        return self.camera.through_lens(radiance * self.gain)
+
+    def expose(self, lights: Iterable[Array], ladder: Array, turns: Array) -> Bracket:
+        in_hand = np.ptp(turns[:, :2], axis=0).max() > 0.002
+        blurred = ladder.argmax() if in_hand and self.rng.random() < 0.25 else None
+        bracket = []
+        for index, (light, stops, turn) in enumerate(zip(lights, ladder, turns, strict=False)):
+            frame = shake.turned(light, turn, self.camera.size)
+            if index == blurred:
+                frame = shake.smeared(frame, self.rng)
+            bracket.append(self.camera.jpeg(frame, float(stops), self.rng))
+        return bracket
+
+
+def shoot_take(take: Take, view: Composition, camera: Camera, rng: Generator) -> list[Bracket]:
+    """The take's groups, or none if pixels could not tell its two groups apart."""
+    radiance = view.radiance(Move())
+    gain = MID_GREY / mid_level(radiance)
+    setup = _Setup(camera, view, rng, gain, camera.through_lens(radiance * gain))
+    return _two_groups(setup, take.case) if take.groups == 2 else [_one_group(setup, take.case)]
+
+
+def _one_group(setup: _Setup, case: str) -> Bracket:
+    rng = setup.rng
+    frames = 1 if case == "single" else draw_size(rng, most=5 if case == "flash" else 7)
+    ladder = draw_ladder(rng, frames, setup.camera.usable_stops(setup.light))
+    lights: Iterable[Array] = repeat(setup.light)
+    if case == "moving-subject":
+        lights = with_movement(setup.light, frames, rng)
+    elif case == "repeated":
+        rounds = min(max(2, -(-8 // frames)) + int(rng.geometric(0.55)) - 1, 25 // frames)
+        ladder = np.concatenate([ladder + rng.normal(0, 0.03) for _ in range(rounds)])
+    elif case == "flash":
+        flashes = [_flash_frame(setup) for _ in range(rng.choice(4, p=[0.4, 0.35, 0.15, 0.1]) + 1)]
+        lights = [setup.light] * frames + flashes
+        ladder = np.concatenate([ladder, rng.normal(0, 0.5, len(flashes))])
+    in_hand = {"handheld": 1.0, "moving-subject": 0.4, "repeated": 0.15, "flash": 0.1}
+    hold = shake.handheld if rng.random() < in_hand.get(case, 0) else shake.tripod
+    turns = shake.drift(rng, frames) if case == "drift" else hold(rng, len(ladder))
+    return setup.expose(lights, ladder, turns)
+
+
+def _flash_frame(setup: _Setup) -> Array:
+    flash = setup.camera.through_lens(setup.view.flashed(setup.rng))
+    power = 0.4 / max(float(np.percentile(grey(flash[::8, ::8]), 80)), 1e-6)
+    return cv2.addWeighted(flash, power, setup.light, 2 ** setup.rng.uniform(-4.5, -1.5), 0)
+
+
+def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
+    rng, camera = setup.rng, setup.camera
+    distance = 10 ** rng.uniform(-2, -1)
+    if case == "single":
+        distance = rng.uniform(WIDE_MOVE, 0.15)
+    move = _draw_move(case, distance, rng)
+    radiance = setup.view.changed(rng) if case == "changed" else setup.view.radiance(move)
+    if radiance is None:
+        return []
+    lights = setup.light, setup.seen(radiance)
+    darkest, brightest = zip(*map(camera.usable_stops, lights), strict=True)
+    usable = max(darkest), min(brightest)
+
+    sizes = [1 if case == "single" else draw_size(rng, least=3 if case == "changed" else 2)] * 2
+    loose = case in ("moved", "zoomed") and distance >= WIDE_MOVE
+    if loose and rng.random() < 0.4:
+        sizes[1] = 1 if rng.random() < 0.3 else draw_size(rng)
+    first = draw_ladder(rng, sizes[0], usable)
+    second = first + rng.choice([0, 0, rng.uniform(-0.35, 0.35)])
+    if sizes[0] != sizes[1]:
+        second = draw_ladder(rng, sizes[1], usable)
+
+    for narrowing in (1, 0.75, 0.55, 0.4):
+        ladders = [np.clip(ladder * narrowing, *usable) for ladder in (first, second)]
+        ends = min(map(np.min, ladders)), max(map(np.max, ladders))
+        if all(differ_visibly(*lights, camera, float(stops)) for stops in ends):
+            break
+    else:
+        return []
+    in_hand = loose and rng.random() < 0.4
+    turns = [shake.handheld(rng, n, most=0.01) if in_hand else shake.tripod(rng, n) for n in sizes]
+    return [
+        setup.expose(repeat(light), ladder, turn)
+        for light, ladder, turn in zip(lights, ladders, turns, strict=True)
+    ]
+
+
+def _draw_move(case: str, distance: float, rng: Generator) -> Move:
+    if case == "zoomed":  # the side edges travel by `distance`
+        return Move(zoom=(1 + 2 * distance) ** rng.choice([-1, 1]))
+    heading = rng.choice([0, np.pi]) + rng.normal(0, 0.5)
+    stepped = case == "single" or rng.random() < 0.6
+    return Move(distance * np.cos(heading), distance * np.sin(heading), stepped=stepped)
+
+
+def differ_visibly(first: Array, second: Array, camera: Camera, stops: float) -> bool:
+    inside = np.s_[MARGIN:-MARGIN:2, MARGIN:-MARGIN:2]
+    a, b = (shrink(grey(camera.develop(light[inside], stops)), 2) for light in (first, second))
+    return bool((cv2.absdiff(a, b) > VISIBLE_LEVELS).mean() >= VISIBLE_SHARE)

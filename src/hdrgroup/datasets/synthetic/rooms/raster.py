@@ -1,0 +1,112 @@
+"""Draws lit faces through a pinhole: one homography for each face, and a depth buffer."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hdrgroup.datasets.synthetic.rooms.geometry import turn_about_y
+from hdrgroup.datasets.synthetic.rooms.lighting import LitFaces
+from hdrgroup.datasets.synthetic.scene import Array, Size, size_of
+
+NEAR = 0.1  # metres: anything closer is cut away
+_CORNERS = np.array([[0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1]], float)
+
+
+@dataclass(frozen=True)
+class Eye:
+    position: Array
+    heading: float  # radians to the left of -z
+    pitch: float  # radians up
+    focal: float  # pixels
+    size: Size
+
+    @property
+    def axes(self) -> Array:
+        """Rows: right, down and forwards."""
+        cos, sin = np.cos(self.pitch), np.sin(self.pitch)
+        tilted = np.array([[1, 0, 0], [0, -cos, -sin], [0, sin, -cos]])
+        return np.asarray(tilted @ turn_about_y(self.heading).T)
+
+    @property
+    def projection(self) -> Array:
+        """From an offset in the room to homogeneous pixels."""
+        (width, height), focal = self.size, self.focal
+        return np.asarray([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]] @ self.axes)
+
+    def sees(self, point: Array) -> bool:
+        x, y, z = self.projection @ (point - self.position)
+        return bool(z > NEAR and 0 < x / z < self.size[0] and 0 < y / z < self.size[1])
+
+
+def rasterise(lit: LitFaces, eye: Eye) -> Array:
+    width, height = eye.size
+    picture = np.zeros((height, width, 3), np.float32)
+    nearness = np.zeros((height, width), np.float32)  # 1 / depth
+    columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
+
+    offsets = lit.frames[:, 0] - eye.position
+    projection = eye.projection
+    # From a face's unit square to homogeneous pixels.
+    planes = projection @ np.stack([lit.frames[:, 1], lit.frames[:, 2], offsets], axis=2)
+    corners = _CORNERS @ planes.transpose(0, 2, 1)
+    x, y, z = corners.transpose(2, 0, 1)
+    outside = np.stack([z < NEAR, x < 0, y < 0, x > width * z, y > height * z]).all(2).any(0)
+    facing = -np.einsum("ij,ij->i", offsets, lit.frames[:, 3])
+    two_sided = np.array([face.outline is not None for face in lit.faces])
+    drawn = np.flatnonzero(~outside & (np.where(two_sided, np.abs(facing), facing) > 1e-3))
+
+    for index in drawn[np.argsort(z.max(axis=1)[drawn], kind="stable")]:
+        face, polygon = lit.faces[index], _in_front(corners[index])
+        left, top = np.maximum(polygon.min(axis=0), 0).astype(int).tolist()
+        right, bottom = np.minimum(polygon.max(axis=0) + 2, eye.size).astype(int).tolist()
+        if left >= right or top >= bottom:
+            continue
+        window, size = np.s_[top:bottom, left:right], (right - left, bottom - top)
+        mask = np.zeros(size[::-1], np.uint8)
+        cv2.fillConvexPoly(mask, ((polygon - (left, top)) * 16).astype(np.int32), (1,), shift=4)
+        to_square = np.linalg.inv(planes[index])
+        a, b, c = to_square[2].tolist()
+        own_nearness = a * columns[left:right] + (b * rows[top:bottom] + c)
+        mask &= own_nearness > nearness[window]
+        if not mask.any():
+            continue
+        if face.beyond:
+            to_square = np.linalg.inv(projection @ _backdrop(face.frame, face.beyond, eye.position))
+        texture = lit.radiance(index)
+        across, down = size_of(texture)
+        to_texels = np.array([[across, 0, -0.5], [0, down, -0.5], [0, 0, 1]])
+        warp = to_texels @ to_square @ np.array([[1, 0, left], [0, 1, top], [0, 0, 1]])
+        if face.outline is not None:
+            mask &= _sample(face.outline, warp, size, cv2.BORDER_CONSTANT)
+        border = cv2.BORDER_REFLECT if face.beyond else cv2.BORDER_REPLICATE
+        cv2.copyTo(_sample(texture, warp, size, border), mask, picture[window])
+        cv2.copyTo(own_nearness, mask, nearness[window])
+    return picture
+
+
+def _sample(texture: Array, warp: Array, size: Size, border: int) -> Array:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(texture, warp, size, flags=flags, borderMode=border)
+
+
+def _backdrop(frame: Array, distance: float, eye: Array) -> Array:
+    """The plane of the view behind an opening, which grows with its distance."""
+    corner, across, down, normal = frame
+    wide = across / np.linalg.norm(across) * 3 * distance
+    high = down / np.linalg.norm(down) * (2 + 1.5 * distance)
+    middle = corner + (across + down) / 2 - normal * distance
+    return np.stack([wide, high, middle - (wide + high) / 2 - eye], axis=1)
+
+
+def _in_front(corners: Array) -> Array:
+    """The pixels of a polygon's corners, after the part behind the near plane is cut away."""
+    if corners[:, 2].min() < NEAR:
+        kept = []
+        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+            if start[2] >= NEAR:
+                kept.append(start)
+            if (start[2] >= NEAR) != (end[2] >= NEAR):
+                kept.append(start + (end - start) * (NEAR - start[2]) / (end[2] - start[2]))
+        corners = np.array(kept)
+    return np.asarray(corners[:, :2] / corners[:, 2:])

@@ -1,0 +1,95 @@
+"""A room as a place to shoot: where the tripod stands, and what may change in front of it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from hdrgroup.datasets.synthetic.rooms.layout import Layout, Movable, draw_layout
+from hdrgroup.datasets.synthetic.rooms.lighting import Light, LitFaces
+from hdrgroup.datasets.synthetic.rooms.raster import Eye, rasterise
+from hdrgroup.datasets.synthetic.scene import Array, Composition, Move, Size, light_colour
+
+VIEWS_PER_ROOM = 5
+
+
+class Room:
+    def __init__(self, rng: Generator) -> None:
+        self.layout = draw_layout(rng)
+        self.lit = _light(self.layout)
+        self._first_bearing = rng.uniform(0, 2 * np.pi)
+
+    def compose(self, index: int, size: Size, rng: Generator) -> Composition:
+        """The views stand round the room and look across its middle."""
+        bearing = self._first_bearing + 2 * np.pi * index / VIEWS_PER_ROOM + rng.uniform(-0.2, 0.2)
+        outwards = np.array([np.sin(bearing), 0, np.cos(bearing)])
+        reach = np.maximum(self.layout.size / 2 - rng.uniform(0.75, 1.0), 0.1)
+        position = outwards / np.abs(outwards).max() * reach
+        # Looking at the middle from there also turns the views of a hallway along its length.
+        heading = (np.arctan2(position[0], position[2]) - bearing + np.pi) % (2 * np.pi) - np.pi
+        heading = bearing + 0.5 * heading + rng.uniform(-0.12, 0.12)
+        position[1] = rng.uniform(1.15, 1.6)
+        focal = max(size) * rng.uniform(0.42, 0.62)
+        return _RoomView(self, Eye(position, heading, rng.normal(-0.04, 0.04), focal, size))
+
+
+@dataclass(frozen=True)
+class _RoomView:
+    room: Room
+    eye: Eye
+
+    def radiance(self, move: Move) -> Array:
+        eye = self.eye
+        right, down = np.array([move.right, move.down]) * eye.size[0] / eye.focal
+        if move.stepped:  # the far wall slides by the move, and nearer things by more
+            half, forwards = self.room.layout.size[::2] / 2, eye.axes[2, ::2]
+            depth = ((half - eye.position[::2] * np.sign(forwards)) / np.abs(forwards)).min()
+            step = 0.85 * depth * (right * eye.axes[0] + down * eye.axes[1])
+            limit = self.room.layout.size * [0.5, 1, 0.5] - 0.2
+            eye = replace(eye, position=np.clip(eye.position + step, -limit, limit))
+        else:
+            eye = replace(eye, heading=eye.heading - right, pitch=eye.pitch - down)
+        return rasterise(self.room.lit, replace(eye, focal=eye.focal * move.zoom))
+
+    def flashed(self, rng: Generator) -> Array:
+        layout = self.room.layout
+        offset = rng.uniform((-1.5, -0.8, -0.2), (1.5, 0, 2)) @ self.eye.axes
+        limit = layout.size * [0.5, 1, 0.5] - 0.35
+        position = np.clip(self.eye.position + offset, -limit, limit)
+        aim = self.eye.axes[2] + rng.normal(0, 0.5, 3)
+        flash = Light(position, light_colour(rng.uniform(-0.5, 0)), aim / np.linalg.norm(aim))
+        return rasterise(_light(replace(layout, lights=[flash]), glow=0), self.eye)
+
+    def changed(self, rng: Generator) -> Array | None:
+        layout = self.room.layout
+        in_sight = [
+            thing
+            for thing in layout.movables
+            if self.eye.sees(np.mean([face.centre for face in thing.in_place()], axis=0) + _LIFT)
+        ]
+        if not in_sight:
+            return None
+        chosen = in_sight[rng.integers(len(in_sight))]
+        movables = [_moved(thing, rng) if thing is chosen else thing for thing in layout.movables]
+        return rasterise(_light(replace(layout, movables=movables)), self.eye)
+
+
+_LIFT = np.array([0, 0.3, 0])  # a chair counts as seen when its back is
+
+
+def _moved(thing: Movable, rng: Generator) -> Movable:
+    if thing.shut_angle is None:
+        bearing = rng.uniform(0, 2 * np.pi)
+        slide = rng.uniform(0.2, 0.6) * np.array([np.sin(bearing), 0, np.cos(bearing)])
+        return replace(
+            thing, position=thing.position + slide, angle=thing.angle + rng.normal(0, 0.6)
+        )
+    ajar = rng.uniform(0.6, 1.6) if thing.angle == thing.shut_angle else 0
+    return replace(thing, angle=thing.shut_angle - ajar)
+
+
+def _light(layout: Layout, glow: float = 1.0) -> LitFaces:
+    faces = layout.faces + [face for thing in layout.movables for face in thing.in_place()]
+    chairs = [thing.position for thing in layout.movables if thing.shut_angle is None]
+    blockers = layout.blockers + [np.array([x, 0.45, z, 0.24]) for x, _, z in chairs]
+    return LitFaces(faces, layout.lights, blockers, layout.size, glow)

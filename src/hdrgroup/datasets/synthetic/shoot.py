@@ -1,0 +1,152 @@
+"""Plans a labelled set, shoots its places in parallel and writes the folder."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from hdrgroup.cores import usable_cores
+from hdrgroup.datasets.synthetic.camera import Camera, draw_camera
+from hdrgroup.datasets.synthetic.photographer import Bracket, shoot_take
+from hdrgroup.datasets.synthetic.photos import VIEWS_PER_PHOTO, find_photos, open_photo
+from hdrgroup.datasets.synthetic.plan import Take, plan_takes
+from hdrgroup.datasets.synthetic.rooms import VIEWS_PER_ROOM, Room
+from hdrgroup.datasets.synthetic.scene import Place
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.files import write_bytes, write_text
+
+FORMAT_VERSION = 1
+RECIPE = "synthetic.json"
+Progress = Callable[[int, int], None]  # groups done, groups in all
+
+
+@dataclass(frozen=True)
+class _Visit:
+    """One place, and what to shoot there."""
+
+    name: str
+    open_place: Callable[[Generator], Place]
+    takes: list[Take]
+
+
+def render(out: Path, groups: int, seed: int, *, on_progress: Progress | None = None) -> None:
+    """Write `groups` labelled groups, shot in procedural rooms, into `out`."""
+    takes = _plan(groups, seed)
+    visits = [
+        _Visit(f"room-{seed}-{number}", Room, takes[start : start + VIEWS_PER_ROOM])
+        for number, start in enumerate(range(0, len(takes), VIEWS_PER_ROOM))
+    ]
+    _claim(out, source="rooms", groups=groups, seed=seed)
+    _shoot(out, visits, seed, on_progress)
+
+
+def simulate(
+    photos: Path,
+    out: Path,
+    *,
+    groups: int | None = None,
+    seed: int = 0,
+    on_progress: Progress | None = None,
+) -> None:
+    """Write labelled groups made from photos or panoramas: by default, as many as there are."""
+    paths = find_photos(photos)
+    groups = len(paths) if groups is None else groups
+    if groups > VIEWS_PER_PHOTO * len(paths):
+        raise HdrGroupError(
+            f"The {len(paths)} photos in {photos} give at most {VIEWS_PER_PHOTO * len(paths)} "
+            "distinct groups. Ask for fewer groups or add photos."
+        )
+    takes = _plan(groups, seed)
+    order = np.random.default_rng(seed).permutation(len(paths))[: len(takes)]
+    visits = [
+        _Visit(paths[index].stem, partial(open_photo, paths[index]), takes[number :: len(paths)])
+        for number, index in enumerate(order)
+    ]
+    listing = repr([(path.name, path.stat().st_size) for path in paths])
+    _claim(out, source=hashlib.sha256(listing.encode()).hexdigest(), groups=groups, seed=seed)
+    _shoot(out, visits, seed, on_progress)
+
+
+def _plan(groups: int, seed: int) -> list[Take]:
+    if groups < 1 or seed < 0:
+        raise HdrGroupError(
+            f"Cannot make {groups} groups with seed {seed}. "
+            "Ask for 1 group or more, with a seed of 0 or more."
+        )
+    return plan_takes(groups, np.random.default_rng(seed))
+
+
+def _claim(out: Path, **recipe: str | int) -> None:
+    """Accept a new or empty folder, or one that this very recipe was written into before."""
+    text = json.dumps({"version": FORMAT_VERSION, **recipe}) + "\n"
+    try:
+        ours = (out / RECIPE).is_file() and (out / RECIPE).read_bytes() == text.encode()
+        if not ours and out.exists() and any(out.iterdir()):
+            raise HdrGroupError(f"{out} already holds other data. Choose a new or empty folder.")
+        write_text(out / RECIPE, text)
+    except OSError as error:
+        raise HdrGroupError(
+            f"Cannot write to {out}: {error.strerror}. Choose a writable folder."
+        ) from error
+
+
+def _shoot(out: Path, visits: list[_Visit], seed: int, on_progress: Progress | None) -> None:
+    total = sum(take.groups for visit in visits for take in visit.takes)
+    rows: list[tuple[int, str, str, str]] = []
+    done = 0
+    opencv_threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    pool = ThreadPoolExecutor(usable_cores())
+    try:
+        shot = pool.map(partial(_shoot_visit, out, seed), range(len(visits)), visits)
+        for visit, groups in zip(visits, shot, strict=True):
+            for case, names in groups:
+                rows += [(done, name, visit.name, case) for name in names]
+                done += 1
+            if on_progress:
+                on_progress(done, total)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        cv2.setNumThreads(opencv_threads)
+    manifest = pd.DataFrame(rows, columns=["group_id", "filename", "place", "case"])
+    write_text(out / "public_manifest.csv", manifest.to_csv(index=False, lineterminator="\n"))
+
+
+def _shoot_visit(out: Path, seed: int, number: int, visit: _Visit) -> list[tuple[str, list[str]]]:
+    """Write one place's frames, and return each group's case and file names."""
+    rng = np.random.default_rng([seed, number, *visit.name.encode(errors="replace")])
+    place, camera = visit.open_place(rng), draw_camera(rng)
+    groups = []
+    for index, take in enumerate(visit.takes):
+        case, brackets = _shoot_decidably(take, place, index, camera, rng)
+        if not brackets:
+            raise HdrGroupError(
+                f"{visit.name} is too blank to show that the camera moved. "
+                "Remove it from the photos, or choose another seed."
+            )
+        for bracket in brackets:
+            names = [f"{uuid.UUID(bytes=rng.bytes(16), version=4)}.jpg" for _ in bracket]
+            for name, jpeg in zip(names, bracket, strict=True):
+                write_bytes(out / "images" / name, jpeg)
+            groups.append((case, names))
+    return groups
+
+
+def _shoot_decidably(
+    take: Take, place: Place, index: int, camera: Camera, rng: Generator
+) -> tuple[str, list[Bracket]]:
+    """Redraw a pair whose difference does not show; in the end, move the tripod instead."""
+    for attempt in [take] * 3 + [Take("moved", 2)] * 20:
+        view = place.compose(index, camera.canvas, rng)
+        if brackets := shoot_take(attempt, view, camera, rng):
+            return attempt.case, brackets
+    return take.case, []
