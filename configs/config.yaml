@@ -9,4 +9,3 @@ defaults:
 device: auto # auto, cpu or gpu
 workers: 0 # threads; 0 uses every core that the process may use
 weights: "" # a file from `hdrgroup train`; empty for the shipped weights
-weights: "" # a file from `hdrgroup train`; empty uses the shipped one

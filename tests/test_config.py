@@ -31,8 +31,14 @@ def test_an_option_may_extend_another(configs):
     assert load_settings(configs=configs) == load_settings()
 
 
-def test_a_broken_file_is_named(configs):
-    (configs / "cluster/default.yaml").write_text("a: [1\n")
+def test_an_exponent_is_a_number(configs):
+    (configs / "cluster/default.yaml").write_text("threshold: 1e-1\n")
+    assert load_settings(configs=configs).cluster.threshold == 0.1
+
+
+@pytest.mark.parametrize("text", ["threshold: [1\n", "threshold: 0.4\nthreshold: 0.6\n"])
+def test_a_broken_file_is_named(configs, text):
+    (configs / "cluster/default.yaml").write_text(text)
     with pytest.raises(HdrGroupError, match=r"default\.yaml"):
         load_settings(configs=configs)
 

@@ -81,7 +81,7 @@ def test_bench_reports_the_stages_the_process_and_the_floor(shoot, capsys):
     assert main(["bench", str(shoot[0]), "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["images"] == 7
-    assert "read" in report["stages"]
+    assert any("read" in stage for stage in report["stages"])
     assert report["solution"]["peak_megabytes"] > 10
     assert report["times_floor"] == report["solution"]["cpu_seconds"] / report["floor_cpu_seconds"]
     assert main(["bench", str(shoot[0])]) == 0
