@@ -1,4 +1,8 @@
-"""Turns radiance into JPEG frames through a lens, a sensor and a tone curve."""
+"""Turns radiance into JPEG frames through a lens, a sensor and a tone curve.
+
+Behind the lens, `light` is the square root of radiance. An exposure is then one multiplication
+into 8 bits, shot noise has one spread at any brightness, and the rest is cheap 8-bit work.
+"""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -8,11 +12,21 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from hdrgroup.datasets.synthetic.scene import Array, Size, amplify, grey, shrink, size_of
+from hdrgroup.datasets.synthetic.scene import (
+    Array,
+    Size,
+    amplify,
+    grey,
+    light_colour,
+    shrink,
+    size_of,
+)
 
 LONG_SIDE = 1024
+GRAIN_UNIT = 16  # noise is held in 8 bits, in sixteenths
 MARGIN = 36  # pixels of radiance round the frame, for shake to reveal
 HEADROOM = 2.0  # the sensor saturates at this multiple of nominal white
+WHITE = 255 / HEADROOM**0.5  # the sensor level of nominal white
 # The share of a frame that may clip. Shake and noise use up the rest, to 99.9% and 98%.
 MOST_DARK, MOST_BRIGHT = 0.998, 0.965
 
@@ -22,6 +36,7 @@ class Camera:
     size: Size
     curve: Array  # (256,) uint8: square root of the sensor's signal to output level
     saturation: float
+    warmth: float  # the error of the white balance
     local_tone: float  # 0 for a purely global curve
     veil: float  # share of the light that spreads over the whole frame
     bloom: float  # share that spreads round its source
@@ -37,36 +52,39 @@ class Camera:
     def canvas(self) -> Size:
         return self.size[0] + 2 * MARGIN, self.size[1] + 2 * MARGIN
 
-    def through_lens(self, radiance: Array) -> Array:
+    def through_lens(self, radiance: Array, gain: float) -> Array:
         """Add glare, vignetting and blur. They are linear, so one pass serves a whole bracket."""
         small = shrink(radiance, 8)
         near, far = (cv2.GaussianBlur(small, (0, 0), sigma) for sigma in (1.2, 6))
-        glare = self.bloom * (near + 0.7 * far) + self.veil * np.float32(cv2.mean(small)[:3])
-        sharp = cv2.GaussianBlur(radiance, (5, 5), self.blur)
-        x, y = np.meshgrid(np.linspace(-1, 1, 32), np.linspace(-1, 1, 32))
-        falloff = np.exp2(-self.vignette * (x**2 + y**2) / 2)
-        return amplify(cv2.add(sharp, cv2.resize(glare, size_of(radiance))), falloff)
+        glare = self.bloom * (near + 0.7 * far) + self.veil * np.array(cv2.mean(small)[:3], "f4")
+        light = cv2.GaussianBlur(radiance, (3, 3), self.blur)
+        light += cv2.resize(glare, size_of(radiance))
+        # This falloff is a product of one along each axis, which saves a full-size gain map.
+        across, down = (
+            np.exp2(-self.vignette * np.linspace(-1, 1, side, dtype=np.float32) ** 2 / 2)
+            for side in size_of(radiance)
+        )
+        light *= gain * across[:, None] * light_colour(self.warmth)
+        light *= down[:, None, None]
+        return cv2.sqrt(light, light)
 
-    def develop(self, light: Array, stops: float, rng: Generator | None = None) -> Array:
-        """Expose `light`, of any size, to 8-bit BGR. Without `rng` the frame has no noise."""
-        gain = 2.0**stops
+    def sense(self, light: Array, stops: float) -> Array:
+        """The sensor's 8-bit levels for light of any size. Each channel clips on its own."""
+        gain = 2 ** (stops / 2)
         if self.local_tone:
             light = amplify(light, self._dodge_and_burn(light, gain))
-        to_levels = 255 / HEADROOM**0.5
-        if rng is None:
-            levels = cv2.convertScaleAbs(cv2.sqrt(np.maximum(light * gain, 0)), alpha=to_levels)
-        else:
-            signal = cv2.addWeighted(light, gain, _grain(light, rng), self.read_noise, 0)
-            root = cv2.sqrt(cv2.threshold(signal, 0, HEADROOM * 2, cv2.THRESH_TOZERO)[1])
-            # Shot noise has the same spread everywhere once the square root is taken.
-            noisy = cv2.addWeighted(root, to_levels, _grain(light, rng), self.shot_noise, 0)
-            levels = cv2.convertScaleAbs(cv2.threshold(noisy, 255, 0, cv2.THRESH_TRUNC)[1])
-        mix = self.saturation * np.eye(3) + (1 - self.saturation) * np.array([0.11, 0.59, 0.3])
-        return cv2.transform(cv2.LUT(levels, self.curve), mix)
+        return cv2.convertScaleAbs(light, alpha=gain * WHITE)
 
-    def jpeg(self, light: Array, stops: float, rng: Generator) -> bytes:
-        balance = np.exp2(rng.normal(0, self.colour_drift, 3) * [1, 0, 1])
-        frame = self.develop(cv2.transform(light, np.diag(balance)), stops, rng)
+    def preview(self, light: Array, stops: float) -> Array:
+        """A grey frame without noise."""
+        return grey(cv2.LUT(self.sense(light, stops), self.curve))
+
+    def jpeg(self, levels: Array, rng: Generator) -> bytes:
+        balance = np.exp2(rng.normal(0, self.colour_drift / 2, 3) * [1, 0, 1])
+        balanced = np.minimum(np.outer(np.arange(256), balance / balance.min()).round(), 255)
+        frame = cv2.LUT(self._noisy(levels, rng), self.curve[balanced.astype(int)][None])
+        mix = self.saturation * np.eye(3) + (1 - self.saturation) * np.array([0.11, 0.59, 0.3])
+        frame = cv2.transform(frame, mix)
         if self.sharpen:
             soft = cv2.GaussianBlur(frame, (3, 3), 0)
             frame = cv2.addWeighted(frame, 1 + self.sharpen, soft, -self.sharpen, 0)
@@ -81,21 +99,32 @@ class Camera:
         stops = np.arange(-16, 16, 0.25).tolist()
 
         def shows_light(exposure: float) -> bool:
-            lit = grey(self.develop(sample, exposure)) > int(self.curve[0]) + 12
+            lit = self.preview(sample, exposure) > int(self.curve[0]) + 12
             return bool(lit.mean() * area >= 1 - MOST_DARK)
 
         def is_burnt(exposure: float) -> bool:
-            kept = grey(self.develop(sample, exposure)) < 245
+            kept = self.preview(sample, exposure) < 245
             return bool(kept.mean() * area < 1 - MOST_BRIGHT)
 
         first = min(bisect_left(stops, True, key=shows_light), len(stops) - 1)
         last = max(bisect_left(stops, True, key=is_burnt) - 1, first)
         return stops[first], stops[last]
 
+    def _noisy(self, levels: Array, rng: Generator) -> Array:
+        signal = (np.arange(256) / WHITE) ** 2
+        read = WHITE * self.read_noise / (2 * np.sqrt(signal + self.read_noise))
+        spread = np.minimum(np.hypot(self.shot_noise, read) * GRAIN_UNIT, 127).astype(np.int8)
+        spread[255] = 0
+        # A random window on one sheet of noise is far cheaper than fresh numbers.
+        top, left = rng.integers(256, size=2)
+        grain = _grain_sheet()[top : top + levels.shape[0], left : left + levels.shape[1]]
+        noise = cv2.multiply(cv2.LUT(levels, spread), grain, scale=GRAIN_UNIT**-2)
+        return cv2.add(levels, noise, dtype=cv2.CV_8U)
+
     def _dodge_and_burn(self, light: Array, gain: float) -> Array:
         coarse = cv2.resize(light, (96, 64), interpolation=cv2.INTER_NEAREST)
-        level = cv2.GaussianBlur(np.clip(grey(coarse) * gain, 0, HEADROOM), (0, 0), 3)
-        return np.asarray(((level + 0.03) / 0.25) ** -self.local_tone)
+        level = cv2.GaussianBlur(np.minimum((grey(coarse) * gain) ** 2, HEADROOM), (0, 0), 3)
+        return np.asarray(((level + 0.03) / 0.25) ** (-self.local_tone / 2))
 
 
 def draw_camera(rng: Generator) -> Camera:
@@ -105,13 +134,14 @@ def draw_camera(rng: Generator) -> Camera:
         size=(short_side, LONG_SIDE) if rng.random() < 0.08 else (LONG_SIDE, short_side),
         curve=_draw_curve(rng),
         saturation=rng.uniform(0.85, 1.3),
+        warmth=rng.normal(0.1, 0.3),
         local_tone=rng.uniform(0.1, 0.35) if rng.random() < 0.2 else 0.0,
-        veil=10 ** rng.uniform(-3, -1.5),
-        bloom=10 ** rng.uniform(-2.5, -1.2),
+        veil=10 ** rng.uniform(-3, -1.3),
+        bloom=10 ** rng.uniform(-2.5, -1),
         vignette=rng.uniform(0, 1.2),
         blur=rng.uniform(0.5, 1.0),
         sharpen=rng.uniform(0.3, 1.5) if rng.random() < 0.6 else 0.0,
-        shot_noise=rng.uniform(0.3, 1.3) * grainy,
+        shot_noise=rng.uniform(0.4, 1.3) * grainy,
         read_noise=10 ** rng.uniform(-4.3, -3.3) * grainy,
         colour_drift=rng.uniform(0.02, 0.1) if rng.random() < 0.35 else 0.005,
         quality=int(rng.integers(65, 96)),
@@ -134,10 +164,5 @@ def _draw_curve(rng: Generator) -> Array:
 def _grain_sheet() -> Array:
     rng, side = np.random.default_rng(0), LONG_SIDE + 256
     colour = cv2.resize(rng.standard_normal((side // 2, side // 2, 3), np.float32), (side, side))
-    return np.asarray(0.9 * rng.standard_normal((side, side, 1), np.float32) + 0.7 * colour)
-
-
-def _grain(like: Array, rng: Generator) -> Array:
-    """A random window on one sheet of noise, which is far cheaper than fresh numbers."""
-    top, left = rng.integers(256, size=2)
-    return _grain_sheet()[top : top + like.shape[0], left : left + like.shape[1]]
+    grain = 0.9 * rng.standard_normal((side, side, 1), np.float32) + 0.7 * colour
+    return np.asarray(np.rint(grain * GRAIN_UNIT), np.int8)

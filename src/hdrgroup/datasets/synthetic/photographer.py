@@ -31,20 +31,17 @@ class _Setup:
     view: Composition
     rng: Generator
     gain: float  # brings the composition's radiance to mid grey
+    radiance: Array
     light: Array  # the metered radiance behind the lens
-
-    def seen(self, radiance: Array) -> Array:
-        return self.camera.through_lens(radiance * self.gain)
 
     def expose(self, lights: Iterable[Array], ladder: Array, turns: Array) -> Bracket:
         in_hand = np.ptp(turns[:, :2], axis=0).max() > 0.002
         blurred = ladder.argmax() if in_hand and self.rng.random() < 0.25 else None
         bracket = []
         for index, (light, stops, turn) in enumerate(zip(lights, ladder, turns, strict=False)):
-            frame = shake.turned(light, turn, self.camera.size)
-            if index == blurred:
-                frame = shake.smeared(frame, self.rng)
-            bracket.append(self.camera.jpeg(frame, float(stops), self.rng))
+            exposed = shake.smeared(light, self.rng) if index == blurred else light
+            levels = shake.turned(self.camera.sense(exposed, float(stops)), turn, self.camera.size)
+            bracket.append(self.camera.jpeg(levels, self.rng))
         return bracket
 
 
@@ -52,7 +49,7 @@ def shoot_take(take: Take, view: Composition, camera: Camera, rng: Generator) ->
     """The take's groups, or none if pixels could not tell its two groups apart."""
     radiance = view.radiance(Move())
     gain = MID_GREY / mid_level(radiance)
-    setup = _Setup(camera, view, rng, gain, camera.through_lens(radiance * gain))
+    setup = _Setup(camera, view, rng, gain, radiance, camera.through_lens(radiance, gain))
     return _two_groups(setup, take.case) if take.groups == 2 else [_one_group(setup, take.case)]
 
 
@@ -77,9 +74,10 @@ def _one_group(setup: _Setup, case: str) -> Bracket:
 
 
 def _flash_frame(setup: _Setup) -> Array:
-    flash = setup.camera.through_lens(setup.view.flashed(setup.rng))
+    flash = setup.view.flashed(setup.rng)
     power = 0.4 / max(float(np.percentile(grey(flash[::8, ::8]), 80)), 1e-6)
-    return cv2.addWeighted(flash, power, setup.light, 2 ** setup.rng.uniform(-4.5, -1.5), 0)
+    ambient = setup.gain * 2 ** setup.rng.uniform(-4.5, -1.5)
+    return setup.camera.through_lens(cv2.addWeighted(flash, power, setup.radiance, ambient, 0), 1)
 
 
 def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
@@ -91,7 +89,7 @@ def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
     radiance = setup.view.changed(rng) if case == "changed" else setup.view.radiance(move)
     if radiance is None:
         return []
-    lights = setup.light, setup.seen(radiance)
+    lights = setup.light, camera.through_lens(radiance, setup.gain)
     darkest, brightest = zip(*map(camera.usable_stops, lights), strict=True)
     usable = max(darkest), min(brightest)
 
@@ -104,10 +102,11 @@ def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
     if sizes[0] != sizes[1]:
         second = draw_ladder(rng, sizes[1], usable)
 
+    samples = [shrink(light[MARGIN:-MARGIN, MARGIN:-MARGIN], 4) for light in lights]
     for narrowing in (1, 0.75, 0.55, 0.4):
         ladders = [np.clip(ladder * narrowing, *usable) for ladder in (first, second)]
         ends = min(map(np.min, ladders)), max(map(np.max, ladders))
-        if all(differ_visibly(*lights, camera, float(stops)) for stops in ends):
+        if all(_differ_visibly(samples, camera, float(stops)) for stops in ends):
             break
     else:
         return []
@@ -127,7 +126,6 @@ def _draw_move(case: str, distance: float, rng: Generator) -> Move:
     return Move(distance * np.cos(heading), distance * np.sin(heading), stepped=stepped)
 
 
-def differ_visibly(first: Array, second: Array, camera: Camera, stops: float) -> bool:
-    inside = np.s_[MARGIN:-MARGIN:2, MARGIN:-MARGIN:2]
-    a, b = (shrink(grey(camera.develop(light[inside], stops)), 2) for light in (first, second))
-    return bool((cv2.absdiff(a, b) > VISIBLE_LEVELS).mean() >= VISIBLE_SHARE)
+def _differ_visibly(lights: list[Array], camera: Camera, stops: float) -> bool:
+    first, second = (camera.preview(light, stops) for light in lights)
+    return bool((cv2.absdiff(first, second) > VISIBLE_LEVELS).mean() >= VISIBLE_SHARE)

@@ -65,7 +65,8 @@ def amplify(picture: Array, gain: Array) -> Array:
     gain = gain.astype(np.float32)
     if gain.ndim == 2:
         gain = cv2.cvtColor(gain, cv2.COLOR_GRAY2BGR)
-    return cv2.multiply(picture, cv2.resize(gain, size_of(picture)))
+    gain = cv2.resize(gain, size_of(picture))
+    return cv2.multiply(picture, gain, gain)
 
 
 def mid_level(radiance: Array) -> float:

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from hdrgroup.datasets.synthetic.scene import Array, amplify, grey, mid_level, noise, size_of
+from hdrgroup.datasets.synthetic.scene import Array, amplify, grey, noise, size_of
 
 
 def with_movement(light: Array, frames: int, rng: Generator) -> Iterator[Array]:
+    """The light behind the lens for each frame."""
     return (_rippling if rng.random() < 0.5 else _passer_by)(light, frames, rng)
 
 
@@ -28,7 +29,7 @@ def _rippling(light: Array, frames: int, rng: Generator) -> Iterator[Array]:
     x, y = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
     rim = (2 * x / size[0] - 1) ** 4 + (2 * y / size[1] - 1) ** 4
     inside = np.clip(4 * (0.8 - rim + 0.1 * noise(rng, size, 30)), 0, 1)
-    dapple, lasting = rng.uniform(0.15, 0.7), noise(rng, size, cell, stretch)
+    dapple, lasting = rng.uniform(0.08, 0.35), noise(rng, size, cell, stretch)
     dappled = amplify(light[region], np.exp2(dapple * inside * lasting))
     for _ in range(frames):
         across, down = (sway * inside * noise(rng, size, 3 * cell, stretch) for _ in range(2))
@@ -51,8 +52,8 @@ def _passer_by(light: Array, frames: int, rng: Generator) -> Iterator[Array]:
     present = rng.random(frames) < rng.choice([0.4, 1.0])
     present[rng.integers(frames)] = True
     shade = 2.0 ** rng.uniform(-3, 1, (3, 1)) * rng.uniform(0.4, 1.3, (3, 3))
-    level = float(np.median(grey(light[::8, ::8]))) or mid_level(light)
-    colours = (shade * level).tolist()
+    level = float(np.median(grey(light[::8, ::8])))
+    colours = (np.sqrt(shade) * level).tolist()
     for index in range(frames):
         frame = light.copy()
         feet = np.array([start + stride * (index - frames / 2), ground])

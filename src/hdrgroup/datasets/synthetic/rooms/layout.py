@@ -78,7 +78,7 @@ class _Decorator:
         ceiling = rectangle((-width / 2, height, depth / 2), (width, 0, 0), (0, 0, -depth))
         room.faces += [Face(level(0, 0, -depth / 2, width, depth), self.floor)]
         room.faces += [Face(ceiling, self.made_of.trim)]
-        paint = textures.paint(rng, textures.colour(rng, 0.4, 0.8, rng.choice([0.05, 0.2])))
+        paint = textures.paint(rng, textures.colour(rng, 0.4, 0.8, rng.choice([0.04, 0.08, 0.2])))
         openings = rng.permutation(["window", "door", "door", rng.choice(["window", "picture"])])
         for side, opening in enumerate(openings):
             accent_wall = rng.random() < 0.1

@@ -10,6 +10,7 @@ from hdrgroup.datasets.synthetic.rooms.lighting import LitFaces
 from hdrgroup.datasets.synthetic.scene import Array, Size, size_of
 
 NEAR = 0.1  # metres: anything closer is cut away
+BAND = 96  # rows
 _CORNERS = np.array([[0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1]], float)
 
 
@@ -56,7 +57,9 @@ def rasterise(lit: LitFaces, eye: Eye) -> Array:
     two_sided = np.array([face.outline is not None for face in lit.faces])
     drawn = np.flatnonzero(~outside & (np.where(two_sided, np.abs(facing), facing) > 1e-3))
 
-    for index in drawn[np.argsort(z.max(axis=1)[drawn], kind="stable")]:
+    drawn = drawn[np.argsort(z.max(axis=1)[drawn], kind="stable")]  # near faces hide far ones early
+
+    for index, to_square in zip(drawn, np.linalg.inv(planes[drawn]), strict=True):
         face, polygon = lit.faces[index], _in_front(corners[index])
         left, top = np.maximum(polygon.min(axis=0), 0).astype(int).tolist()
         right, bottom = np.minimum(polygon.max(axis=0) + 2, eye.size).astype(int).tolist()
@@ -65,11 +68,10 @@ def rasterise(lit: LitFaces, eye: Eye) -> Array:
         window, size = np.s_[top:bottom, left:right], (right - left, bottom - top)
         mask = np.zeros(size[::-1], np.uint8)
         cv2.fillConvexPoly(mask, ((polygon - (left, top)) * 16).astype(np.int32), (1,), shift=4)
-        to_square = np.linalg.inv(planes[index])
         a, b, c = to_square[2].tolist()
         own_nearness = a * columns[left:right] + (b * rows[top:bottom] + c)
         mask &= own_nearness > nearness[window]
-        if not mask.any():
+        if not cv2.hasNonZero(mask):
             continue
         if face.beyond:
             to_square = np.linalg.inv(projection @ _backdrop(face.frame, face.beyond, eye.position))
@@ -80,9 +82,21 @@ def rasterise(lit: LitFaces, eye: Eye) -> Array:
         if face.outline is not None:
             mask &= _sample(face.outline, warp, size, cv2.BORDER_CONSTANT)
         border = cv2.BORDER_REFLECT if face.beyond else cv2.BORDER_REPLICATE
-        cv2.copyTo(_sample(texture, warp, size, border), mask, picture[window])
+        _paste(texture, warp, border, mask, picture[window])
         cv2.copyTo(own_nearness, mask, nearness[window])
     return picture
+
+
+def _paste(texture: Array, warp: Array, border: int, mask: Array, picture: Array) -> None:
+    """Work in bands, each cut to its mask: a slanted face fills little of its bounding box."""
+    for top in range(0, len(mask), BAND):
+        x, y, width, height = cv2.boundingRect(mask[top : top + BAND])
+        if width:
+            part = np.s_[top + y : top + y + height, x : x + width]
+            shifted = warp @ np.array([[1, 0, x], [0, 1, top + y], [0, 0, 1]])
+            cv2.copyTo(
+                _sample(texture, shifted, (width, height), border), mask[part], picture[part]
+            )
 
 
 def _sample(texture: Array, warp: Array, size: Size, border: int) -> Array:

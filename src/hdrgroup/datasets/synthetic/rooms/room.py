@@ -45,8 +45,7 @@ class _RoomView:
             half, forwards = self.room.layout.size[::2] / 2, eye.axes[2, ::2]
             depth = ((half - eye.position[::2] * np.sign(forwards)) / np.abs(forwards)).min()
             step = 0.85 * depth * (right * eye.axes[0] + down * eye.axes[1])
-            limit = self.room.layout.size * [0.5, 1, 0.5] - 0.2
-            eye = replace(eye, position=np.clip(eye.position + step, -limit, limit))
+            eye = replace(eye, position=_indoors(eye.position + step, self.room.layout))
         else:
             eye = replace(eye, heading=eye.heading - right, pitch=eye.pitch - down)
         return rasterise(self.room.lit, replace(eye, focal=eye.focal * move.zoom))
@@ -54,8 +53,7 @@ class _RoomView:
     def flashed(self, rng: Generator) -> Array:
         layout = self.room.layout
         offset = rng.uniform((-1.5, -0.8, -0.2), (1.5, 0, 2)) @ self.eye.axes
-        limit = layout.size * [0.5, 1, 0.5] - 0.35
-        position = np.clip(self.eye.position + offset, -limit, limit)
+        position = _indoors(self.eye.position + offset, layout)
         aim = self.eye.axes[2] + rng.normal(0, 0.5, 3)
         flash = Light(position, light_colour(rng.uniform(-0.5, 0)), aim / np.linalg.norm(aim))
         return rasterise(_light(replace(layout, lights=[flash]), glow=0), self.eye)
@@ -75,6 +73,12 @@ class _RoomView:
 
 
 _LIFT = np.array([0, 0.3, 0])  # a chair counts as seen when its back is
+
+
+def _indoors(position: Array, layout: Layout) -> Array:
+    """The nearest point that is clear of the walls and the ceiling, and above the tables."""
+    x, y, z = layout.size * [0.5, 1, 0.5] - 0.3
+    return np.asarray(np.clip(position, (-x, 0.9, -z), (x, y, z)))
 
 
 def _moved(thing: Movable, rng: Generator) -> Movable:

@@ -18,7 +18,8 @@ def colour(
 
 
 def _tinted(pattern: Array, tint: Array) -> Array:
-    return cv2.transform(np.maximum(pattern, 0.05), tint.astype(np.float32).reshape(3, 1))
+    pattern = np.maximum(pattern, 0.05)
+    return cv2.merge([pattern * channel for channel in tint.tolist()])
 
 
 def paint(rng: Generator, tint: Array) -> Array:
