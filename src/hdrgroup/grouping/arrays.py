@@ -1,10 +1,12 @@
 """Array types, and the few array idioms that several stages share."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]  # float32, but for a few small intermediates
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 

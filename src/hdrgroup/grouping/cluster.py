@@ -76,7 +76,7 @@ def _still_open(
     first, second = labels[shortlist.pairs[live]].T
     stray = np.bincount(labels, minlength=len(labels)) <= settings.stray_size
     alike = shortlist.similarities[live] >= settings.min_similarity
-    return live[(first != second) & (alike | stray[first] | stray[second])]
+    return np.compress((first != second) & (alike | stray[first] | stray[second]), live)
 
 
 def _hearings(
@@ -104,4 +104,4 @@ def _joined(old: Links, new: Links) -> Links:
 def _mutual_best(candidates: Indices, odds: Floats, bar: float) -> Indices:
     order = np.argsort(-odds, kind="stable")
     order = order[odds[order] > bar]
-    return order[(ranks_within(candidates[order].ravel()).reshape(-1, 2) == 0).all(1)]
+    return np.compress((ranks_within(candidates[order].ravel()).reshape(-1, 2) == 0).all(1), order)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import mlx.core as mx
 import numpy as np
@@ -28,6 +29,10 @@ def forward(layers: list[mx.array], rows: mx.array) -> mx.array:
 @dataclass(frozen=True)
 class Classifier:
     layers: list[Floats]  # as `forward` takes them
+
+    @staticmethod
+    def line(slope: float, intercept: float) -> "Classifier":
+        return Classifier([np.full((1, 1, 1), value, np.float32) for value in (slope, intercept)])
 
     def __call__(self, rows: Floats) -> Floats:
         """The log odds of each row: the mean over the ensemble."""
@@ -59,9 +64,10 @@ def load_models(weights: str = "") -> Models:
     """Read a file from `hdrgroup train`, or the shipped one."""
     path = weights or str(SHIPPED)
     try:
-        arrays, metadata = mx.load(path, "safetensors", return_metadata=True, stream=mx.cpu)
+        loaded = mx.load(path, "safetensors", return_metadata=True, stream=mx.cpu)
     except (RuntimeError, ValueError) as error:
         raise HdrGroupError(f"{path} is not a readable safetensors file: {error}") from error
+    arrays, metadata = cast(tuple[dict[str, mx.array], dict[str, str]], loaded)
     if metadata.get("format") != FORMAT:
         raise HdrGroupError(f"{path} does not hold {FORMAT}: make it with `hdrgroup train`")
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from hdrgroup.grouping.align import align, estimate, shift
-from hdrgroup.grouping.arrays import Bytes, Floats, Indices
+from hdrgroup.grouping.arrays import Bytes, Floats, Indices, Mask
 from hdrgroup.grouping.photos import Photos
 from hdrgroup.grouping.settings import PairSettings
 from hdrgroup.grouping.tiles import Tiles, compare
@@ -153,7 +153,7 @@ def _change(tiles: Tiles, contrast: Floats) -> Columns:
     return {name: np.log(values + 0.003) for name, values in columns.items()}
 
 
-def _average(by_rank: Floats) -> Floats:
+def _average(by_rank: Floats | Mask) -> Floats:
     return np.asarray((by_rank * SHARES).sum(1))
 
 

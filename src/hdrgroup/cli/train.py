@@ -1,0 +1,51 @@
+"""`hdrgroup train`: labelled data sets in, a weights file out."""
+
+import argparse
+from pathlib import Path
+
+from hdrgroup.api import choose_device
+from hdrgroup.config import build, compose
+from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.datasets.predictions import check_writable
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.files import write_text
+from hdrgroup.grouping import Settings
+from hdrgroup.stage_cache import StageCache, default_folder
+from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.training.train import Trainer
+from hdrgroup.training.validation import scores
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "words", nargs="+", metavar="DIR|key=value", help="a labelled data set, or a setting"
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("objectives/baseline/artifacts/weights.safetensors"),
+        metavar="FILE",
+        help="where to write the weights (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    overrides = [word for word in args.words if "=" in word and not Path(word).is_dir()]
+    datasets = [load_dataset(Path(word)) for word in args.words if word not in overrides]
+    if not datasets:
+        raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
+    values = compose("train", overrides)
+    training = build(TrainingSettings, values.pop("training"), "training")
+    settings = build(Settings, values)
+    check_writable(args.out)
+    print(choose_device(settings))
+
+    trained = Trainer(datasets, settings, training, StageCache(default_folder())).train()
+    trained.models.save(args.out)
+    write_text(args.out.with_suffix(".held-out.json"), trained.held_out.to_json(orient="table"))
+    print(
+        f"\nOn places left out of the fit ({training.validated_folds} of {training.folds} folds):"
+    )
+    for folder, groups, misses, score in scores(trained.held_out).itertuples():
+        print(f"  {score:7.2%}  {misses:,} missed of {groups:,} groups  {folder}")
+    print(f"wrote {args.out}; use it with weights={args.out}")

@@ -1,0 +1,33 @@
+"""The settings of a fit. `configs/train.yaml` holds the values in use, and explains them."""
+
+from dataclasses import dataclass
+
+from hdrgroup.errors import HdrGroupError
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    seed: int = 0
+    folds: int = 5
+    validated_folds: int = 1
+    shard_images: int = 8000
+    thinnings: int = 2
+    max_examples: int = 400_000
+    members: int = 4
+    width: int = 48
+    steps: int = 3000
+    input_noise: float = 0.1
+    weight_decay: float = 0.05
+    wrong_labels: float = 0.001
+
+    def __post_init__(self) -> None:
+        if not (self.folds >= 2 and 1 <= self.validated_folds <= self.folds):
+            raise HdrGroupError(
+                "bad setting: training.folds must be 2 or more, "
+                "and training.validated_folds from 1 to that"
+            )
+        for name in ("shard_images", "max_examples", "members", "width", "steps"):
+            if getattr(self, name) < 1:
+                raise HdrGroupError(f"bad setting: training.{name} must be 1 or more")
+        if not 0 < self.wrong_labels < 0.5:
+            raise HdrGroupError("bad setting: training.wrong_labels must be between 0 and 0.5")

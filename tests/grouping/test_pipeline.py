@@ -1,0 +1,79 @@
+import random
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from hdrgroup.evaluation.score import score
+from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.grouping.device import select
+from hdrgroup.grouping.models import load_models
+from hdrgroup.grouping.pairs import PairTable
+from hdrgroup.grouping.photos import load_photos
+from hdrgroup.grouping.pipeline import group_rows
+
+
+@pytest.fixture(scope="module")
+def grouping(rendered):
+    return group_photos(rendered.paths, Settings())
+
+
+def test_rendered_rooms_are_grouped_well(rendered, grouping):
+    predicted = {
+        rendered.filenames[row]: number
+        for number, rows in enumerate(grouping.groups)
+        for row in rows
+    }
+    truth = dict(zip(rendered.filenames, rendered.group, strict=True))
+    assert score(predicted, truth).score >= 0.95
+
+
+def test_groups_run_from_dark_to_bright(rendered, grouping):
+    for rows in grouping.groups:
+        means = [np.mean(Image.open(rendered.paths[row]).convert("L")) for row in rows]
+        assert np.diff(means, prepend=0).min() > -0.5
+
+
+def test_each_group_has_a_confidence(grouping):
+    assert len(grouping.confidence) == len(grouping.groups)
+    assert all(0 < value <= 1 for value in grouping.confidence)
+    assert np.median(grouping.confidence) > 0.95
+
+
+@pytest.mark.parametrize("workers", [1, 5])
+def test_names_order_and_cores_change_nothing(rendered, grouping, tmp_path, workers):
+    order = random.Random(workers).sample(range(len(rendered)), len(rendered))
+    paths = [tmp_path / f"{place}.jpg" for place in range(len(order))]
+    for row, path in zip(order, paths, strict=True):
+        shutil.copy(rendered.paths[row], path)
+    again = group_photos(paths, Settings(workers=workers))
+    assert [[order[place] for place in rows] for rows in again.groups] == grouping.groups
+    assert again.confidence == grouping.confidence
+
+
+def test_a_subset_of_a_table_is_grouped_as_if_it_were_alone(rendered):
+    settings, device, models = Settings(), select("auto"), load_models()
+    photos = load_photos(rendered.paths, settings.embedding, device, Watcher())
+    table = PairTable(photos, settings.pairs, device)
+    group_rows(table, np.arange(len(rendered)), models, settings)
+    rows = np.arange(0, len(rendered), 2)
+    shared = group_rows(table, rows, models, settings)
+    alone = group_photos([rendered.paths[row] for row in rows], settings)
+    assert shared.groups == [rows[group].tolist() for group in alone.groups]
+    assert shared.confidence == alone.confidence
+
+
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_the_smallest_inputs(rendered, count):
+    groups = group_photos(rendered.paths[:count], Settings()).groups
+    assert sorted(row for rows in groups for row in rows) == list(range(count))
+
+
+def test_blank_frames_join_no_room(rendered, tmp_path):
+    blanks = [tmp_path / f"{level}.png" for level in (0, 128, 255)]
+    for path in blanks:
+        Image.new("L", (600, 400), int(path.stem)).save(path)
+    result = group_photos([*blanks, *rendered.paths[:30]], Settings())
+    assert all(max(rows) < 3 or min(rows) >= 3 for rows in result.groups)
+    assert np.isfinite(result.confidence).all()

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping.device import select
+from hdrgroup.grouping.pairs import PairTable
+from hdrgroup.grouping.photos import load_photos
+from hdrgroup.grouping.read import HEIGHT, WIDTH
+from hdrgroup.grouping.statistics import NAMES
+
+
+def scene(seed):
+    noise = np.random.default_rng(seed).normal(size=(HEIGHT, WIDTH)).astype(np.float32)
+    return np.exp(6 * cv2.GaussianBlur(noise, (0, 0), 2))
+
+
+def frame(light, stops, right=0.0):
+    move = np.array([[1, 0, right], [0, 1, 0]])
+    light = cv2.warpAffine(light, move, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
+    return (255 * (0.18 * light * 2**stops).clip(0, 1) ** 0.45).astype(np.uint8)
+
+
+def statistics(*frames):
+    settings, device = Settings(), select("auto")
+    paths = [Path("0"), Path("1")]
+    photos = load_photos(
+        paths, settings.embedding, device, Watcher(), lambda p: frames[int(p.name)]
+    )
+    (row,) = PairTable(photos, settings.pairs, device).statistics(np.array([[0, 1]]))
+    return dict(zip(NAMES, row, strict=True))
+
+
+@pytest.mark.parametrize("right", [0, 0.5, 2, 9])
+def test_a_shift_is_measured_across_four_stops(right):
+    found = statistics(frame(scene(0), -2), frame(scene(0), 2, right))
+    assert np.exp(found["shift"]) - 0.05 == pytest.approx(right, abs=0.15)
+    assert found["correlation"] > 2
+
+
+def test_strangers_do_not_correlate():
+    assert statistics(frame(scene(0), 0), frame(scene(1), 0))["correlation"] < 0.5
+
+
+def test_a_changed_patch_stands_out():
+    changed = scene(0)
+    changed[40:90, 60:90] = scene(1)[40:90, 60:90]
+    still, door = (statistics(frame(scene(0), 0), frame(light, 1)) for light in (scene(0), changed))
+    assert door["misfit_patch"] > still["misfit_patch"] + 3
+    assert np.exp(door["shift"]) < 0.2
+
+
+def test_the_order_of_a_pair_does_not_matter():
+    dark, bright = frame(scene(0), -1), frame(scene(0), 2, 1)
+    assert statistics(dark, bright) == statistics(bright, dark)
+
+
+@pytest.mark.parametrize("levels", [(0, 0), (0, 255), (255, 255)])
+def test_blank_frames_give_finite_statistics(levels):
+    found = statistics(*(np.full((HEIGHT, WIDTH), level, np.uint8) for level in levels))
+    assert np.isfinite(list(found.values())).all()
