@@ -1,9 +1,25 @@
 """Writes files so that a reader sees the old content or the new, never a part."""
 
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from hdrgroup.errors import HdrGroupError
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, before the work, if a file could not be saved at `path`."""
+    if path.is_dir():
+        raise HdrGroupError(f"cannot write {path}: it is a folder, so name a file")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise HdrGroupError(
+            f"cannot write in {path.parent} ({error.strerror}): choose a writable folder"
+        ) from error
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def scene(seed):
 
 
 def frame(light, stops, right=0.0):
-    move = np.array([[1, 0, right], [0, 1, 0]])
+    move = np.array([[1, 0, right], [0, 1, 0]], float)
     light = cv2.warpAffine(light, move, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
     return (255 * (0.18 * light * 2**stops).clip(0, 1) ** 0.45).astype(np.uint8)
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from hdrgroup.api import choose_device
 from hdrgroup.config import build, compose
 from hdrgroup.datasets.manifest import load_dataset
-from hdrgroup.datasets.predictions import check_writable
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.files import write_text
+from hdrgroup.files import check_writable, write_text
 from hdrgroup.grouping import Settings
 from hdrgroup.stage_cache import StageCache, default_folder
 from hdrgroup.training.settings import TrainingSettings

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,13 +16,7 @@ def check_writable(path: Path) -> None:
     """Fail now, before the work, if the predictions could not be saved at `path`."""
     if path.suffix.lower() != ".csv" or path.is_dir():
         raise HdrGroupError(f"cannot write {path}: name a file that ends in .csv")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise HdrGroupError(
-            f"cannot write in {path.parent} ({error.strerror}): choose a writable folder"
-        ) from error
+    files.check_writable(path)
 
 
 def write_predictions(path: Path, groups: Sequence[Sequence[str]]) -> None:
