@@ -1,11 +1,15 @@
 """A labelled data set: a folder with `images/` and `public_manifest.csv`."""
 
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
+from typing import Literal
 
+from hdrgroup.datasets.errata import ERRATA, correct
 from hdrgroup.datasets.folders import list_files
-from hdrgroup.datasets.tables import Row, read_table
+from hdrgroup.datasets.seal import SEAL, Seal, is_sealed, read_seal
+from hdrgroup.datasets.tables import Row, as_typed, read_table
 from hdrgroup.errors import HdrGroupError
 
 MANIFEST = "public_manifest.csv"
@@ -19,50 +23,59 @@ class Dataset:
     folder: Path
     filenames: tuple[str, ...]
     paths: tuple[Path, ...]
-    group: tuple[str, ...]
-    place: tuple[str, ...]  # the scene; the group, where the manifest names none
+    group: tuple[str, ...]  # as the manifest has it
+    place: tuple[str, ...]  # the scene; the group, where neither manifest nor seal names one
     case: tuple[str, ...]  # the kind of group; "", where the manifest names none
+    corrected: tuple[str | None, ...] | None = None  # after any errata; None if excluded
 
     def __len__(self) -> int:
         return len(self.paths)
 
+    def with_errata(self) -> "Dataset":
+        """The images that the errata keep, in their corrected groups."""
+        if self.corrected is None:
+            return self
+        kept = self._select([group is not None for group in self.corrected])
+        return replace(kept, group=tuple(filter(None, self.corrected)), corrected=None)
 
-def load_dataset(folder: Path) -> Dataset:
-    """Read a data set's labels, and check that each of its images is there."""
-    manifest = folder / MANIFEST
-    if not manifest.is_file():
-        raise HdrGroupError(f"{folder} is not a data set: it needs {IMAGES}/ and {MANIFEST}")
-    rows = _read_rows(manifest)
-    on_disk = {_as_typed(path.name): path for path in list_files(folder / IMAGES)}
-    if missing := [name for name in rows if _as_typed(name) not in on_disk]:
-        others = f" (nor are {len(missing) - 1} more)" if missing[1:] else ""
-        raise HdrGroupError(
-            f"{manifest}, line {rows[missing[0]].line}: {missing[0]} is not in "
-            f"{folder / IMAGES}{others}; add the image or delete its row"
+    def _select(self, keep: Sequence[bool]) -> "Dataset":
+        return Dataset(
+            folder=self.folder,
+            filenames=tuple(compress(self.filenames, keep)),
+            paths=tuple(compress(self.paths, keep)),
+            group=tuple(compress(self.group, keep)),
+            place=tuple(compress(self.place, keep)),
+            case=tuple(compress(self.case, keep)),
+            corrected=None if self.corrected is None else tuple(compress(self.corrected, keep)),
         )
-    paths = tuple(on_disk[_as_typed(name)] for name in rows)
-    cells = [row.cells for row in rows.values()]
-    return Dataset(
-        folder=folder,
-        filenames=tuple(path.name for path in paths),
-        paths=paths,
-        group=tuple(row["group_id"] for row in cells),
-        place=tuple(row["place"] or row["group_id"] for row in cells),
-        case=tuple(row["case"] for row in cells),
-    )
+
+
+def load_dataset(folder: Path, part: Literal["open", "sealed"] = "open") -> Dataset:
+    """Read the labels of one part of a data set. Until it is sealed, all of it is open."""
+    whole = _load_whole(folder)
+    if part == "open" and not is_sealed(folder):
+        return whole
+    seal = read_seal(folder)
+    places = zip(whole.filenames, whole.place, strict=True)
+    whole = replace(whole, place=tuple(seal.places.get(name, place) for name, place in places))
+    chosen = whole._select([sealed == (part == "sealed") for sealed in _under_seal(whole, seal)])
+    if not chosen:
+        raise HdrGroupError(f"{folder} has no {part} images left: restore its {MANIFEST}")
+    return chosen
+
+
+def label_files(folder: Path) -> list[Path]:
+    """The files that decide what `load_dataset` returns."""
+    return [folder / name for name in (MANIFEST, ERRATA, SEAL) if (folder / name).exists()]
 
 
 def read_labels(manifest: Path) -> dict[str, str]:
     """Each file name's group, with no need of the images."""
-    return {name: row.cells["group_id"] for name, row in _read_rows(manifest).items()}
+    return {name: row.cells["group_id"] for name, row in read_rows(manifest).items()}
 
 
-def _as_typed(name: str) -> str:
-    """Cells lose the spaces around them, and macOS may store an accent apart from its letter."""
-    return unicodedata.normalize("NFC", name.strip())
-
-
-def _read_rows(manifest: Path) -> dict[str, Row]:
+def read_rows(manifest: Path) -> dict[str, Row]:
+    """Each file name's row."""
     rows: dict[str, Row] = {}
     for row in read_table(manifest, ["group_id", "filename"], ["place", "case"]):
         name = row.cells["filename"]
@@ -75,3 +88,40 @@ def _read_rows(manifest: Path) -> dict[str, Row]:
     if not rows:
         raise HdrGroupError(f"{manifest} has no rows: it needs one for each image")
     return rows
+
+
+def _load_whole(folder: Path) -> Dataset:
+    manifest = folder / MANIFEST
+    if not manifest.is_file():
+        raise HdrGroupError(f"{folder} is not a data set: it needs {IMAGES}/ and {MANIFEST}")
+    rows = read_rows(manifest)
+    on_disk = {as_typed(path.name): path for path in list_files(folder / IMAGES)}
+    if missing := [name for name in rows if as_typed(name) not in on_disk]:
+        others = f" (nor are {len(missing) - 1} more)" if missing[1:] else ""
+        raise HdrGroupError(
+            f"{manifest}, line {rows[missing[0]].line}: {missing[0]} is not in "
+            f"{folder / IMAGES}{others}; add the image or delete its row"
+        )
+    paths = tuple(on_disk[as_typed(name)] for name in rows)
+    labels = {name: row.cells["group_id"] for name, row in rows.items()}
+    errata = folder / ERRATA
+    return Dataset(
+        folder=folder,
+        filenames=tuple(path.name for path in paths),
+        paths=paths,
+        group=tuple(labels.values()),
+        place=tuple(row.cells["place"] or row.cells["group_id"] for row in rows.values()),
+        case=tuple(row.cells["case"] for row in rows.values()),
+        corrected=tuple(correct(errata, labels).values()) if errata.exists() else None,
+    )
+
+
+def _under_seal(whole: Dataset, seal: Seal) -> list[bool]:
+    """An image that joined a sealed group or place later is sealed too."""
+    names = set(seal.sealed)
+    listed = [name in names for name in whole.filenames]
+    groups, places = set(compress(whole.group, listed)), set(compress(whole.place, listed))
+    return [
+        group in groups or place in places
+        for group, place in zip(whole.group, whole.place, strict=True)
+    ]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         raise HdrGroupError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from error
     except csv.Error as error:
         raise HdrGroupError(f"{path} is not a CSV file ({error}): check its quotes") from error
+
+
+def as_typed(name: str) -> str:
+    """Cells lose the spaces around them, and macOS may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name.strip())
 
 
 Records = Iterator[tuple[int, list[str]]]
