@@ -15,4 +15,4 @@ training:
   steps: 3000
   input_noise: 0.1 # in standard deviations of each input
   weight_decay: 0.05
-  wrong_labels: 0.001 # the share of labels assumed wrong
+  wrong_labels: 0.0002 # the share of labels assumed wrong

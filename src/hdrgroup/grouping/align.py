@@ -9,7 +9,7 @@ import numpy as np
 
 from hdrgroup.grouping.arrays import Floats, Mask
 from hdrgroup.grouping.read import HEIGHT, WIDTH
-from hdrgroup.grouping.tiles import COLUMNS, ROWS, Tiles, compare
+from hdrgroup.grouping.tiles import COLUMNS, ROWS, Slopes, Tiles, compare, compare_slopes
 
 REACH = 8  # the largest shift searched for, in pixels of a half-size thumbnail
 REFINEMENTS = 3
@@ -36,7 +36,7 @@ def shift(motions: Floats) -> Floats:
     return np.asarray(np.linalg.norm(flow(motions), axis=1).mean(1))
 
 
-def estimate(tiles: Tiles, width: int = WIDTH) -> Floats:
+def estimate(tiles: Slopes, width: int = WIDTH) -> Floats:
     """One Lucas-Kanade step: the small motion that best explains what differs.
 
     A tile counts for less the more it differs, so that a passer-by does not drag the frame along.
@@ -61,9 +61,12 @@ def align(firsts: Floats, seconds: Floats) -> tuple[Floats, Tiles]:
     for motion, first, second in zip(motions, small_firsts, small_seconds, strict=True):
         motion[[2, 5]] = _best_shift(first, second)
     for _ in range(REFINEMENTS):
-        tiles = compare(small_firsts, _undo(small_seconds, motions)).only(_in_frame(motions))
-        motions = (motions + estimate(tiles, WIDTH // 2)).clip(-0.25, 0.25)
-    return motions, compare(firsts, _undo(seconds, motions)).only(_in_frame(motions))
+        slopes = compare_slopes(small_firsts, _undo(small_seconds, motions))
+        slopes.blank(_out_of_frame(motions))
+        motions = (motions + estimate(slopes, WIDTH // 2)).clip(-0.25, 0.25)
+    tiles = compare(firsts, _undo(seconds, motions))
+    tiles.blank(_out_of_frame(motions))
+    return motions, tiles
 
 
 def _halve(frames: Floats) -> Floats:
@@ -94,11 +97,11 @@ def _undo(frames: Floats, motions: Floats) -> Floats:
     return warped
 
 
-def _in_frame(motions: Floats) -> Mask:
-    """The tiles of the first frame that the second still shows, give or take 2 pixels."""
+def _out_of_frame(motions: Floats) -> Mask:
+    """The tiles of the first frame that the second has lost more than 2 pixels of."""
     across, down = flow(motions).reshape(-1, 2, ROWS, COLUMNS).swapaxes(0, 1)
     margin = WIDTH / COLUMNS / 2 - 2
     return np.asarray(
-        (np.abs(_X * WIDTH / 2 + across) < WIDTH / 2 - margin)
-        & (np.abs(_Y * WIDTH / 2 + down) < HEIGHT / 2 - margin)
+        (np.abs(_X * WIDTH / 2 + across) > WIDTH / 2 - margin)
+        | (np.abs(_Y * WIDTH / 2 + down) > HEIGHT / 2 - margin)
     )

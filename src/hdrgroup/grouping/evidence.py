@@ -13,7 +13,11 @@ from hdrgroup.grouping.arrays import Floats, Indices, ranks_within, summarise
 from hdrgroup.grouping.statistics import NAMES
 
 _COMPARED = ("shift", "gap", "tile_correlation", "misfit_patch", "tone_patch", "parallax")
-_DECIDING = (*_COMPARED, "zoom", "roll", "misfit", "tone_error", "contrast", "crossing", "matching")
+_DECIDING = (
+    *_COMPARED,
+    *("zoom", "roll", "misfit", "tone_error", "contrast", "crossing", "matching"),
+    *("parallel", "typical_tile"),
+)
 RUNGS = 9  # exposures that stand for a group
 NO_RIVAL = -6.0  # log odds so low that a rival is as good as absent
 

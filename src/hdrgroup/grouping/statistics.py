@@ -18,6 +18,7 @@ NAMES = (
     *("raw_correlation", "raw_tile_correlation", "shift", "zoom", "roll", "stretch", "unsettled"),
     *("correlation", "tile_correlation", "detail", "informative", "matching", "clashing"),
     *("weak_tiles", "strong_tiles", "imbalance", "parallax", "parallax_peak"),
+    *("parallel", "typical_tile", "typical_parallel"),
     *("misfit", "misfit_peak", "misfit_patch", "misfit_spread", "residual", "residual_peak"),
     *("tone_error", "tone_peak", "tone_patch"),
 )
@@ -112,6 +113,7 @@ def _likeness(tiles: Tiles) -> Columns:
     first, second = tiles.energies
     energy = np.sqrt(first * second)
     correlation = tiles.agreement / (energy + 1e-4)
+    parallel = tiles.parallel / (energy + 1e-4)
     weight = energy / (energy + 0.01 + 0.05 * energy.mean((1, 2), keepdims=True))
 
     def weighted(values: Floats, weights: Floats) -> Floats:
@@ -122,6 +124,9 @@ def _likeness(tiles: Tiles) -> Columns:
         "tile_correlation": _opened(weighted(correlation, weight)),
         "weak_tiles": _opened(weighted(correlation, weight * (1 - weight))),
         "strong_tiles": _opened(_descending(correlation * weight)[:, :6].mean(1)),
+        "parallel": _opened(weighted(parallel, weight)),
+        "typical_tile": _opened(_descending(correlation)[:, 24:60].mean(1)),
+        "typical_parallel": _opened(_descending(parallel)[:, 24:60].mean(1)),
         "detail": np.log(energy.mean((1, 2)) + 1e-3),
         "informative": np.log(weight.sum((1, 2)) + 0.5),
         "matching": np.log((weight * correlation.clip(0) ** 4).sum((1, 2)) + 0.1),

@@ -1,18 +1,20 @@
 """Sums up how two retoned frames agree, tile by tile. All later statistics come from these sums."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, Indices, Mask
+from hdrgroup.grouping.arrays import Floats, Indices, Mask, slices
 
 ROWS, COLUMNS = 8, 12
+PIXELS_AT_ONCE = 50_000  # so that every plane of a step stays in the processor's cache
 
 
 @dataclass(frozen=True)
-class Tiles:
-    """Means over each tile, each of shape (pairs, ROWS, COLUMNS).
+class Slopes:
+    """What it takes to find a small motion: means over each tile, of shape (pairs, ROWS, COLUMNS).
 
     x and y are the slopes of the two frames' average, and d is the second frame less the first.
     """
@@ -24,8 +26,17 @@ class Tiles:
     yd: Floats
     dd: Floats
     d: Floats
+
+    def blank(self, tiles: Mask) -> None:
+        for means in vars(self).values():
+            means[tiles] = 0
+
+
+@dataclass(frozen=True)
+class Tiles(Slopes):
     clash: Floats  # the squared slope of d
     imbalance: Floats  # half of the second frame's squared slope less the first's
+    parallel: Floats  # as `agreement`, but an edge may change sign, as it does under a flash
 
     @property
     def energies(self) -> tuple[Floats, Floats]:
@@ -43,49 +54,64 @@ class Tiles:
         first, second = (energy.mean((1, 2)) for energy in self.energies)
         return np.asarray(self.agreement.mean((1, 2)) / np.sqrt(first * second + 1e-8))
 
-    def only(self, kept: Mask) -> "Tiles":
-        """With every other tile blank."""
-        return Tiles(*(getattr(self, field.name) * kept for field in fields(self)))
-
     def replacing(self, rows: Indices, other: "Tiles") -> "Tiles":
-        merged = [getattr(self, field.name).copy() for field in fields(self)]
-        for array, field in zip(merged, fields(other), strict=True):
-            array[rows] = getattr(other, field.name)
-        return Tiles(*merged)
+        merged = {name: means.copy() for name, means in vars(self).items()}
+        for name, means in merged.items():
+            means[rows] = getattr(other, name)
+        return Tiles(**merged)
+
+
+def compare_slopes(firsts: Floats, seconds: Floats) -> Slopes:
+    """Compare two stacks of frames, of any size that the tiles divide."""
+    return Slopes(*_tile_means(firsts, seconds, lambda x, y, d: []))
 
 
 def compare(firsts: Floats, seconds: Floats) -> Tiles:
-    """Compare two stacks of frames, of any size that the tiles divide."""
+    def edges(x: Floats, y: Floats, d: Floats) -> list[Floats]:
+        dx, dy = _slopes(d, 1)
+        clash = dx * dx + dy * dy
+        along, across = x * x + y * y - 0.25 * clash, x * dy - y * dx
+        parallel = np.abs(along, out=along) - np.abs(across, out=across)
+        return [_total(clash), _dot(x, dx) + _dot(y, dy), _total(parallel)]
+
+    return Tiles(*_tile_means(firsts, seconds, edges))
+
+
+def _tile_means(
+    firsts: Floats, seconds: Floats, more: Callable[[Floats, Floats, Floats], list[Floats]]
+) -> list[Floats]:
     count, height, width = firsts.shape
-    means = np.empty((11, count, ROWS, COLUMNS), np.float32)
-    step = 4 * 128 * 192 // (height * width)  # pairs whose planes fit in the processor's cache
-    for start in range(0, count, step):
-        batch = slice(start, start + step)
-        means[:, batch] = _tile_means(firsts[batch], seconds[batch])
-    xx, xy, yy, xd, yd, dd, clash, imbalance, x, y, d = means
-    spread = np.maximum(dd - d * d, 0)
-    return Tiles(xx, xy, yy, xd - x * d, yd - y * d, spread, d, clash, imbalance)
+    steps = []
+    for step in slices(count, PIXELS_AT_ONCE // (height * width)):
+        d = seconds[step] - firsts[step]
+        x, y = _slopes(firsts[step] + seconds[step], 0.5)
+        sums = [*map(_total, (x, y, d)), *map(_dot, (x, x, y, x, y, d), (x, y, y, d, d, d))]
+        columns = np.array([*sums, *more(x, y, d)])
+        steps.append(np.einsum("qpijk->qpij", columns.reshape(*columns.shape[:3], COLUMNS, -1)))
+    x, y, d, xx, xy, yy, xd, yd, dd, *rest = np.hstack(steps) * (ROWS * COLUMNS / (height * width))
+    return [xx, xy, yy, xd - x * d, yd - y * d, np.maximum(dd - d * d, 0), d, *rest]
 
 
-def _tile_means(firsts: Floats, seconds: Floats) -> Floats:
-    count, height, width = firsts.shape
-    bands = (count * ROWS, height // ROWS, width)
+def _slopes(frames: Floats, scale: float) -> list[Floats]:
+    """Across and down, in one call for the whole stack; the rows where frames meet are blanked."""
+    tall = frames.reshape(-1, frames.shape[2])
+    both = [
+        np.reshape(cv2.Sobel(tall, -1, dx, 1 - dx, scale=scale / 8), frames.shape) for dx in (1, 0)
+    ]
+    for slope in both:
+        slope[:, 0] = slope[:, -1] = 0
+    return [np.asarray(slope, np.float32) for slope in both]
 
-    def slopes(frames: Floats, scale: float) -> list[Floats]:
-        """One call for the whole stack; the rows where frames meet are blanked."""
-        tall = frames.reshape(-1, width)
-        both = [cv2.Sobel(tall, -1, *axis, scale=scale / 8) for axis in ((1, 0), (0, 1))]
-        for slope in both:
-            slope[::height] = slope[height - 1 :: height] = 0
-        return [np.asarray(slope, np.float32).reshape(bands) for slope in both]
 
-    def times(a: Floats, b: Floats) -> Floats:
-        return np.asarray(np.einsum("ijk,ijk->ik", a, b))
+def _total(plane: Floats) -> Floats:
+    """The sum down each column of each row of tiles."""
+    return np.asarray(np.einsum("pijk->pik", _bands(plane)))
 
-    d = (seconds - firsts).reshape(bands)
-    (x, y), (dx, dy) = slopes(firsts + seconds, 0.5), slopes(d, 1)
-    columns = [times(a, b) for a, b in ((x, x), (x, y), (y, y), (x, d), (y, d), (d, d))]
-    columns += [times(dx, dx) + times(dy, dy), times(x, dx) + times(y, dy)]
-    columns += [plane.sum(1) for plane in (x, y, d)]
-    sums = np.einsum("ij->i", np.stack(columns).reshape(-1, width // COLUMNS))
-    return np.asarray(sums.reshape(-1, count, ROWS, COLUMNS) / (height * width / ROWS / COLUMNS))
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    """`_total(a * b)`, in one pass."""
+    return np.asarray(np.einsum("pijk,pijk->pik", _bands(a), _bands(b)))
+
+
+def _bands(plane: Floats) -> Floats:
+    return plane.reshape(len(plane), ROWS, -1, plane.shape[2])

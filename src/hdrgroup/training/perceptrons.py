@@ -36,9 +36,9 @@ def fit_classifier(
         layers += [mx.array(start), mx.zeros((settings.members, 1, outputs))]
 
     def loss(layers: list[mx.array], batch: mx.array, sign: mx.array) -> mx.array:
-        # Any label may be wrong, which caps what one example can cost.
-        right = mx.sigmoid(sign * forward(layers, batch))
-        return -mx.log(settings.wrong_labels + (1 - 2 * settings.wrong_labels) * right).mean()
+        # Any label may be wrong. Allowing for that also keeps the odds finite, and so in order.
+        margin = sign * forward(layers, batch)
+        return (mx.logaddexp(0, -margin) + settings.wrong_labels * margin).mean()
 
     schedule = mlx.optimizers.cosine_decay(LEARNING_RATE, settings.steps)
     optimiser = mlx.optimizers.AdamW(schedule, weight_decay=settings.weight_decay)

@@ -18,7 +18,7 @@ class TrainingSettings:
     steps: int = 3000
     input_noise: float = 0.1
     weight_decay: float = 0.05
-    wrong_labels: float = 0.001
+    wrong_labels: float = 0.0002
 
     def __post_init__(self) -> None:
         if not (self.folds >= 2 and 1 <= self.validated_folds <= self.folds):
