@@ -1,7 +1,7 @@
 """Reads `errata.csv`, which moves or excludes wrongly labelled images."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from importlib.resources.abc import Traversable
 
 from hdrgroup.datasets.tables import Row, as_typed, read_table
 from hdrgroup.errors import HdrGroupError
@@ -10,7 +10,7 @@ ERRATA = "errata.csv"
 WHOLE_GROUP = "*"
 
 
-def correct(errata: Path, labels: Mapping[str, str]) -> dict[str, str | None]:
+def correct(errata: Traversable, labels: Mapping[str, str]) -> dict[str, str | None]:
     """Each file name's group after the errata, or None if it is excluded."""
     labelled = {(group, as_typed(name)) for name, group in labels.items()}
     groups = set(labels.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib.resources.abc import Traversable
 from itertools import compress
 from pathlib import Path
 from typing import Literal
@@ -74,7 +75,7 @@ def read_labels(manifest: Path) -> dict[str, str]:
     return {name: row.cells["group_id"] for name, row in read_rows(manifest).items()}
 
 
-def read_rows(manifest: Path) -> dict[str, Row]:
+def read_rows(manifest: Traversable) -> dict[str, Row]:
     """Each file name's row."""
     rows: dict[str, Row] = {}
     for row in read_table(manifest, ["group_id", "filename"], ["place", "case"]):
@@ -121,7 +122,5 @@ def _under_seal(whole: Dataset, seal: Seal) -> list[bool]:
     names = set(seal.sealed)
     listed = [name in names for name in whole.filenames]
     groups, places = set(compress(whole.group, listed)), set(compress(whole.place, listed))
-    return [
-        group in groups or place in places
-        for group, place in zip(whole.group, whole.place, strict=True)
-    ]
+    groups.update(compress(whole.group, [place in places for place in whole.place]))
+    return [group in groups for group in whole.group]

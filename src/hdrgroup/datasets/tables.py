@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from importlib.resources.abc import Traversable
 
 from hdrgroup.errors import HdrGroupError
 
@@ -20,14 +20,16 @@ class Row:
     cells: dict[str, str]  # by column; an optional column that is absent gives ""
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+def read_table(
+    path: Traversable, required: Sequence[str], optional: Sequence[str] = ()
+) -> list[Row]:
     """The rows under the header that names the `required` columns, each of which must be filled.
 
     The separator, the columns' order and spelling (`Group ID` for `group_id`), other columns,
     a title, empty rows, a repeated header and spaces around a cell make no difference.
     """
     try:
-        text = path.read_text("utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
         header, records = _find_header(path, text, required)
         return list(_rows(path, header, records, required, optional))
     except OSError as error:
@@ -60,7 +62,9 @@ def _key(title: str) -> str:
     return re.sub(r"[\W_]", "", title).casefold()
 
 
-def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[str], Records]:
+def _find_header(
+    path: Traversable, text: str, required: Sequence[str]
+) -> tuple[list[str], Records]:
     """The header's keys, and the records that follow it."""
     absent = list(required)
     for separator in SEPARATORS:
@@ -76,7 +80,7 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[s
 
 
 def _rows(
-    path: Path,
+    path: Traversable,
     header: list[str],
     records: Records,
     required: Sequence[str],

@@ -1,0 +1,31 @@
+"""Finds the pairs of photos that seem to show one scene."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping.device import select
+from hdrgroup.grouping.neighbours import find_neighbours
+from hdrgroup.grouping.photos import load_photos
+from hdrgroup.grouping.settings import NeighbourSettings
+
+SAME_SCENE = 0.55  # a cosine that unrelated rooms seldom reach
+NEIGHBOURS = NeighbourSettings(count=32)  # sees past the largest group
+PHOTOS_AT_A_TIME = 1024  # only the embeddings are kept
+
+
+def find_lookalikes(paths: Sequence[Path], watcher: Watcher) -> list[tuple[int, int]]:
+    """Pairs of positions in `paths`, the most alike first."""
+    settings = Settings()
+    device = select(settings.device)
+    embeddings = []
+    watcher.begin("read and embed", len(paths))
+    for start in range(0, len(paths), PHOTOS_AT_A_TIME):
+        some = paths[start : start + PHOTOS_AT_A_TIME]
+        embeddings.append(load_photos(some, settings.embedding, device, Watcher()).embeddings)
+        watcher.advance(len(some))
+    watcher.end()
+    shortlist = find_neighbours(np.concatenate(embeddings), NEIGHBOURS, device, watcher)
+    return [(a, b) for a, b in shortlist.pairs[shortlist.similarities > SAME_SCENE].tolist()]

@@ -1,0 +1,130 @@
+"""Makes a data set in the hidden set's conditions: small, without metadata, randomly named."""
+
+import csv
+import hashlib
+import io
+import json
+import logging
+import uuid
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import closing
+from pathlib import Path
+
+from hdrgroup import files
+from hdrgroup.datasets.download import Progress
+from hdrgroup.datasets.errata import ERRATA
+from hdrgroup.datasets.manifest import IMAGES, MANIFEST
+from hdrgroup.datasets.originals import Original, find_originals
+from hdrgroup.datasets.shrink import shrink
+from hdrgroup.datasets.stores import Folder, Store
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping.read import UnreadableError
+
+FORMAT_VERSION = 1
+RECIPE = "prepared.json"
+JOBS_IN_FLIGHT = 512  # bounds the finished JPEGs that wait in memory
+
+Plan = dict[str, Original]  # by new file name
+
+log = logging.getLogger(__name__)
+
+
+def prepare(
+    store: Store,
+    out: Path,
+    executor: Executor,
+    *,
+    groups: int | None = None,
+    seed: int = 0,
+    on_progress: Progress = lambda done, total: None,
+) -> None:
+    """Write what `out` still lacks. Only this process writes: the executor's jobs return bytes."""
+    if isinstance(store, Folder) and out.resolve().is_relative_to(store.path):
+        raise HdrGroupError(f"{out} is inside the source: choose a folder outside {store.path}")
+    originals = _sample(find_originals(store), groups, seed)
+    # Working in the order of the new names keeps the old order out of the files' times too.
+    plan = dict(sorted(((_new_name(each, seed), each) for each in originals), key=lambda p: p[0]))
+    _claim(out, plan, seed)
+    lacking = {name: each for name, each in plan.items() if not (out / IMAGES / name).exists()}
+    total = len(plan)
+    done = total - len(lacking)
+    on_progress(done, total)
+    with closing(_run(executor, store, lacking)) as jobs:
+        for name, job in jobs:
+            try:
+                files.write_bytes(out / IMAGES / name, job.result())
+            except UnreadableError as error:
+                log.warning("left out %s: %s", plan.pop(name).name, error)
+            on_progress(done := done + 1, total)
+    if not plan:
+        raise HdrGroupError(f"no photo in {store.path} can be read: check the files")
+    if not (out / MANIFEST).exists():  # once finished, the labels are the user's to edit
+        _write_labels(out, plan)
+
+
+def _digest(seed: int, *parts: object) -> bytes:
+    return hashlib.sha256(ascii((seed, parts)).encode()).digest()
+
+
+def _new_name(original: Original, seed: int) -> str:
+    return f"{uuid.UUID(bytes=_digest(seed, original.name, original.size)[:16], version=4)}.jpg"
+
+
+def _sample(originals: list[Original], count: int | None, seed: int) -> list[Original]:
+    """Whole groups. With one seed, a larger sample holds each smaller one."""
+    groups = sorted({each.group for each in originals}, key=lambda group: _digest(seed, group))
+    if count and count > len(groups):
+        raise HdrGroupError(f"the source has {len(groups):,} groups: ask for no more than that")
+    chosen = set(groups[:count])
+    return [each for each in originals if each.group in chosen]
+
+
+def _claim(out: Path, plan: Plan, seed: int) -> None:
+    """Take an empty folder, or one where this same work was begun."""
+    recipe = {"version": FORMAT_VERSION, "seed": seed, "plan": _digest(seed, plan).hex()}
+    content, path = f"{json.dumps(recipe)}\n".encode(), out / RECIPE
+    if path.exists() and path.read_bytes() == content:
+        return
+    if out.exists() and any(out.iterdir()):
+        raise HdrGroupError(
+            f"{out} holds other data: choose an empty folder, or resume with the same source, "
+            "--groups and --seed"
+        )
+    files.write_bytes(path, content)
+
+
+def _run(
+    executor: Executor, store: Store, plan: Plan
+) -> Generator[tuple[str, Future[bytes]], None, None]:
+    """Each new name with its job, in the plan's order, while later jobs run ahead."""
+    ahead: deque[tuple[str, Future[bytes]]] = deque()
+    try:
+        for name, original in plan.items():
+            ahead.append((name, executor.submit(shrink, store, original)))
+            if len(ahead) == JOBS_IN_FLIGHT:
+                yield ahead.popleft()
+        while ahead:
+            yield ahead.popleft()
+    finally:
+        for _, job in ahead:
+            job.cancel()
+
+
+def _write_labels(out: Path, plan: Plan) -> None:
+    errata = [
+        (each.group, name, "move" if each.corrected else "exclude", each.corrected or "")
+        for name, each in plan.items()
+        if each.corrected != each.group
+    ]
+    if errata:
+        _write_csv(out / ERRATA, ("group_id", "filename", "action", "new_group_id"), errata)
+    rows = ((each.group, name, each.place, each.case) for name, each in plan.items())
+    _write_csv(out / MANIFEST, ("group_id", "filename", "place", "case"), rows)
+
+
+def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    files.write_text(path, text.getvalue())
