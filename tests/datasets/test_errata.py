@@ -55,6 +55,7 @@ def test_errata_are_optional_and_count_as_labels(load, tmp_path):
         ("1,,exclude,", "no filename"),
         ("1,a,exlude,", "no action 'exlude'"),
         ("1,a,move,", "needs a new_group_id"),
+        ("1,a,move,2.0", "write 2 to merge"),
         ("1,a,exclude,2", "takes no new_group_id"),
         ("1,a,exclude,\n1,a,move,2", "line 3 contradicts line 2"),
         ("1,*,move,2\n2,*,move,3", "group 2 is itself changed on line 3"),

@@ -26,6 +26,10 @@ def correct(errata: Traversable, labels: Mapping[str, str]) -> dict[str, str | N
                 f"{where}: {name} is not in group {group}; name one of its files, or * for all"
             )
         target = _target(row, where)
+        if target and target not in groups and target.removesuffix(".0") in groups:
+            raise HdrGroupError(
+                f"{where}: write {target[:-2]} to merge, or a new id less like it than {target}"
+            )
         if changes.setdefault(subject, target) != target:
             raise HdrGroupError(f"{where} contradicts line {lines[subject]}: keep one")
         lines.setdefault(subject, row.line)
