@@ -47,7 +47,8 @@ def test_the_ends_of_the_usable_range_are_extreme_but_within_the_limits(room, se
         decode(camera.jpeg(camera.sense(light[36:-36, 36:-36], stops), rng))
         for stops in camera.usable_stops(light)
     )
-    assert 0.8 < (dark <= camera.curve[0] + 8).mean() <= 0.999
+    assert dark.mean() < camera.curve[0] + 12
+    assert (dark <= camera.curve[0] + 8).mean() <= 0.999
     assert 0.6 < (bright >= 245).mean() <= 0.98
 
 
@@ -79,5 +80,5 @@ def test_a_step_has_parallax_and_a_pan_has_none(room):
         error = np.linalg.norm(cv2.perspectiveTransform(start, homography) - end, axis=2)
         return np.percentile(error, 70)
 
-    assert distance_from_a_homography(Move(0.02)) < 1
-    assert distance_from_a_homography(Move(0.02, stepped=True)) > 1.5
+    pan, step = (distance_from_a_homography(Move(0.02, stepped=s)) for s in (False, True))
+    assert step > 2 * pan

@@ -57,7 +57,7 @@ class Camera:
         small = shrink(radiance, 8)
         near, far = (cv2.GaussianBlur(small, (0, 0), sigma) for sigma in (1.2, 6))
         glare = self.bloom * (near + 0.7 * far) + self.veil * np.array(cv2.mean(small)[:3], "f4")
-        light = cv2.GaussianBlur(radiance, (3, 3), self.blur)
+        light: Array = cv2.GaussianBlur(radiance, (3, 3), self.blur)
         light += cv2.resize(glare, size_of(radiance))
         # This falloff is a product of one along each axis, which saves a full-size gain map.
         across, down = (

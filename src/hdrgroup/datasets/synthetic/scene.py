@@ -76,4 +76,4 @@ def mid_level(radiance: Array) -> float:
 
 def light_colour(warmth: float) -> Array:
     """BGR gains: -1 is blue sky, 0 white and 1 a filament bulb."""
-    return np.exp2(np.array([-0.6, 0.0, 0.4], np.float32) * warmth)
+    return np.asarray(np.exp2(np.array([-0.6, 0.0, 0.4]) * warmth), np.float32)

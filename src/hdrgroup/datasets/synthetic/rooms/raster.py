@@ -59,7 +59,7 @@ def rasterise(lit: LitFaces, eye: Eye) -> Array:
 
     drawn = drawn[np.argsort(z.max(axis=1)[drawn], kind="stable")]  # near faces hide far ones early
 
-    for index, to_square in zip(drawn, np.linalg.inv(planes[drawn]), strict=True):
+    for index, to_square in zip(drawn.tolist(), np.linalg.inv(planes[drawn]), strict=True):
         face, polygon = lit.faces[index], _in_front(corners[index])
         left, top = np.maximum(polygon.min(axis=0), 0).astype(int).tolist()
         right, bottom = np.minimum(polygon.max(axis=0) + 2, eye.size).astype(int).tolist()

@@ -14,12 +14,12 @@ def colour(
     rng: Generator, darkest: float = 0.04, lightest: float = 0.6, vivid: float = 0.4
 ) -> Array:
     tint = np.exp(rng.normal(0, vivid, 3) + vivid * np.array([-0.4, 0, 0.3]))
-    return np.minimum(rng.uniform(darkest, lightest) * tint / tint.mean(), 0.9).astype(np.float32)
+    return np.asarray(np.minimum(rng.uniform(darkest, lightest) * tint / tint.mean(), 0.9), "f4")
 
 
 def _tinted(pattern: Array, tint: Array) -> Array:
     pattern = np.maximum(pattern, 0.05)
-    return cv2.merge([pattern * channel for channel in tint.tolist()])
+    return np.asarray(cv2.merge([pattern * channel for channel in tint.tolist()]))
 
 
 def paint(rng: Generator, tint: Array) -> Array:
@@ -80,7 +80,7 @@ def picture(rng: Generator, size: Size) -> Array:
 
 
 def books(rng: Generator, shelf: Array, size: Size) -> Array:
-    front = cv2.resize(shelf, size)
+    front: Array = cv2.resize(shelf, size)
     for top in range(4, size[1] - 44, 48):
         front[top : top + 43, 4:-4] *= 0.25
         for left in range(5, size[0] - 10, 6):
