@@ -19,6 +19,7 @@ MID_GREY = 0.18
 WIDE_MOVE = 0.04  # of the width: from here on, no hand shake can be mistaken for the move
 # Two groups of one take differ by this many levels, in this share of pixels, at both ladder ends.
 VISIBLE_LEVELS, VISIBLE_SHARE = 12, 0.003
+PLAIN_SHARE = 0.012  # and in this share at the metered exposure
 
 Bracket = list[bytes]  # the JPEG files of one group
 
@@ -103,10 +104,12 @@ def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
         second = draw_ladder(rng, sizes[1], usable)
 
     samples = [shrink(light[MARGIN:-MARGIN, MARGIN:-MARGIN], 4) for light in lights]
+    if _share_differing(samples, camera, 0) < PLAIN_SHARE:
+        return []
     for narrowing in (1, 0.75, 0.55, 0.4):
         ladders = [np.clip(ladder * narrowing, *usable) for ladder in (first, second)]
         ends = min(map(np.min, ladders)), max(map(np.max, ladders))
-        if all(_differ_visibly(samples, camera, float(stops)) for stops in ends):
+        if all(_share_differing(samples, camera, float(stops)) >= VISIBLE_SHARE for stops in ends):
             break
     else:
         return []
@@ -126,6 +129,6 @@ def _draw_move(case: str, distance: float, rng: Generator) -> Move:
     return Move(distance * np.cos(heading), distance * np.sin(heading), stepped=stepped)
 
 
-def _differ_visibly(lights: list[Array], camera: Camera, stops: float) -> bool:
+def _share_differing(lights: list[Array], camera: Camera, stops: float) -> float:
     first, second = (camera.preview(light, stops) for light in lights)
-    return bool((cv2.absdiff(first, second) > VISIBLE_LEVELS).mean() >= VISIBLE_SHARE)
+    return float((cv2.absdiff(first, second) > VISIBLE_LEVELS).mean())
