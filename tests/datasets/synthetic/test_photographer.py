@@ -31,7 +31,7 @@ def test_every_case_gives_its_groups(room, take):
     attempts = (shoot_take(take, *set_up(room, seed)) for seed in range(10))
     brackets = next(filter(None, attempts))
 
-    least, most = {"single": (1, 1), "repeated": (8, 25), "changed": (3, 7), "flash": (3, 9)}.get(
+    least, most = {"single": (1, 1), "repeated": (2, 25), "changed": (3, 7), "flash": (2, 9)}.get(
         take.case, (1 if take.groups == 2 else 2, 7)
     )
     assert len(brackets) == take.groups

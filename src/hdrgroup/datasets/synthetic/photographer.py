@@ -13,13 +13,19 @@ from hdrgroup.datasets.synthetic.camera import MARGIN, Camera
 from hdrgroup.datasets.synthetic.ladders import draw_ladder, draw_size
 from hdrgroup.datasets.synthetic.plan import Take
 from hdrgroup.datasets.synthetic.scene import Array, Composition, Move, grey, mid_level, shrink
-from hdrgroup.datasets.synthetic.subjects import with_movement
+from hdrgroup.datasets.synthetic.subjects import rippling, with_movement
 
 MID_GREY = 0.18
 WIDE_MOVE = 0.04  # of the width: from here on, no hand shake can be mistaken for the move
 # Two groups of one take differ by this many levels, in this share of pixels, at both ladder ends.
 VISIBLE_LEVELS, VISIBLE_SHARE = 12, 0.003
 PLAIN_SHARE = 0.012  # and in this share at the metered exposure
+
+# For each case: the share of takes shot in the hand, shot on a tripod that gets knocked, and shot
+# at a single ambient exposure.
+IN_HAND = {"handheld": 1.0, "moving-subject": 0.4, "repeated": 0.3, "flash": 0.15, "changed": 0.3}
+BUMPED = {"tripod": 0.1, "flash": 0.4}
+ONE_EXPOSURE = {"single": 1.0, "repeated": 0.2, "flash": 0.35}
 
 Bracket = list[bytes]  # the JPEG files of one group
 
@@ -56,20 +62,26 @@ def shoot_take(take: Take, view: Composition, camera: Camera, rng: Generator) ->
 
 def _one_group(setup: _Setup, case: str) -> Bracket:
     rng = setup.rng
-    frames = 1 if case == "single" else draw_size(rng, most=5 if case == "flash" else 7)
+    frames = draw_size(rng, most=5 if case == "flash" else 7)
+    if rng.random() < ONE_EXPOSURE.get(case, 0):
+        frames = 1
     ladder = draw_ladder(rng, frames, setup.camera.usable_stops(setup.light))
     lights: Iterable[Array] = repeat(setup.light)
     if case == "moving-subject":
         lights = with_movement(setup.light, frames, rng)
     elif case == "repeated":
         rounds = min(max(2, -(-8 // frames)) + int(rng.geometric(0.55)) - 1, 25 // frames)
+        if frames == 1:  # a burst
+            rounds = int(rng.integers(2, 6))
         ladder = np.concatenate([ladder + rng.normal(0, 0.03) for _ in range(rounds)])
+        if rng.random() < 0.25:
+            lights = rippling(setup.light, len(ladder), rng)
     elif case == "flash":
         flashes = [_flash_frame(setup) for _ in range(rng.choice(4, p=[0.4, 0.35, 0.15, 0.1]) + 1)]
         lights = [setup.light] * frames + flashes
         ladder = np.concatenate([ladder, rng.normal(0, 0.5, len(flashes))])
-    in_hand = {"handheld": 1.0, "moving-subject": 0.4, "repeated": 0.15, "flash": 0.1}
-    hold = shake.handheld if rng.random() < in_hand.get(case, 0) else shake.tripod
+    steady = shake.bumped if rng.random() < BUMPED.get(case, 0) else shake.tripod
+    hold = shake.handheld if rng.random() < IN_HAND.get(case, 0) else steady
     turns = shake.drift(rng, frames) if case == "drift" else hold(rng, len(ladder))
     return setup.expose(lights, ladder, turns)
 
@@ -113,8 +125,8 @@ def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
             break
     else:
         return []
-    in_hand = loose and rng.random() < 0.4
-    turns = [shake.handheld(rng, n, most=0.01) if in_hand else shake.tripod(rng, n) for n in sizes]
+    in_hand = rng.random() < (0.4 if loose else IN_HAND.get(case, 0))
+    turns = [shake.handheld(rng, n, most=0.016) if in_hand else shake.tripod(rng, n) for n in sizes]
     return [
         setup.expose(repeat(light), ladder, turn)
         for light, ladder, turn in zip(lights, ladders, turns, strict=True)

@@ -16,15 +16,15 @@ class Take:
 
 # The share of all groups that each kind of take supplies.
 SHARES = {
-    Take("tripod", 1): 0.23,
-    Take("handheld", 1): 0.19,
+    Take("tripod", 1): 0.19,
+    Take("handheld", 1): 0.17,
     Take("drift", 1): 0.05,
     Take("moving-subject", 1): 0.10,
-    Take("repeated", 1): 0.035,
-    Take("flash", 1): 0.06,
+    Take("repeated", 1): 0.05,
+    Take("flash", 1): 0.075,
     Take("moved", 2): 0.12,
     Take("zoomed", 2): 0.05,
-    Take("changed", 2): 0.08,
+    Take("changed", 2): 0.11,
     Take("single", 1): 0.04,
     Take("single", 2): 0.045,
 }

@@ -15,6 +15,13 @@ def tripod(rng: Generator, frames: int) -> Array:
     return rng.normal(0, rng.uniform(0, 0.3) / LONG_SIDE, (frames, 4)) * [1, 1, 0.5, 0]
 
 
+def bumped(rng: Generator, frames: int) -> Array:
+    """A tripod that is knocked between two frames, by up to 0.6% of the width."""
+    knock = rng.uniform(0, 0.006) * rng.uniform(-0.7, 0.7, 4) * [1, 1, 1, 0.2]
+    after = np.arange(frames) >= rng.integers(1, max(frames, 2))
+    return np.asarray(tripod(rng, frames) + np.outer(after, knock))
+
+
 def handheld(rng: Generator, frames: int, most: float = 0.02) -> Array:
     """Independent turns, typically 0.2 to 0.8% of the width apart and never more than `most`."""
     apart = rng.uniform(0.008, 0.02) if rng.random() < 0.18 else rng.uniform(0.002, 0.008)

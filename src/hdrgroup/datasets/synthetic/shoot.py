@@ -103,6 +103,8 @@ def _shoot(out: Path, visits: list[_Visit], seed: int, on_progress: Progress | N
     total = sum(take.groups for visit in visits for take in visit.takes)
     rows: list[tuple[int, str, str, str]] = []
     done = 0
+    if on_progress:
+        on_progress(done, total)
     opencv_threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     pool = ThreadPoolExecutor(usable_cores())

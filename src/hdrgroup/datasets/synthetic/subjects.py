@@ -11,10 +11,10 @@ from hdrgroup.datasets.synthetic.scene import Array, amplify, grey, noise, size_
 
 def with_movement(light: Array, frames: int, rng: Generator) -> Iterator[Array]:
     """The light behind the lens for each frame."""
-    return (_rippling if rng.random() < 0.5 else _passer_by)(light, frames, rng)
+    return (rippling if rng.random() < 0.5 else _passer_by)(light, frames, rng)
 
 
-def _rippling(light: Array, frames: int, rng: Generator) -> Iterator[Array]:
+def rippling(light: Array, frames: int, rng: Generator) -> Iterator[Array]:
     """One region is stirred, and dappled anew, in every frame."""
     width, height = size_of(light)
     # Blob height, blob stretch and sway in pixels, then where the region lies from the top.
