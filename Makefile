@@ -9,11 +9,15 @@ DEMO := data/demo
 # Compiling every module is most of pip's time; Python compiles those in use as it meets them.
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
 
-.PHONY: demo install test lint bench submission
+.PHONY: demo eval install test lint bench submission
 
+# One miss in so few groups fails the gates, so here only an error (status 2) is a failure.
 demo: $(DEMO)/public_manifest.csv | $(INSTALLED)
 	$(BIN)/hdrgroup group $(DEMO)/images --out $(DEMO)/predictions.csv
-	$(BIN)/hdrgroup score $(DEMO)/predictions.csv $(DEMO)/public_manifest.csv
+	$(BIN)/hdrgroup eval $(DEMO) splits.draws=10 || [ $$? = 1 ]
+
+eval: $(INSTALLED)
+	@$(BIN)/hdrgroup eval $(if $(DATA),"$(DATA)") $(ARGS)
 
 install: $(INSTALLED)
 
@@ -33,7 +37,7 @@ submission: $(INSTALLED)
 	$(BIN)/hdrgroup submission --image "$(IMAGE)" --email "$(EMAIL)" --machine "$(MACHINE)"
 
 $(DEMO)/public_manifest.csv: | $(INSTALLED)
-	$(BIN)/hdrgroup data render $(DEMO) --groups 40 --seed 0
+	$(BIN)/hdrgroup data render $(DEMO) --groups 40 --seed 1001
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -19,7 +19,7 @@ def test_it_groups_a_folder_and_loads_nothing_heavy(solve, shoot, read_groups, t
     assert "\r" not in done.stdout
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"hydra", "matplotlib", "omegaconf", "pandas", "sklearn", "tqdm"}
+    assert not imported & {"hydra", "jinja2", "msgspec", "omegaconf", "pandas", "sklearn", "tqdm"}
 
 
 def test_it_offers_group_images(run, root, shoot):

@@ -14,6 +14,8 @@ from hdrgroup.cli.console import execute
 COMMANDS = {
     "group": ("hdrgroup.cli.group", "group a folder of photos into brackets"),
     "score": ("hdrgroup.cli.score", "score predictions against a manifest"),
+    "eval": ("hdrgroup.cli.eval", "check the gates on labelled data sets, and show every miss"),
+    "compare": ("hdrgroup.cli.compare", "tell whether one run beats another by more than noise"),
     "train": ("hdrgroup.cli.train", "fit the pair model on labelled data sets"),
     "data fetch": ("hdrgroup.cli.data.fetch", "download one of the challenge's packages"),
     "data prepare": ("hdrgroup.cli.data.prepare", "put labelled photos in hidden-set conditions"),

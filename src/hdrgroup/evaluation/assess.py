@@ -1,0 +1,131 @@
+"""Scores one grouper on one data set: the whole of it, then each draw, then the gates."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from hdrgroup.datasets.manifest import Dataset
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.gates import WHOLE, Gate, allowed_misses
+from hdrgroup.evaluation.grouper import Answer, Grouper
+from hdrgroup.evaluation.intervals import score_interval
+from hdrgroup.evaluation.misses import Miss, describe
+from hdrgroup.evaluation.results import Missed, Result, Split, Tally
+from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draw_size, draws, percent_of
+from hdrgroup.evaluation.truth import Group, matches, rows_of, shuffled, true_groups
+
+LARGE = 8  # groups of this many frames or more are counted together
+
+
+@dataclass(frozen=True)
+class Target:
+    """A data set, and what is asked on it."""
+
+    name: str
+    dataset: Dataset
+    fingerprint: str
+    gates: Sequence[Gate]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    result: Result
+    paths: list[Path]
+    answer: Answer  # for every photo, errata or not
+    misses: list[Miss]
+
+
+def assess(
+    target: Target,
+    grouper: Grouper,
+    settings: SplitSettings,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Assessment:
+    dataset, paths = target.dataset, shuffled(target.dataset)
+    truth = true_groups(dataset.with_errata(), paths)
+    if not truth:
+        raise HdrGroupError(f"the errata of {dataset.folder} exclude every group: keep some")
+    gated = [percent_of(gate.split) for gate in target.gates if gate.split != WHOLE]
+    percents = sorted({*settings.percents, *gated})
+    misses: dict[str, Miss] = {}
+    splits: dict[str, Split] = {}
+
+    with grouper(paths) as group_rows:
+
+        def attempt(groups: list[Group], name: str) -> tuple[Answer, list[bool]]:
+            answer = group_rows(rows_of(groups))
+            right = matches(groups, answer)
+            lost = [g for g, ok in zip(groups, right, strict=True) if not (ok or g.name in misses)]
+            misses.update((miss.group, miss) for miss in describe(lost, answer, paths, name))
+            return replace(answer, explain=None), right  # which frees the grouper's workings
+
+        answer, right = attempt(truth, WHOLE)
+        stages = Counter(miss.stage for miss in misses.values())
+        if len(rows_of(truth)) < len(paths):
+            answer = replace(group_rows(list(range(len(paths)))), explain=None)
+        for percent in percents:
+            name = f"random{percent}"
+            scores: list[float] = []
+            for numbers in draws(len(truth), percent, settings):
+                on_progress(
+                    len(splits) * settings.draws + len(scores), len(percents) * settings.draws
+                )
+                _, kept = attempt([truth[n] for n in numbers], f"{name} draw {len(scores) + 1}")
+                scores.append(Tally.of(kept).score)
+            figures = {key: float(of(np.array(scores))) for key, of in STATISTICS.items()}
+            splits[name] = Split(**figures, groups=draw_size(len(truth), percent), draws=(*scores,))
+            on_progress(len(splits) * settings.draws, len(percents) * settings.draws)
+
+    result = replace(
+        _judge(target, truth, right, splits),
+        allowed_misses=(
+            allowed_misses(len(truth), target.gates, settings.draws) if target.gates else None
+        ),
+        raw=Tally.of(matches(true_groups(dataset, paths), answer)) if dataset.corrected else None,
+        by_stage=dict(stages.most_common()),
+    )
+    return Assessment(result, paths, answer, list(misses.values()))
+
+
+def _judge(
+    target: Target, truth: list[Group], right: list[bool], splits: dict[str, Split]
+) -> Result:
+    whole = Tally.of(right)
+    checks = tuple(
+        gate.check(getattr(splits.get(gate.split, whole), gate.statistic)) for gate in target.gates
+    )
+    places = _tallies((group.place for group in truth), right)
+    matched, sizes = np.array([(place.matched, place.groups) for place in places.values()]).T
+    frames = (len(group.rows) for group in truth)
+    lost = sorted((g.name, g.place) for g, ok in zip(truth, right, strict=True) if not ok)
+    return Result(
+        name=target.name,
+        folder=str(target.dataset.folder),
+        fingerprint=target.fingerprint,
+        images=sum(len(group.rows) for group in truth),
+        groups=whole.groups,
+        matched=whole.matched,
+        score=whole.score,
+        interval=score_interval(matched, sizes),
+        passed=all(check.passed for check in checks) if checks else None,
+        gates=checks,
+        splits=splits,
+        by_case=(
+            _tallies((group.case or "(none)" for group in truth), right)
+            if any(target.dataset.case)
+            else {}
+        ),
+        by_size=_tallies((str(n) if n < LARGE else f"{LARGE}+" for n in frames), right),
+        places={str(size): count for size, count in sorted(Counter(sizes.tolist()).items())},
+        missed=tuple(Missed(name, place, places[place].groups) for name, place in lost),
+    )
+
+
+def _tallies(keys: Iterable[str], right: list[bool]) -> dict[str, Tally]:
+    outcomes = defaultdict(list)
+    for key, ok in zip(keys, right, strict=True):
+        outcomes[key].append(ok)
+    return {key: Tally.of(outcomes[key]) for key in sorted(outcomes)}

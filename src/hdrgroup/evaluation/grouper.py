@@ -1,0 +1,31 @@
+"""What the evaluator asks of a grouper. Photos are rows of the list of paths that it was given."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Why a group was lost."""
+
+    stage: str
+    reason: str
+    link: tuple[int, ...] = ()  # the two photos that decided it
+    evidence: dict[str, float] = field(default_factory=dict)  # what was made of that link
+    statistics: dict[str, float] = field(default_factory=dict)  # what was measured on it
+
+
+@dataclass(frozen=True)
+class Answer:
+    groups: list[list[int]]  # no row twice; a row that is left out spoils its true group
+    confidence: list[float] | None = None  # for each group, the probability that it is right
+    explain: Callable[[list[int]], Cause] | None = None  # given the rows of a group that it missed
+
+
+# Groups some rows, as if there were no others.
+GroupRows = Callable[[list[int]], Answer]
+
+# Opens on a data set's photos, so that the calls that follow can share work.
+Grouper = Callable[[Sequence[Path]], AbstractContextManager[GroupRows]]

@@ -1,0 +1,37 @@
+"""95% intervals. Groups of one place fail together, so the place is the unit of chance."""
+
+from collections import Counter
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+Z = NormalDist().inv_cdf(0.975)
+RESAMPLES = 10_000
+
+
+def score_interval(matched: NDArray[np.int64], sizes: NDArray[np.int64]) -> tuple[float, float]:
+    """Wilson's interval, from each place's matched groups and all its groups.
+
+    The count is cut to that of independent groups with the same variance. A bootstrap would call
+    a perfect score on ten groups certain.
+    """
+    count = float(sizes.sum())
+    share = float(matched.sum()) / count
+    variance = float(((matched - share * sizes) ** 2).sum()) / count**2
+    if variance > 0:
+        count = min(count, share * (1 - share) / variance)
+    centre = share + Z**2 / (2 * count)
+    reach = Z * (share * (1 - share) / count + Z**2 / (4 * count**2)) ** 0.5
+    low, high = ((centre + side * reach) / (1 + Z**2 / count) for side in (-1, 1))
+    return max(0.0, min(low, share)), min(1.0, max(high, share))
+
+
+def paired_interval(places: Counter[tuple[int, int]]) -> tuple[float, float]:
+    """A percentile bootstrap of a change in score, from a count of places by (groups, net gain)."""
+    kinds = sorted(+places)
+    counts = np.array([places[kind] for kind in kinds])
+    drawn = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
+    groups, gains = (drawn @ np.array(kinds)).T
+    low, high = np.percentile(gains / groups, [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,59 @@
+"""Draws one miss as a picture that stands alone, for a reviewer that reads images."""
+
+import io
+import textwrap
+
+from PIL import Image, ImageDraw, ImageFont
+
+from hdrgroup.evaluation.report.filmstrips import CLOSE_UP, FRAME, Filmstrips, Frame
+
+COLUMNS, GAP, LINE = 8, 10, 24
+WIDTH = GAP + COLUMNS * (FRAME[0] + GAP)
+LETTERS = 140  # that fit on a line
+STRANGER, LINKED = "#d1242f", "#0969da"
+
+
+def draw_sheet(strips: Filmstrips) -> Image.Image:
+    miss = strips.miss
+    title = (
+        f"Group {miss.group}: {miss.kind}. Seen in: {miss.seen_in}. Case: {miss.case or 'none'}."
+    )
+    blocks = [_text(title), _text(f"Stage: {miss.stage}. {miss.reason}")]
+    for caption, frames in strips.strips:
+        blocks.append(_text(caption))
+        blocks += [_row(frames[at : at + COLUMNS], FRAME) for at in range(0, len(frames), COLUMNS)]
+    if strips.link:
+        evidence = ", ".join(f"{name} {value:.2f}" for name, value in miss.evidence.items())
+        blocks += [_text(f"Deciding link, equalised: {evidence}"), _row(strips.link, CLOSE_UP)]
+    blocks.append(_text("Red border: from another true group. Blue bar: in the deciding link."))
+
+    sheet = Image.new("RGB", (WIDTH, sum(block.height for block in blocks) + 2 * GAP), "white")
+    top = GAP
+    for block in blocks:
+        sheet.paste(block, (0, top))
+        top += block.height
+    return sheet
+
+
+def _text(text: str) -> Image.Image:
+    lines = textwrap.wrap(text.encode("ascii", "backslashreplace").decode(), LETTERS, max_lines=3)
+    block = Image.new("RGB", (WIDTH, LINE * len(lines)), "white")
+    font = ImageFont.load_default(16)
+    for number, line in enumerate(lines):
+        ImageDraw.Draw(block).text((GAP, number * LINE), line, "black", font)
+    return block
+
+
+def _row(frames: list[Frame], box: tuple[int, int]) -> Image.Image:
+    block = Image.new("RGB", (WIDTH, box[1] + 2 * GAP), "white")
+    pen = ImageDraw.Draw(block)
+    for column, frame in enumerate(frames):
+        image = Image.open(io.BytesIO(frame.jpeg))
+        left = GAP + column * (box[0] + GAP)
+        right, bottom = left + image.width - 1, image.height - 1
+        block.paste(image, (left, 0))
+        colour, width = (STRANGER, 4) if frame.stranger else ("grey", 1)
+        pen.rectangle((left, 0, right, bottom), outline=colour, width=width)
+        if frame.linked:
+            pen.rectangle((left, bottom + 3, right, bottom + 7), LINKED)
+    return block

@@ -1,0 +1,55 @@
+"""Seeded draws of whole groups, and the statistics of their scores."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdrgroup.errors import HdrGroupError
+
+Scores = NDArray[np.float64]
+
+# Each reduces the last axis, which runs over the draws.
+STATISTICS: dict[str, Callable[[Scores], Scores]] = {
+    "mean": partial(np.mean, axis=-1),
+    "p10": partial(np.percentile, q=10, axis=-1),
+    "median": partial(np.median, axis=-1),
+    "worst": partial(np.min, axis=-1),
+}
+MAX_DRAWS = 1000
+
+
+@dataclass(frozen=True)
+class SplitSettings:
+    percents: tuple[int, ...] = (10, 20, 40, 80)
+    draws: int = 30
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not all(1 <= percent <= 100 for percent in self.percents):
+            raise HdrGroupError("bad setting: splits.percents must each be from 1 to 100")
+        if not 1 <= self.draws <= MAX_DRAWS:
+            raise HdrGroupError(f"bad setting: splits.draws must be from 1 to {MAX_DRAWS}")
+        if self.seed < 0:
+            raise HdrGroupError("bad setting: splits.seed must be 0 or more")
+
+
+def percent_of(split: str) -> int:
+    if not (match := re.fullmatch(r"random(100|[1-9][0-9]?)", split)):
+        raise HdrGroupError(f"no split is called {split!r}: write random1 to random100, or whole")
+    return int(match[1])
+
+
+def draw_size(groups: int, percent: int) -> int:
+    """To the nearest group, with halves rounded up, and never none."""
+    return max(1, (groups * percent + 50) // 100)
+
+
+def draws(groups: int, percent: int, settings: SplitSettings) -> Iterator[list[int]]:
+    """The numbers of the groups in each draw. More draws or splits leave the others unchanged."""
+    for draw in range(settings.draws):
+        rng = np.random.default_rng([settings.seed, percent, draw])
+        yield rng.permutation(groups)[: draw_size(groups, percent)].tolist()

@@ -1,0 +1,67 @@
+"""A run in words, for the terminal and the page."""
+
+from hdrgroup.evaluation.results import Result, Run, Tally
+from hdrgroup.evaluation.splits import STATISTICS
+
+
+def verdict(run: Run) -> str:
+    checks = [check for result in run.datasets for check in result.gates]
+    if not checks:
+        return "No gate was checked"
+    met = sum(check.passed for check in checks)
+    return f"{'PASSED' if run.passed else 'FAILED'}: {met} of {len(checks)} gates met"
+
+
+def headline(result: Result) -> str:
+    low, high = result.interval
+    whole = _tally(Tally(result.score, result.matched, result.groups))
+    text = f"Whole set {whole}, 95% interval {low:.2%} to {high:.2%}"
+    return f"{text}. Without the errata, {_tally(result.raw)}" if result.raw else text
+
+
+def allowance(result: Result) -> str:
+    if result.allowed_misses is None:
+        return ""
+    has = f"it has {result.groups - result.matched:,}"
+    if result.allowed_misses == 0:
+        return f"This set is too small for these gates to allow any miss; {has}."
+    misses = "1 miss" if result.allowed_misses == 1 else f"{result.allowed_misses:,} misses"
+    return f"This set can have about {misses} and still pass; {has}."
+
+
+def summary(run: Run) -> str:
+    blocks = ["\n".join(_lines(result, run.sealed)) for result in run.datasets]
+    return "\n\n".join([*blocks, verdict(run)])
+
+
+def _lines(result: Result, sealed: bool) -> list[str]:
+    part = ", sealed part" if sealed else ""
+    lines = [f"{result.folder}{part}: {result.images:,} images", headline(result)]
+    if result.splits:
+        lines += ["", f"{'split':<10}{'groups':>7}" + "".join(f"{key:>9}" for key in STATISTICS)]
+        for name, split in result.splits.items():
+            figures = "".join(f"{getattr(split, key):>9.2%}" for key in STATISTICS)
+            lines.append(f"{name:<10}{split.groups:>7,}{figures}")
+    if result.gates:
+        lines += ["", f"{'gate':<17}{'least':>9}{'value':>9}{'margin':>9}"]
+        lines += [
+            f"{f'{check.split} {check.statistic}':<17}{check.least:>9.2%}{check.value:>9.2%}"
+            f"{check.margin * 100:>+9.3f}  {'pass' if check.passed else 'FAIL'}"
+            for check in result.gates
+        ]
+        lines.append(allowance(result))
+    for title, tallies in (("case", result.by_case), ("frames", result.by_size)):
+        if tallies:
+            lines += ["", f"{title:<17}{'score':>9}{'missed':>9}{'groups':>9}"]
+            lines += [
+                f"{key:<17}{tally.score:>9.2%}{tally.groups - tally.matched:>9,}{tally.groups:>9,}"
+                for key, tally in tallies.items()
+            ]
+    if result.by_stage:
+        stages = ", ".join(f"{stage} {count:,}" for stage, count in result.by_stage.items())
+        lines += ["", f"Misses by stage: {stages}"]
+    return lines
+
+
+def _tally(tally: Tally) -> str:
+    return f"{tally.score:.2%} ({tally.matched:,} of {tally.groups:,} groups)"

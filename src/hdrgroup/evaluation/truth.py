@@ -1,0 +1,55 @@
+"""A data set's true groups, as rows of a shuffled list of its photos."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hdrgroup.datasets.manifest import Dataset
+from hdrgroup.evaluation.grouper import Answer
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    place: str
+    case: str
+    rows: list[int]
+
+
+def shuffled(dataset: Dataset) -> list[Path]:
+    """The photos in an order that tells nothing, and is the same every time, for the caches."""
+    return sorted(dataset.paths, key=lambda path: _digest(path.name))
+
+
+def true_groups(dataset: Dataset, paths: Sequence[Path]) -> list[Group]:
+    """In order of their first rows, so that the manifest's order changes no draw."""
+    entries = {path: entry for entry, path in enumerate(dataset.paths)}
+    groups: dict[str, Group] = {}
+    for row, path in enumerate(paths):
+        if (entry := entries.get(path)) is not None:
+            name = dataset.group[entry]
+            if name not in groups:
+                groups[name] = Group(name, dataset.place[entry], dataset.case[entry], [])
+            groups[name].rows.append(row)
+    return list(groups.values())
+
+
+def rows_of(groups: Sequence[Group]) -> list[int]:
+    return sorted(row for group in groups for row in group.rows)
+
+
+def matches(groups: Sequence[Group], answer: Answer) -> list[bool]:
+    """Whether each true group was predicted exactly."""
+    predicted = set(map(frozenset, answer.groups))
+    return [frozenset(group.rows) in predicted for group in groups]
+
+
+def fingerprint(dataset: Dataset, content_hash: Callable[[Path], str]) -> str:
+    """A hash of the photos and their labels, whatever their folder and their rows' order."""
+    columns = dataset.filenames, dataset.group, dataset.place, dataset.corrected or dataset.group
+    return _digest(sorted(zip(*columns, map(content_hash, dataset.paths), strict=True)))[:24]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()

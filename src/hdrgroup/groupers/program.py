@@ -1,0 +1,97 @@
+"""Any Python file with a `group_images` as a grouper: one fresh process for each input."""
+
+import json
+import logging
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.grouper import Answer, Grouper, GroupRows
+
+log = logging.getLogger(__name__)
+
+CHILD = Path(__file__).with_name("child.py")
+
+
+def program_grouper(solution: Path, seconds: float) -> Grouper:
+    if solution.suffix != ".py" or not solution.is_file():
+        raise HdrGroupError(f"{solution} is not a Python file: name one that has a group_images")
+
+    @contextmanager
+    def grouper(paths: Sequence[Path]) -> Iterator[GroupRows]:
+        with TemporaryDirectory(prefix="hdrgroup-") as scratch:
+            # Copies, since a link would give away a file's name or time, and expose it to writes.
+            copies = [Path(scratch, f"{uuid.uuid4()}{path.suffix.lower()}") for path in paths]
+            for copy, path in sorted(zip(copies, paths, strict=True)):
+                shutil.copyfile(path, copy)
+                copy.chmod(0o444)
+            warned = False
+
+            def group(rows: list[int]) -> Answer:
+                nonlocal warned
+                with TemporaryDirectory(dir=scratch) as work:
+                    Path(work, "images").mkdir()
+                    for row in rows:
+                        Path(work, "images", copies[row].name).hardlink_to(copies[row])
+                    named = _call(solution, Path(work), seconds)
+                groups = _as_rows(solution, named, {copies[row].name: row for row in rows})
+                if not warned and not len(rows) == sum(map(len, named)) == sum(map(len, groups)):
+                    warned = True
+                    log.warning(
+                        "%s left out or repeated some files; as in the official scorer, "
+                        "one left out spoils its group, and a file's last group counts",
+                        solution,
+                    )
+                return Answer(groups)
+
+            yield group
+
+    return grouper
+
+
+def _call(solution: Path, work: Path, seconds: float) -> list[list[str]]:
+    answer, output = work / "answer.json", work / "output.log"
+    command = [sys.executable, "-B", "-P", CHILD, solution.resolve(), work / "images", answer]
+    with output.open("wb") as sink:
+        child = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, start_new_session=True
+        )
+    try:
+        status = child.wait(seconds)
+    except subprocess.TimeoutExpired:
+        raise HdrGroupError(
+            f"{solution} gave no answer in {seconds:g} s: raise solution_seconds to wait longer"
+        ) from None
+    finally:
+        with suppress(ProcessLookupError, PermissionError):  # it has ended, with all its workers
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+    if status or not answer.exists():
+        last = output.read_text(errors="replace").strip().rpartition("\n")[2][-300:]
+        raise HdrGroupError(
+            f"{solution} gave no answer (exit status {status}): {last or 'no output'}"
+        )
+    named: list[list[str]] = json.loads(answer.read_bytes())
+    return named
+
+
+def _as_rows(solution: Path, named: list[list[str]], rows: dict[str, int]) -> list[list[int]]:
+    owners = {name: number for number, names in enumerate(named) for name in names}
+    if unknown := owners.keys() - rows.keys():
+        raise HdrGroupError(
+            f"{solution} answered with {min(unknown)!r}: group_images must return the base names "
+            "of the files that it is given"
+        )
+    groups = defaultdict(list)
+    for name, number in owners.items():
+        groups[number].append(rows[name])
+    return list(groups.values())
