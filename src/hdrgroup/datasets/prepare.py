@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import io
-import json
 import logging
 import uuid
 from collections import deque
@@ -17,6 +16,7 @@ from hdrgroup.datasets.download import Progress
 from hdrgroup.datasets.errata import ERRATA
 from hdrgroup.datasets.manifest import IMAGES, MANIFEST
 from hdrgroup.datasets.originals import Original, find_originals
+from hdrgroup.datasets.recipes import claim
 from hdrgroup.datasets.shrink import shrink
 from hdrgroup.datasets.stores import Folder, Store
 from hdrgroup.errors import HdrGroupError
@@ -46,7 +46,7 @@ def prepare(
     originals = _sample(find_originals(store), groups, seed)
     # Working in the order of the new names keeps the old order out of the files' times too.
     plan = dict(sorted(((_new_name(each, seed), each) for each in originals), key=lambda p: p[0]))
-    _claim(out, plan, seed)
+    claim(out / RECIPE, version=FORMAT_VERSION, seed=seed, plan=_digest(seed, plan).hex())
     lacking = {name: each for name, each in plan.items() if not (out / IMAGES / name).exists()}
     total = len(plan)
     done = total - len(lacking)
@@ -79,20 +79,6 @@ def _sample(originals: list[Original], count: int | None, seed: int) -> list[Ori
         raise HdrGroupError(f"the source has {len(groups):,} groups: ask for no more than that")
     chosen = set(groups[:count])
     return [each for each in originals if each.group in chosen]
-
-
-def _claim(out: Path, plan: Plan, seed: int) -> None:
-    """Take an empty folder, or one where this same work was begun."""
-    recipe = {"version": FORMAT_VERSION, "seed": seed, "plan": _digest(seed, plan).hex()}
-    content, path = f"{json.dumps(recipe)}\n".encode(), out / RECIPE
-    if path.exists() and path.read_bytes() == content:
-        return
-    if out.exists() and any(out.iterdir()):
-        raise HdrGroupError(
-            f"{out} holds other data: choose an empty folder, or resume with the same source, "
-            "--groups and --seed"
-        )
-    files.write_bytes(path, content)
 
 
 def _run(

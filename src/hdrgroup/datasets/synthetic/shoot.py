@@ -1,7 +1,6 @@
 """Plans a labelled set, shoots its places in parallel and writes the folder."""
 
 import hashlib
-import json
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from hdrgroup.cores import usable_cores
+from hdrgroup.datasets.recipes import claim
 from hdrgroup.datasets.synthetic.camera import Camera, draw_camera
 from hdrgroup.datasets.synthetic.photographer import Bracket, shoot_take
 from hdrgroup.datasets.synthetic.photos import VIEWS_PER_PHOTO, find_photos, open_photo
@@ -45,7 +45,7 @@ def render(out: Path, groups: int, seed: int, *, on_progress: Progress | None = 
         _Visit(f"room-{seed}-{number}", Room, takes[start : start + VIEWS_PER_ROOM])
         for number, start in enumerate(range(0, len(takes), VIEWS_PER_ROOM))
     ]
-    _claim(out, source="rooms", groups=groups, seed=seed)
+    claim(out / RECIPE, version=FORMAT_VERSION, source="rooms", groups=groups, seed=seed)
     _shoot(out, visits, seed, on_progress)
 
 
@@ -72,7 +72,8 @@ def simulate(
         for number, index in enumerate(order)
     ]
     listing = repr([(path.name, path.stat().st_size) for path in paths])
-    _claim(out, source=hashlib.sha256(listing.encode()).hexdigest(), groups=groups, seed=seed)
+    source = hashlib.sha256(listing.encode()).hexdigest()
+    claim(out / RECIPE, version=FORMAT_VERSION, source=source, groups=groups, seed=seed)
     _shoot(out, visits, seed, on_progress)
 
 
@@ -83,20 +84,6 @@ def _plan(groups: int, seed: int) -> list[Take]:
             "Ask for 1 group or more, with a seed of 0 or more."
         )
     return plan_takes(groups, np.random.default_rng(seed))
-
-
-def _claim(out: Path, **recipe: str | int) -> None:
-    """Accept a new or empty folder, or one that this very recipe was written into before."""
-    text = json.dumps({"version": FORMAT_VERSION, **recipe}) + "\n"
-    try:
-        ours = (out / RECIPE).is_file() and (out / RECIPE).read_bytes() == text.encode()
-        if not ours and out.exists() and any(out.iterdir()):
-            raise HdrGroupError(f"{out} already holds other data. Choose a new or empty folder.")
-        write_text(out / RECIPE, text)
-    except OSError as error:
-        raise HdrGroupError(
-            f"Cannot write to {out}: {error.strerror}. Choose a writable folder."
-        ) from error
 
 
 def _shoot(out: Path, visits: list[_Visit], seed: int, on_progress: Progress | None) -> None:

@@ -1,0 +1,25 @@
+"""A generated data set keeps its recipe, so that a rerun resumes and never mixes two sets."""
+
+import json
+from pathlib import Path
+
+from hdrgroup import files
+from hdrgroup.errors import HdrGroupError
+
+
+def claim(path: Path, **recipe: str | int) -> None:
+    """Write the recipe at `path`, in an empty folder or one where this same work was begun."""
+    content, out = f"{json.dumps(recipe)}\n".encode(), path.parent
+    try:
+        if path.is_file() and path.read_bytes() == content:
+            return
+        if out.exists() and any(out.iterdir()):
+            raise HdrGroupError(
+                f"{out} holds other data: choose an empty folder, or resume with the same source, "
+                "--groups and --seed"
+            )
+        files.write_bytes(path, content)
+    except OSError as error:
+        raise HdrGroupError(
+            f"Cannot write to {out}: {error.strerror}. Choose a writable folder."
+        ) from error
