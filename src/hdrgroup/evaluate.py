@@ -4,7 +4,7 @@ import logging
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from hdrgroup.datasets.seal import record_use
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation import runs
 from hdrgroup.evaluation.assess import Target, assess
+from hdrgroup.evaluation.conditions import warn_if_unprepared
 from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
 from hdrgroup.evaluation.report import write_report
@@ -88,6 +89,7 @@ def evaluate(
     targets: dict[str, Target] = {}
     for folder in dict.fromkeys(datasets):
         dataset = load_dataset(folder, "sealed" if sealed else "open")
+        warn_if_unprepared(dataset)
         asked = gates[folder] if isinstance(gates, Mapping) else gates
         checked = [gate for gate in asked if gate.split == WHOLE or not whole_only]
         name = folder.resolve().name
@@ -134,8 +136,7 @@ def evaluate(
 
 def _veiled(result: Result) -> Result:
     """The result without anything that tells which groups were missed."""
-    names = [each.name for each in fields(Result)]
-    return Result(*(getattr(result, name) for name in names[: names.index("gates") + 1]))
+    return replace(result, raw=None, by_case={}, by_size={}, by_stage={}, places={}, missed=())
 
 
 def _lowest(results: Sequence[Result]) -> dict[str, dict[str, float]]:

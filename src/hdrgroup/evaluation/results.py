@@ -38,7 +38,7 @@ class Missed:
 
 @dataclass(frozen=True)
 class Result:
-    """One data set's figures. For a sealed part, those after `gates` stay empty."""
+    """One data set's figures. For a sealed part, those from `raw` on stay empty."""
 
     name: str
     folder: str

@@ -14,7 +14,7 @@ Scores = NDArray[np.float64]
 
 # Each reduces the last axis, which runs over the draws.
 STATISTICS: dict[str, Callable[[Scores], Scores]] = {
-    "mean": partial(np.mean, axis=-1),
+    "mean": lambda scores: np.asarray(scores.mean(-1)),
     "p10": partial(np.percentile, q=10, axis=-1),
     "median": partial(np.median, axis=-1),
     "worst": partial(np.min, axis=-1),

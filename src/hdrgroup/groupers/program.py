@@ -59,8 +59,8 @@ def program_grouper(solution: Path, seconds: float) -> Grouper:
 
 
 def _call(solution: Path, work: Path, seconds: float) -> list[list[str]]:
-    answer, output = work / "answer.json", work / "output.log"
-    command = [sys.executable, "-B", "-P", CHILD, solution.resolve(), work / "images", answer]
+    images, answer, output = work / "images", work / "answer.json", work / "output.log"
+    command = [sys.executable, "-B", "-P", *map(str, (CHILD, solution.resolve(), images, answer))]
     with output.open("wb") as sink:
         child = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, start_new_session=True

@@ -16,6 +16,7 @@ STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)  # between ticks
 @dataclass(frozen=True)
 class Column:
     name: str
+    left: float
     centre: float
     dots: list[tuple[float, float, float]]  # x, y and score of each draw
     gates: list[tuple[float, float, float, Check]]  # x, y of the gate, y of the value
@@ -51,6 +52,6 @@ def plot(result: Result) -> Plot:
             (left + width * (0.43 + 0.54 * (at + 0.5) / len(checks)), y(c.least), y(c.value), c)
             for at, c in enumerate(checks)
         ]
-        columns.append(Column(name, left + width / 2, dots, gates))
+        columns.append(Column(name, left, left + width / 2, dots, gates))
     levels = [1 - tick * step for tick in range(steps + 1)]
     return Plot([(y(level), f"{level:.1%}") for level in levels], columns)

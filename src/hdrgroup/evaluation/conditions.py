@@ -1,0 +1,27 @@
+"""Tells whether a data set is in the hidden set's conditions, from a sample of its photos."""
+
+import logging
+from contextlib import suppress
+
+from PIL import Image
+
+from hdrgroup.datasets.manifest import Dataset
+
+LONG_SIDE = 1024
+SAMPLE = 20
+
+log = logging.getLogger(__name__)
+
+
+def warn_if_unprepared(dataset: Dataset) -> None:
+    for path in dataset.paths[:: -(-len(dataset) // SAMPLE)]:
+        # The grouper reports what cannot be read.
+        with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(path) as image:
+            if max(image.size) > LONG_SIDE or "exif" in image.info:
+                log.warning(
+                    "%s is over %d px or has EXIF, unlike the hidden set's photos: "
+                    "for a score that counts, run `hdrgroup data prepare` first",
+                    path,
+                    LONG_SIDE,
+                )
+                return

@@ -1,0 +1,123 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageStat
+
+from hdrgroup.datasets.predictions import read_predictions
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.score import partition
+from hdrgroup.evaluation.splits import SplitSettings, draws
+from hdrgroup.evaluation.truth import rows_of, shuffled, true_groups
+from hdrgroup.groupers.pipeline import pipeline_grouper
+from hdrgroup.groupers.program import program_grouper
+from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping.settings import ClusterSettings
+
+SOLUTION = Path(__file__).parents[2] / "solution.py"
+
+
+def test_a_draw_equals_solution_py_on_that_subset(rendered, tmp_path):
+    paths = shuffled(rendered)
+    truth = true_groups(rendered, paths)
+    with pipeline_grouper(Settings(), Watcher())(paths) as group:
+        group(rows_of(truth))  # fills the table of pairs, which must not change a draw
+        for percent in (20, 40):
+            numbers = next(draws(len(truth), percent, SplitSettings()))
+            rows, folder = rows_of([truth[number] for number in numbers]), tmp_path / str(percent)
+            folder.mkdir()
+            for row in rows:
+                shutil.copy(paths[row], folder / f"{row}.jpg")
+            folders = "--input-dir", folder, "--output-dir", tmp_path
+            subprocess.run([sys.executable, SOLUTION, *folders], check=True)
+            ours = {frozenset(f"{row}.jpg" for row in each) for each in group(rows).groups}
+            assert ours == partition(read_predictions(tmp_path / "predictions.csv"))
+
+
+def test_a_miss_is_traced_to_its_stage(shoot_paths, tmp_path, monkeypatch):
+    (tmp_path / "cut.jpg").write_bytes(b"")
+    paths = [*shoot_paths, tmp_path / "cut.jpg", shoot_paths[0]]
+    with pipeline_grouper(Settings(), Watcher())(paths) as group:
+        answer = group([0, 1, 2, 3, 4])
+        assert [0, 1] in map(sorted, answer.groups)
+        false_merge, false_split = answer.explain([0]), answer.explain([0, 1, 2, 3])
+        assert (false_merge.stage, false_merge.link) == ("pair misjudged", (0, 1))
+        assert false_merge.evidence["merge_odds"] > 0
+        assert false_split.stage in ("pair misjudged", "never shortlisted")
+        assert sorted(row // 2 for row in false_split.link) == [0, 1]
+        assert answer.explain([4]).stage == "unreadable"
+        assert group([0, 5]).explain([0]).stage == "identical pictures"
+
+        monkeypatch.setattr(ClusterSettings, "bar", 1e6)  # nothing merges, however alike
+        assert group([0, 1]).explain([0, 1]).stage == "clustering"
+
+
+@pytest.fixture
+def shoot_paths(rendered, tmp_path):
+    """Two scenes, each as a frame and a slightly brighter copy."""
+
+    def midtone(place):
+        frames = (
+            Image.open(p)
+            for p, at in zip(rendered.paths, rendered.place, strict=True)
+            if at == place
+        )
+        return min(frames, key=lambda frame: abs(ImageStat.Stat(frame).mean[1] - 110))
+
+    paths = [tmp_path / f"{row}.png" for row in range(4)]
+    for scene, place in enumerate(sorted(set(rendered.place))[:2]):
+        frame = midtone(place)
+        frame.point(lambda level: level * 0.7).save(paths[2 * scene], compress_level=1)
+        frame.save(paths[2 * scene + 1], compress_level=1)
+    return paths
+
+
+@pytest.fixture
+def call(tmp_path):
+    """Group three labelled files with a program whose `group_images` has this body."""
+
+    def call(body, seconds=60):
+        paths = [tmp_path / f"g1_{number}.jpg" for number in range(3)]
+        for path in paths:
+            path.write_text(path.stem)
+        head = "import json, time\nfrom pathlib import Path\ndef group_images(paths):\n    "
+        (tmp_path / "rival.py").write_text(head + body)
+        with program_grouper(tmp_path / "rival.py", seconds)(paths) as group:
+            return group([0, 2]).groups
+
+    return call
+
+
+def test_a_program_sees_only_its_draw_under_names_that_tell_nothing(call, tmp_path):
+    groups = call(
+        "seen = {str(p.resolve()): p.read_text() for p in Path(paths[0]).parent.iterdir()}\n"
+        "    Path(__file__).with_name('seen.json').write_text(json.dumps(seen))\n"
+        "    return [[Path(path).name for path in paths]]"
+    )
+    seen = json.loads((tmp_path / "seen.json").read_text())
+    assert sorted(seen.values()) == ["g1_0", "g1_2"]
+    assert not any("g1_" in path for path in seen)
+    assert list(map(sorted, groups)) == [[0, 2]]
+
+
+def test_a_repeated_file_stays_in_its_last_group(call, caplog):
+    groups = call("a, b = (Path(path).name for path in paths); return [[a, b], [b]]")
+    assert sorted(groups) == [[0], [2]]
+    assert "left out or repeated" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("body", "seconds", "cause"),
+    [
+        ("return 1 / 0", 60, "ZeroDivisionError"),
+        ("return {}", 60, "lists of file names"),
+        ("return [paths]", 60, "base names"),
+        ("time.sleep(60)", 0.2, "solution_seconds"),
+    ],
+)
+def test_a_failing_program_is_named_with_the_cause(call, body, seconds, cause):
+    with pytest.raises(HdrGroupError, match=cause):
+        call(body, seconds)

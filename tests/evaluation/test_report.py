@@ -1,0 +1,78 @@
+"""The page, in a real browser."""
+
+import shutil
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from hdrgroup.evaluation.report import write_report
+
+MARKUP = """"'><img src=x onerror=alert(1)><script>alert(2)&amp;{{ 1 }}"""
+DRAWN = "[...document.images].map(image => (image.loading = 'eager', image.decode()))"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Report an assessment and open the page, which must ask for nothing and raise nothing."""
+    page, events = browser.new_page(), []
+    page.on("request", lambda request: request.url.startswith("data:") or events.append(request))
+    for event in ("dialog", "console", "pageerror"):
+        page.on(event, lambda what: events.append(what))
+
+    def show(found, pictured):
+        run = SimpleNamespace(id="1", grouper=MARKUP, commit=None, config={"weights": MARKUP})
+        run.passed, run.datasets = found.result.passed, [found.result]
+        write_report(tmp_path / "run", run, [found], pictured)
+        page.goto((tmp_path / "run/report.html").as_uri())
+        page.evaluate(f"Promise.all({DRAWN})")
+        return page
+
+    yield show
+    page.close()
+    assert len(events) == 1  # the request for the page itself
+
+
+def test_markup_in_names_stays_text(show, assessed, make_labels, tmp_path):
+    dataset = make_labels(3)
+    names = (f"0-{MARKUP}.jpg", *dataset.filenames[1:])
+    paths = tuple(tmp_path / name for name in names)
+    Image.new("RGB", (60, 40), "teal").save(paths[0])
+    paths[1].write_bytes(b"unreadable")
+    marked = tuple(MARKUP + group for group in dataset.group)
+    dataset = replace(dataset, filenames=names, paths=paths, group=marked, case=marked)
+
+    page = show(assessed(dataset, [0]), 10)
+    assert page.inner_text("h1").startswith("FAILED")
+    assert page.locator("script, [onerror]").count() == 0
+    assert names[0] in page.text_content(".files")
+    assert f"{MARKUP}0: split" in page.text_content("article h4")
+    titles = page.eval_on_selector_all("img", "images => images.map(image => image.title)")
+    assert sorted(titles) == sorted(names[:2] * 2)  # in the truth, and in a prediction
+
+
+def test_the_page_grows_with_the_pictured_misses_and_not_the_set(show, one_percent, tmp_path):
+    for miss in one_percent.misses[:20]:
+        for name in miss.files:
+            Image.new("RGB", (60, 40), "teal").save(one_percent.paths[0].with_name(name))
+
+    page = show(one_percent, 20)
+    assert page.inner_text("h1") == "FAILED: 1 of 12 gates met"
+    assert page.locator("svg circle").count() == 120
+    assert page.locator(".gates td.fail").count() == 11
+    assert page.locator("article").count() == 20
+    assert "misses.json has all 190" in page.inner_text("body")
+    assert page.locator("*").count() < 1500
+    sheets = list((tmp_path / "run/sheets").iterdir())
+    assert len(sheets) == 20
+    assert Image.open(sheets[0]).format == "PNG"
