@@ -30,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     overrides = [word for word in args.words if "=" in word and not Path(word).is_dir()]
-    datasets = [load_dataset(Path(word)) for word in args.words if word not in overrides]
+    folders = [Path(word) for word in args.words if word not in overrides]
+    datasets = [load_dataset(folder).with_errata() for folder in folders]
     if not datasets:
         raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
     values = compose("train", overrides)
