@@ -1,0 +1,67 @@
+"""Finds an objective's folder, and names the files in it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from hdrgroup.errors import HdrGroupError
+
+OBJECTIVES = "objectives"
+BASELINE = "baseline"  # where a plain `hdrgroup eval` saves its runs
+
+_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Objective:
+    slug: str
+    root: Path  # the project folder, which holds `objectives/`
+
+    def __post_init__(self) -> None:
+        if not _SLUG.fullmatch(self.slug):
+            raise HdrGroupError(
+                f"{self.slug!r} cannot name an objective: use up to 64 lower-case letters, "
+                "digits, hyphens and underscores, as in dark-frames"
+            )
+
+    @property
+    def folder(self) -> Path:
+        return self.root / OBJECTIVES / self.slug
+
+    @property
+    def goal_file(self) -> Path:
+        return self.folder / "goal.md"
+
+    @property
+    def state_file(self) -> Path:
+        return self.folder / "current_state.md"
+
+    @property
+    def context(self) -> Path:
+        return self.folder / "context"
+
+    @property
+    def scripts(self) -> Path:
+        return self.folder / "scripts"
+
+    @property
+    def artifacts(self) -> Path:
+        return self.folder / "artifacts"
+
+
+def open_objective(slug: str, root: Path = Path()) -> Objective:
+    """The objective of this name, which must exist. A shell's `objectives/NAME/` will do."""
+    objective = Objective(slug.removeprefix(f"{OBJECTIVES}/").rstrip("/"), root)
+    if not objective.folder.is_dir():
+        known = ", ".join(each.slug for each in all_objectives(root))
+        raise HdrGroupError(
+            f"there is no objective {objective.slug} in {(root / OBJECTIVES).resolve()}: "
+            + (f"choose from {known}, or " if known else "go to the project's folder, or ")
+            + f"make it with `hdrgroup objective new {objective.slug}`"
+        )
+    return objective
+
+
+def all_objectives(root: Path = Path()) -> list[Objective]:
+    folders = sorted((root / OBJECTIVES).glob("*/"))
+    return [Objective(folder.name, root) for folder in folders if _SLUG.fullmatch(folder.name)]
