@@ -1,0 +1,168 @@
+"""Jobs: runs and sweeps in progress, with a heartbeat, in this terminal or detached from it.
+
+A job holds a lock on a file while it lives. The system frees the lock however the process ends,
+so a dead job is known at once, and a reused process id misleads nobody.
+"""
+
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from hdrgroup import files
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.runs import new_id
+from hdrgroup.objectives.workspace import Objective
+
+FORMAT_VERSION = 1
+SECONDS_BETWEEN_BEATS = 2.0
+_HANDOVER = "HDRGROUP_JOB"  # tells a detached process its job's id and the descriptor of its lock
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str  # a run's job has the id of its record
+    title: str
+    pid: int
+    state: Literal["running", "finished", "failed", "dead"]
+    silent_seconds: float  # since the last heartbeat
+    log: Path | None  # only a detached job has one
+
+    def __str__(self) -> str:
+        beat = f", pid {self.pid}, heartbeat {self.silent_seconds:.0f} s ago"
+        return f"{self.id} {self.state}{beat if self.state == 'running' else ''}: {self.title}"
+
+
+def load_jobs(objective: Objective) -> list[Job]:
+    """Every job that this machine has started, oldest first."""
+    return [_load(path.parent) for path in sorted(objective.artifacts.glob("jobs/*/job.json"))]
+
+
+def live_jobs(objective: Objective) -> list[Job]:
+    return [job for job in load_jobs(objective) if job.state == "running"]
+
+
+def is_live(objective: Objective, job_id: str) -> bool:
+    return _is_locked(_folder(objective, job_id))
+
+
+def wait(objective: Objective, ids: Sequence[str], seconds: float | None = None) -> list[Job]:
+    """These jobs, once none is running or the time is up."""
+    deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+    while any(is_live(objective, each) for each in ids) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return [_load(_folder(objective, each)) for each in ids]
+
+
+@contextmanager
+def working(objective: Objective, title: str) -> Iterator[str]:
+    """Be a job for the length of the block, and yield its id. An exception fails the job."""
+    if handover := os.environ.pop(_HANDOVER, None):
+        job_id, descriptor = handover.split()
+        lock: BinaryIO = os.fdopen(int(descriptor), "wb")
+    else:
+        job_id, lock = _open(objective)
+    folder, over = _folder(objective, job_id), threading.Event()
+
+    def beat() -> None:
+        while not over.wait(SECONDS_BETWEEN_BEATS):
+            os.utime(lock.fileno())
+
+    heart = threading.Thread(target=beat, daemon=True)
+    with lock, _kill_as_interrupt():
+        _save(folder, title, os.getpid(), "running")
+        heart.start()
+        state = "failed"
+        try:
+            yield job_id
+            state = "finished"
+        finally:
+            over.set()
+            heart.join()
+            _save(folder, title, os.getpid(), state)
+
+
+def detach(objective: Objective, title: str, arguments: Sequence[str]) -> Job:
+    """Start `hdrgroup *arguments` as a job that outlives this process and its terminal."""
+    job_id, lock = _open(objective)
+    folder = _folder(objective, job_id)
+    with lock, (folder / "log.txt").open("wb") as log:
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "hdrgroup", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=child_environment(**{_HANDOVER: f"{job_id} {lock.fileno()}"}),
+            pass_fds=[lock.fileno()],  # so the job is live from before this call returns
+            start_new_session=True,
+        )
+        _save(folder, title, child.pid, "running")
+        return _load(folder)
+
+
+def was_detached() -> bool:
+    return _HANDOVER in os.environ
+
+
+def child_environment(**variables: str) -> dict[str, str]:
+    """An environment in which Python imports this very copy of hdrgroup."""
+    search = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(search), **variables}
+
+
+@contextmanager
+def _kill_as_interrupt() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _folder(objective: Objective, job_id: str) -> Path:
+    return objective.artifacts / "jobs" / job_id
+
+
+def _open(objective: Objective) -> tuple[str, BinaryIO]:
+    job_id = new_id(datetime.now(UTC))
+    folder = _folder(objective, job_id)
+    files.check_writable(folder / "heartbeat")
+    lock = (folder / "heartbeat").open("wb")
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    return job_id, lock
+
+
+def _is_locked(folder: Path) -> bool:
+    try:
+        with suppress(FileNotFoundError), (folder / "heartbeat").open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    return False
+
+
+def _save(folder: Path, title: str, pid: int, state: str) -> None:
+    fields = {"version": FORMAT_VERSION, "title": title, "pid": pid, "state": state}
+    files.write_text(folder / "job.json", json.dumps(fields) + "\n")
+
+
+def _load(folder: Path) -> Job:
+    live = _is_locked(folder)  # asked first, as a job saves its last state before it lets go
+    try:
+        fields = json.loads((folder / "job.json").read_bytes())
+        state = "running" if live else "dead" if fields["state"] == "running" else fields["state"]
+        silent = max(0.0, time.time() - (folder / "heartbeat").stat().st_mtime)
+        log = folder / "log.txt" if (folder / "log.txt").exists() else None
+        return Job(folder.name, fields["title"], fields["pid"], state, round(silent, 1), log)
+    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
+        raise HdrGroupError(f"{folder} is damaged: delete it, which loses no record") from error
