@@ -35,6 +35,10 @@ log = logging.getLogger(__name__)
 Counting = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 
+def uncounted(stage: str) -> AbstractContextManager[Callable[[int, int], None]]:
+    return nullcontext(lambda done, total: None)
+
+
 @dataclass(frozen=True)
 class EvalSettings(Settings):
     """The pipeline's settings and the evaluator's, under the keys of `configs/eval.yaml`."""
@@ -69,7 +73,7 @@ def evaluate(
     whole_only: bool = False,
     page: bool = True,
     watcher: Watcher | None = None,
-    counting: Counting = lambda stage: nullcontext(lambda done, total: None),
+    counting: Counting = uncounted,
 ) -> Run:
     """Score every data set, and save the run in `out / run.id`.
 

@@ -24,9 +24,11 @@ class DefaultSet:
                 f"bad setting: dataset.seed must be {FIRST_SEED} or more; the rest are for training"
             )
 
-    def ready(self, on_progress: Callable[[int, int], None] | None = None) -> Path:
+    def ready(
+        self, on_progress: Callable[[int, int], None] | None = None, root: Path = Path()
+    ) -> Path:
         """Its folder, after rendering it if that has not been done."""
-        folder = Path(self.folder)
+        folder = root / self.folder
         if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
             render(folder, self.groups, self.seed, on_progress=on_progress)
         recipe = json.loads((folder / RECIPE).read_bytes())

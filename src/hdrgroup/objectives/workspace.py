@@ -65,3 +65,14 @@ def open_objective(slug: str, root: Path = Path()) -> Objective:
 def all_objectives(root: Path = Path()) -> list[Objective]:
     folders = sorted((root / OBJECTIVES).glob("*/"))
     return [Objective(folder.name, root) for folder in folders if _SLUG.fullmatch(folder.name)]
+
+
+def read_page(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except FileNotFoundError as error:
+        raise HdrGroupError(
+            f"{path} is missing: restore it, or copy one from `hdrgroup objective new`"
+        ) from error
+    except UnicodeDecodeError as error:
+        raise HdrGroupError(f"{path} is not UTF-8 text: save it again as UTF-8") from error

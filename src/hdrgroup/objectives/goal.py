@@ -1,0 +1,166 @@
+"""Reads `goal.md`: its blocks, the criteria that can be computed and those that cannot."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.gates import Gate
+from hdrgroup.objectives import wording
+from hdrgroup.objectives.workspace import Objective, read_page
+
+MAX_CHARACTERS = 4000  # Codex takes no longer goal
+COMPLETION = "completion_criteria"
+BLOCKS = ("goal", "context_refresh", "working_strategy", "success_metrics", "non_goals", COMPLETION)
+
+# A tag opens a block only at the start of a line or after another tag, so prose may mention one.
+_OPENING = re.compile(r"(?:^|(?<=>))[ \t]*<([a-z][\w-]*)(?: [^<>\n]*)?>", re.I | re.M)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A least score on one data set."""
+
+    gate: Gate
+    dataset: Path | None  # as written, so perhaps relative to the project. None is the default set
+    sealed: bool = False
+
+    def __str__(self) -> str:
+        split = wording.SEALED if self.sealed else self.gate.split
+        least = f"{self.gate.least:.4%}".replace("00%", "%")
+        where = f" on {self.dataset}" if self.dataset else ""
+        return f"{split}: {self.gate.statistic} >= {least}{where}"
+
+
+@dataclass(frozen=True)
+class Command:
+    """A shell command that must exit with 0."""
+
+    line: str
+
+    def __str__(self) -> str:
+        return f"command: {self.line}"
+
+
+Criterion = Score | Command
+
+
+@dataclass(frozen=True)
+class Goal:
+    text: str
+    blocks: dict[str, str]  # by tag, extra ones too
+    criteria: tuple[Criterion, ...]
+    prose: tuple[str, ...]  # completion criteria that only a reader can judge
+    datasets: tuple[Path, ...]  # every one named, as written
+
+    @property
+    def scores(self) -> list[Score]:
+        return [each for each in self.criteria if isinstance(each, Score)]
+
+
+def load_goal(objective: Objective) -> Goal:
+    return parse_goal(read_page(objective.goal_file), str(objective.goal_file))
+
+
+def parse_goal(text: str, source: str = "goal.md") -> Goal:
+    spans = _find_blocks(text, source)
+    reader = _Reader()
+    lines = list(re.finditer(r"[^\n]+", text))
+    # The criteria come first, since a gate elsewhere may only repeat one of them.
+    for inside in (True, False):
+        for line in lines:
+            parts = [
+                (name, text[max(start, line.start()) : min(end, line.end())])
+                for name, (start, end) in spans.items()
+                if name in ("success_metrics", COMPLETION)
+            ]
+            try:
+                if not inside and not any(part for _, part in parts):
+                    reader.read_elsewhere(re.sub(r"</?[a-zA-Z_]+>", "", line[0]))
+                for name, part in parts if inside else ():
+                    reader.read(part, name == COMPLETION)
+            except HdrGroupError as error:
+                number = text.count("\n", 0, line.start()) + 1
+                where = f"{source}, line {number} ({line[0].strip()[:100]})"
+                raise HdrGroupError(f"{where}: {error}") from error
+    if reader.idle_data and any(isinstance(each, Score) for each in reader.criteria):
+        raise HdrGroupError(
+            f"{source}: no gate follows `{reader.idle_data}`: put it above its gates"
+        )
+    blocks = {name: text[start:end].strip() for name, (start, end) in spans.items()}
+    criteria, datasets = dict.fromkeys(reader.criteria), dict.fromkeys(reader.datasets)
+    return Goal(text, blocks, tuple(criteria), tuple(reader.prose), tuple(datasets))
+
+
+def _find_blocks(text: str, source: str) -> dict[str, tuple[int, int]]:
+    spans: dict[str, tuple[int, int]] = {}
+    for opening in _OPENING.finditer(text):
+        name = opening[1].lower()
+        closing = re.compile(rf"(?<!`)</{opening[1]}\s*>", re.I).search(text, opening.end())
+        if name in BLOCKS and (name in spans or not closing):
+            number = text.count("\n", 0, opening.end()) + 1
+            fault = "comes twice: join the two" if name in spans else f"needs its </{name}>"
+            raise HdrGroupError(f"{source}, line {number}: <{name}> {fault}")
+        if closing:
+            spans.setdefault(name, (opening.end(), closing.start()))
+    return spans
+
+
+class _Reader:
+    """Gathers criteria line by line. A `data:` line holds for the gates below it."""
+
+    def __init__(self) -> None:
+        self.criteria: list[Criterion] = []
+        self.prose: list[str] = []
+        self.datasets: list[Path] = []
+        self.idle_data = ""  # a `data:` line that no gate has used yet
+        self._current: list[Path] = []
+        self._in_prose = False
+
+    def read(self, line: str, binding: bool) -> None:
+        label, rest = wording.labelled(line)
+        text = wording.unmarked(line)
+        if not re.search(r"\w", text) or re.fullmatch(r"```\w*", text):
+            return
+        wrapped, self._in_prose = self._in_prose and text == line.strip(), False
+        if label in ("data", "dataset"):
+            earlier = self._current if self.idle_data else []
+            self._current = [*earlier, *map(Path, wording.read_folders(rest))]
+            self.datasets += self._current
+            self.idle_data = text
+        elif label == "command":
+            self.criteria.append(Command(wording.read_command(rest)))
+        elif label == "judge":
+            self.prose.append(rest)
+            self._in_prose = True
+        elif found := wording.read_gate_line(line):
+            self._add_gates(*found)
+        elif wording.looks_like_gate(line):
+            raise HdrGroupError(
+                f"this looks like a gate but is not one: write it like `{wording.EXAMPLE}`, "
+                "or start it with `judge:` if it is for a reader to judge"
+            )
+        elif wording.looks_like_data(line):
+            raise HdrGroupError("to name data sets, write a line like `data: data/a, data/b`")
+        elif binding and wrapped:
+            self.prose[-1] += f" {text}"
+            self._in_prose = True
+        elif binding and not (text.rstrip("*_").endswith(":") or line.lstrip().startswith("#")):
+            self.prose.append(text)
+            self._in_prose = True
+
+    def read_elsewhere(self, line: str) -> None:
+        if not wording.starts_like_gate(line):
+            return
+        known = [each.gate for each in self.criteria if isinstance(each, Score)]
+        found = wording.read_gate_line(line)
+        if not found or not all(gate in known for gate in found[0]):
+            raise HdrGroupError(f"a gate is not checked here: move it into <{COMPLETION}>")
+
+    def _add_gates(self, gates: list[Gate], sealed: bool, named: list[str]) -> None:
+        folders = list(map(Path, named))
+        if not folders or folders == self._current:
+            folders, self.idle_data = self._current, ""
+        self.datasets += folders
+        places: list[Path | None] = [*folders] or [None]
+        self.criteria += [Score(gate, place, sealed) for place in places for gate in gates]

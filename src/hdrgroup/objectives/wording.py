@@ -1,0 +1,112 @@
+"""Reads one line of a goal as people type it: a gate, a command, data sets or prose."""
+
+import html
+import re
+import unicodedata
+from decimal import Decimal
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.gates import WHOLE, Gate
+
+SEALED = "sealed"
+EXAMPLE = "random10: mean >= 99.40%, worst >= 99.05%"
+
+_MARKER = re.compile(r"\s*(?:(?:[-*+•]|\(?\d+[.)]|#+)\s+|>\s|\[[ xX]?\]\s*|[☐☑✅]\s*)*")
+_LABEL = re.compile(r"([*_`]*)([a-z ]+?)(?:\1\s*:|:\1)\s*(.*)", re.I)
+_SPLIT = r"random[ _-]?\d+|sealed(?: part| set)?|whole(?: set)?"
+_NUMBER = r"\d+,\d+(?= ?%)|\d*\.?\d+"
+_CLAUSE = rf"([a-z]\w*)?:? ?(?:>=|at least) ?({_NUMBER}) ?(%?)"
+_GATES = re.compile(
+    rf"(?P<split>{_SPLIT})(?: on (?P<before>[^:]+):|:| -)? ?"
+    rf"(?P<clauses>{_CLAUSE}(?:(?:[,;]? and |[,;] ?| ){_CLAUSE})*)(?: on (?P<after>.+?))?[.,;]?",
+    re.I,
+)
+_COMPARISON = r"(?:[<>=≤]|\b(?:at least|at most|above|over|under|below|exceeds?)\b)\W*\d"
+_SCORE = r"(?:\d ?%|\d[.,]\d)"
+_LOOKALIKE = re.compile(
+    rf"^(?:{_SPLIT}) ?(?::|$)"
+    rf"|(?:\b(?:{_SPLIT})\b|\bp10\b|\b(?:mean|median|worst|score):? ?(?=[\d.]+ ?%)).*{_SCORE}"
+    rf"|\b(?:random[ _-]?\d+|mean|p10|median|worst|score|accuracy)\b.*{_COMPARISON}"
+    rf"|\b(?:{SEALED}|{WHOLE})\b.*[<>=≤]|>=? ?[\d.,]+ ?%|>=? ?0?\.\d+\W*$",
+    re.I,
+)
+
+
+def unmarked(line: str) -> str:
+    """The line without its bullet, number, checkbox or heading marks."""
+    return _MARKER.sub("", line, count=1).strip()
+
+
+def labelled(line: str) -> tuple[str, str]:
+    """`**Data sets:** a, b` gives `("dataset", "a, b")`. The text after the label is as typed."""
+    text = unmarked(line)
+    if wrapped := re.fullmatch(r"(`|\*\*)([a-z ]+:[^`]+)\1\.?", text, re.I):
+        text = wrapped[2]
+    if match := _LABEL.fullmatch(text):
+        return match[2].lower().replace(" ", "").removesuffix("s"), match[3]
+    return "", text
+
+
+def read_command(text: str) -> str:
+    if quoted := re.match(r"\**(`+)(.+?)\1(?!`)(.*)", text):
+        if "`" in quoted[3]:
+            raise HdrGroupError("write one command to a line")
+        text = quoted[2]  # what follows the backticks is a remark
+    if not text.strip():
+        raise HdrGroupError("write the command on the same line, as in `command: make test`")
+    return text.strip()
+
+
+def read_folders(text: str) -> list[str]:
+    """`a, b and c`. A name that holds a comma or an `and` goes in backticks."""
+    names = re.findall(r"`([^`]+)`", text) or re.split(r"[,;]| and ", text)
+    if "`" in text and re.sub(r"`[^`]+`|\band\b|[\s,;.*]", "", text):
+        raise HdrGroupError("put every data set on the line in backticks, and nothing else")
+    names = [re.sub(r"(?<=\w)\.$", "", name.strip(" *\"'")) for name in names]
+    if not any(names):
+        raise HdrGroupError("name the data sets on the same line, as in `data: data/medium`")
+    return [name for name in names if name]
+
+
+def looks_like_gate(line: str) -> bool:
+    return bool(_LOOKALIKE.search(_plain(line)))
+
+
+def starts_like_gate(line: str) -> bool:
+    return bool(re.match(rf"(?:{_SPLIT})\b.*>=? ?[\d.]", _plain(line), re.I))
+
+
+def looks_like_data(line: str) -> bool:
+    """A heading such as `On data/medium:`, which would leave its gates on another set."""
+    text = _plain(line)
+    heading = text.endswith(":") or line.lstrip().startswith("#") or " " not in text
+    return heading and bool(re.search(r"\w/\w", text.replace("and/or", "")))
+
+
+def read_gate_line(line: str) -> tuple[list[Gate], bool, list[str]] | None:
+    """Its gates, whether they are on the sealed part and the data sets that it names, if any."""
+    if not (match := _GATES.fullmatch(_plain(line))):
+        return None
+    split = re.sub(r" part| set|[ _-]", "", match["split"].lower())
+    gates = [
+        Gate(WHOLE if split == SEALED else split, statistic.lower() or "score", _share(*figure))
+        for statistic, *figure in re.findall(_CLAUSE, match["clauses"], re.I)
+    ]
+    named = ", ".join(filter(None, match.group("before", "after")))
+    if re.search(r"[<>=%]", named):
+        return None  # more gates, after the data set
+    return gates, split == SEALED, read_folders(named) if named else []
+
+
+def _share(number: str, percent: str) -> float:
+    value = Decimal(number.replace(",", "."))  # a float would make 99.4% differ from 0.994
+    if (0 < value < 1 or value > 100) if percent else value > 1:
+        raise HdrGroupError(f"{number}{percent} is no score: write it like 99.4% or 0.994")
+    return float(value / 100 if percent else value)
+
+
+def _plain(line: str) -> str:
+    text = unicodedata.normalize("NFKC", html.unescape(unmarked(line)))
+    text = re.sub(r"[*`\\]|(?<![\w/])_+|_+(?![\w/])", "", text)
+    text = re.sub(r"[≥⩾≧]|=>|> =", ">=", re.sub(r"[\u2013\u2014]", "-", text))
+    return " ".join(text.split()).replace(" :", ":")
