@@ -16,12 +16,22 @@ COMMANDS = {
     "score": ("hdrgroup.cli.score", "score predictions against a manifest"),
     "eval": ("hdrgroup.cli.eval", "check the gates on labelled data sets, and show every miss"),
     "compare": ("hdrgroup.cli.compare", "tell whether one run beats another by more than noise"),
+    "run": ("hdrgroup.cli.run", "carry out an objective's experiment, and record it"),
+    "runs": ("hdrgroup.cli.runs", "rank an objective's experiments"),
+    "verdict": ("hdrgroup.cli.verdict", "note whether a run's idea was kept, and why"),
+    "wait": ("hdrgroup.cli.wait", "wait for an objective's jobs"),
     "train": ("hdrgroup.cli.train", "fit the pair model on labelled data sets"),
     "data fetch": ("hdrgroup.cli.data.fetch", "download one of the challenge's packages"),
     "data prepare": ("hdrgroup.cli.data.prepare", "put labelled photos in hidden-set conditions"),
     "data seal": ("hdrgroup.cli.data.seal", "set part of a data set aside, against overfitting"),
     "data render": ("hdrgroup.cli.data.render", "draw a labelled shoot of procedural rooms"),
     "data simulate": ("hdrgroup.cli.data.simulate", "make labelled brackets from ordinary photos"),
+    "objective new": ("hdrgroup.cli.objective.new", "scaffold a goal and a home for experiments"),
+    "objective list": ("hdrgroup.cli.objective.list", "show every objective, in a line"),
+    "objective status": ("hdrgroup.cli.objective.status", "show or measure an objective's gates"),
+    "objective prompt": ("hdrgroup.cli.objective.prompt", "print the text for an agent's /goal"),
+    "objective brief": ("hdrgroup.cli.objective.brief", "print all that a restarted agent needs"),
+    "objective check": ("hdrgroup.cli.objective.check", "find broken objectives and stray files"),
     "bench": ("hdrgroup.cli.bench", "measure time and memory, by stage"),
     "doctor": ("hdrgroup.cli.doctor", "show the device, the speed of its BLAS and the versions"),
     "submission": ("hdrgroup.cli.submission", "write the zip that the challenge takes"),
@@ -49,7 +59,7 @@ def _explain(arguments: list[str]) -> int:
     """Answer arguments that name no command with the version, the help or an error."""
     from importlib.metadata import version
 
-    listing = "\n".join(f"  {name:<16}{summary}" for name, (_, summary) in COMMANDS.items())
+    listing = "\n".join(f"  {name:<18}{summary}" for name, (_, summary) in COMMANDS.items())
     parser = argparse.ArgumentParser(
         "hdrgroup",
         usage="hdrgroup COMMAND [--help] ...",

@@ -110,10 +110,6 @@ def detach(objective: Objective, title: str, arguments: Sequence[str]) -> Job:
         return _load(folder)
 
 
-def was_detached() -> bool:
-    return _HANDOVER in os.environ
-
-
 def child_environment(**variables: str) -> dict[str, str]:
     """An environment in which Python imports this very copy of hdrgroup."""
     search = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]

@@ -46,6 +46,7 @@ class Record:
     script: str | None = None  # None for an evaluation, which has a `run.json` beside its record
     arguments: tuple[str, ...] = ()  # as typed: data sets, overrides and a script's own words
     sweep: str | None = None  # the sweep that it is a trial of
+    job: str = ""  # the job that ran it
     device: str  # "cpu", "metal" or "cuda"
     commit: str | None = None
     diff: str | None = None  # a patch on that commit, as a path within `artifacts/`
@@ -130,12 +131,18 @@ def rank(
 
 
 def _load(objective: Objective, path: Path) -> Record:
-    live = is_live(objective, path.parent.name)  # asked first, as a job saves before it lets go
+    record = _read(path)
+    if record.outcome != "running" or is_live(objective, record.job):
+        return record
+    record = _read(path)  # it may have ended a moment ago
+    return replace(record, outcome="died") if record.outcome == "running" else record
+
+
+def _read(path: Path) -> Record:
     try:
         fields = json.loads(path.read_bytes())
         if fields["version"] != FORMAT_VERSION:
             raise HdrGroupError(f"{path} is from another version of hdrgroup: upgrade to read it")
-        record = msgspec.convert(fields, Record)
+        return msgspec.convert(fields, Record)
     except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise HdrGroupError(f"{path} is damaged ({error}): restore it, or delete it") from error
-    return replace(record, outcome="died") if record.outcome == "running" and not live else record
