@@ -51,6 +51,7 @@ def test_a_passing_run_exits_with_0_and_is_saved(evaluate):
 def test_one_failing_data_set_fails_the_run_and_shows_its_misses(evaluate):
     shutil.copytree("shoot", "wrong")
     Path("wrong/errata.csv").write_text("group_id,filename,action,new_group_id\n0,a.jpg,move,9\n")
+    assert main(["objective", "new", "trial"]) == 0
     status, run = evaluate("shoot", "wrong", "splits.draws=2", "--objective", "trial")
     assert (status, run["passed"], run["score"]) == (1, False, 0.5)
     assert [each["passed"] for each in run["datasets"]] == [True, False]

@@ -1,9 +1,11 @@
 """`hdrgroup eval`: check the gates, and show every miss."""
 
 import argparse
+import re
 import sys
 import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from hdrgroup.api import choose_device
@@ -12,8 +14,11 @@ from hdrgroup.cli.progress import counting, progress
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import evaluate, load_eval_config
 from hdrgroup.evaluation.results import Run
-from hdrgroup.evaluation.runs import PAGE, runs_folder, to_json
+from hdrgroup.evaluation.runs import PAGE, to_json
 from hdrgroup.evaluation.summary import summary
+from hdrgroup.objectives.criteria import gates_by_dataset
+from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.workspace import BASELINE, Objective, open_objective
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--objective",
-        default="baseline",
         metavar="SLUG",
-        help="save the run under this objective (default: %(default)s)",
+        help="use this objective's gates and data sets, and save the run under it",
     )
     where.add_argument(
         "--out", type=Path, metavar="DIR", help="save the run in this folder instead"
@@ -47,15 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    out = args.out or runs_folder(args.objective)
-    try:
-        with redirect_stdout(sys.stderr if args.json else sys.stdout):
-            result = _evaluate(args, out)
-    except (HdrGroupError, OSError):
-        raise
-    except Exception:  # Python would exit with 1, which here means that a gate failed
-        traceback.print_exc()
-        return 2
+    objective = open_objective(args.objective) if args.objective else None
+    out = args.out or (objective or Objective(BASELINE, Path())).artifacts / "runs"
+    with judging(args.json):
+        result = _evaluate(args, objective, out)
     if args.json:
         print(to_json(result))
     else:
@@ -65,20 +64,39 @@ def run(args: argparse.Namespace) -> int:
     return 1 if result.passed is False else 0
 
 
-def _evaluate(args: argparse.Namespace, out: Path) -> Run:
+@contextmanager
+def judging(json: bool) -> Iterator[None]:
+    """Keep progress out of JSON, and a crash from exiting with 1, which means a failed gate."""
+    try:
+        with redirect_stdout(sys.stderr if json else sys.stdout):
+            yield
+    except (HdrGroupError, OSError):
+        raise
+    except Exception as error:
+        traceback.print_exc()
+        raise HdrGroupError("the evaluation crashed, as shown above") from error
+
+
+def _evaluate(args: argparse.Namespace, objective: Objective | None, out: Path) -> Run:
     overrides = [word for word in args.words if word.startswith("~") or "=" in word]
     overrides = [word for word in overrides if not Path(word).is_dir()]
     datasets = [Path(word) for word in args.words if word not in overrides]
     settings, gates = load_eval_config(overrides)
     if not args.solution:
         print(choose_device(settings))
-    if not datasets:
+    if objective:
+        if load_goal(objective).scores and any(re.match(r"[+~]*gates\b", w) for w in overrides):
+            raise HdrGroupError(f"the gates of {objective.goal_file} win: change them there")
+        plan = gates_by_dataset(
+            objective, settings, gates, datasets, sealed=args.sealed, counting=counting
+        )
+    else:
         with counting(f"render {settings.dataset.folder}") as on_progress:
-            datasets = [settings.dataset.ready(on_progress)]
+            plan = dict.fromkeys(datasets or [settings.dataset.ready(on_progress)], gates)
     return evaluate(
         settings,
-        datasets,
-        gates,
+        list(plan),
+        plan,
         out,
         solution=args.solution,
         sealed=args.sealed,

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -23,14 +22,6 @@ OBJECTIVES = Path("objectives")
 RUNS = "artifacts/runs"
 RECORD = "run.json"
 PAGE = "report.html"
-
-
-def runs_folder(objective: str) -> Path:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", objective):
-        raise HdrGroupError(
-            f"{objective!r} cannot name an objective: use lower-case letters, digits, - and _"
-        )
-    return OBJECTIVES / objective / RUNS
 
 
 def new_id(started: datetime) -> str:

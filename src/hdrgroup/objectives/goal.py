@@ -27,9 +27,8 @@ class Score:
 
     def __str__(self) -> str:
         split = wording.SEALED if self.sealed else self.gate.split
-        least = f"{self.gate.least:.4%}".replace("00%", "%")
         where = f" on {self.dataset}" if self.dataset else ""
-        return f"{split}: {self.gate.statistic} >= {least}{where}"
+        return f"{split}: {clause(self.gate)}{where}"
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,10 @@ class Goal:
     @property
     def scores(self) -> list[Score]:
         return [each for each in self.criteria if isinstance(each, Score)]
+
+
+def clause(gate: Gate) -> str:
+    return f"{gate.statistic} >= {gate.least:.4%}".replace("00%", "%")
 
 
 def load_goal(objective: Objective) -> Goal:

@@ -1,0 +1,69 @@
+"""`hdrgroup objective status`: criteria met and unmet, the best run, live jobs, what is next."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from hdrgroup.cli.console import add_json
+from hdrgroup.cli.eval import judging
+from hdrgroup.cli.objective import add_slug
+from hdrgroup.cli.progress import counting, progress
+from hdrgroup.objectives.brief import summary
+from hdrgroup.objectives.measure import measure
+from hdrgroup.objectives.status import Status, load_status
+from hdrgroup.objectives.workspace import open_objective
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_slug(parser)
+    add_json(parser)
+    for flag, meaning in {
+        "--measure": "check the criteria now, and exit with 1 unless all of them hold",
+        "--keep-sealed": "with --measure, spend no use of a sealed part",
+    }.items():
+        parser.add_argument(flag, action="store_true", help=meaning)
+    parser.add_argument(
+        "--project",
+        type=Path,
+        default=Path(),
+        metavar="DIR",
+        help="take the objective and its data from this folder; commands still run here",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    objective = open_objective(args.slug, args.project)
+    with judging(args.json):
+        status = load_status(objective)  # a broken file is found before the work
+        if args.measure:
+            sealed = not args.keep_sealed
+            measured = measure(
+                objective, workdir=Path(), sealed=sealed, watcher=progress(), counting=counting
+            )
+            status = load_status(objective, measured)
+    if args.json:
+        print(json.dumps(_fields(status, args.measure), indent=1, default=str))
+    elif args.measure:
+        print(f"\n{summary(status)}")
+    else:
+        print(
+            f"{summary(status)}\n\nThis is the record. To check the code as it is, add --measure."
+        )
+    return 1 if args.measure and not status.met else 0
+
+
+def _fields(status: Status, measured: bool) -> dict[str, Any]:
+    best = status.best
+    return {
+        "version": 1,
+        "slug": status.objective.slug,
+        "measured": measured,
+        "met": status.met,
+        "criteria": list(map(asdict, status.outcomes)),
+        "prose": status.goal.prose,
+        "best": asdict(best) | {"stale": status.stale[best.id]} if best else None,
+        "jobs": list(map(asdict, status.jobs)),
+        "next": status.next,
+    }

@@ -1,0 +1,97 @@
+"""An objective in words: its status, and the one page that a restarted agent needs."""
+
+import textwrap
+from collections.abc import Sequence
+
+from hdrgroup.objectives.check import unreported_run
+from hdrgroup.objectives.goal import MAX_CHARACTERS
+from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.records import Record
+from hdrgroup.objectives.status import Status
+
+RECENT = 10
+MAX_BRIEF = 16_000  # characters; the limits of its parts add up to less
+
+
+def summary(status: Status) -> str:
+    parts = {
+        "Criteria": _criteria(status),
+        "Best run": _best(status),
+        "Live jobs": _jobs(status),
+        "Next": status.next or f"{status.objective.state_file} has nothing under `## Next`.",
+    }
+    return "\n\n".join(f"{title}\n{textwrap.indent(text, '  ')}" for title, text in parts.items())
+
+
+def brief(status: Status) -> str:
+    """At most `MAX_BRIEF` characters. Each part that is cut says where the rest is."""
+    objective, slug = status.objective, status.objective.slug
+    state, command = status.state, f"`hdrgroup objective status {slug}`"
+    if behind := unreported_run(objective):
+        state = f"(Written before run {behind}: bring it up to date.)\n\n{state}"
+    recent = [_record(record, status) for record in reversed(status.records[-RECENT:])]
+    context = sorted(map(str, objective.context.rglob("*.md")))
+    parts = [  # title, text, most characters, and where the whole of it is
+        ("Goal", status.goal.text, MAX_CHARACTERS, objective.goal_file),
+        ("Criteria", _criteria(status), 2800, command),
+        ("Current state", state, 3400, objective.state_file),
+        ("Next", status.next if len(state) > 3400 else "", 800, objective.state_file),
+        ("Live jobs", _jobs(status), 500, command),
+        ("Best run", _best(status), 500, command),
+        ("Latest runs, newest first", _list(recent), 2400, f"`hdrgroup runs {slug}`"),
+        ("Read before working", _list(context), 600, objective.context),
+    ]
+    sections = [
+        f"## {title}\n\n{_cut(text.strip(), most, str(whole))}"
+        for title, text, most, whole in parts
+        if text
+    ]
+    return "\n\n".join([f"# Objective {slug}", *sections])
+
+
+def _criteria(status: Status) -> str:
+    met = sum(bool(outcome.met) for outcome in status.outcomes)
+    lines = [f"{met} of {len(status.outcomes)} met."]
+    sources = {outcome.run: None for outcome in status.outcomes if outcome.margin is not None}
+    if sources:
+        lines[0] += f" Scores are from {', '.join(map(str, sources))}."
+    lines += map(_outcome, sorted(status.outcomes, key=lambda outcome: bool(outcome.met)))
+    return "\n".join(lines + [f"{'to judge':<13}{text}" for text in status.goal.prose])
+
+
+def _outcome(outcome: Outcome) -> str:
+    word = {True: "met", False: "UNMET", None: "unmeasured"}[outcome.met]
+    facts = []
+    if outcome.margin is not None:
+        facts.append(f"{outcome.value:.2%}, {outcome.margin * 100:+.3f} points")
+    elif outcome.met is False:
+        facts.append(f"exit status {outcome.value:.0f}")
+    facts += [line[:200] for line in outcome.note.splitlines()[-1:]]
+    return f"{word:<13}{outcome.criterion}" + (f"  ({'; '.join(facts)})" if facts else "")
+
+
+def _best(status: Status) -> str:
+    return _record(status.best, status) if status.best else "No experiment has a score yet."
+
+
+def _jobs(status: Status) -> str:
+    return "\n".join(map(str, status.jobs)) or "None."
+
+
+def _record(record: Record, status: Status) -> str:
+    score = record.metrics.get("score")
+    facts = [record.outcome if score is None else f"{score:.2%}", record.verdict]
+    if changed := status.stale[record.id]:
+        facts.append(f"stale: {' '.join(changed)}")
+    words = " ".join([record.script or "", *record.arguments]).strip()
+    told = textwrap.shorten(record.hypothesis, 120) + (f" [{words[:100]}]" if words else "")
+    return f"{record.id} ({', '.join(filter(None, facts))}) {told}"
+
+
+def _list(items: Sequence[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _cut(text: str, most: int, whole: str) -> str:
+    notice = f"\n[Cut here. See {whole[-200:]}]"
+    return text if len(text) <= most else text[: most - len(notice)] + notice

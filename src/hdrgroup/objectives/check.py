@@ -1,0 +1,66 @@
+"""Finds what would mislead the next agent: a broken goal, a missing file, a state left behind."""
+
+from collections.abc import Iterator, Sequence
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.objectives.goal import BLOCKS, COMPLETION, MAX_CHARACTERS, load_goal
+from hdrgroup.objectives.jobs import is_live
+from hdrgroup.objectives.records import load_records
+from hdrgroup.objectives.workspace import BASELINE, Objective, read_page
+
+REREAD = ("goal.md", "current_state.md", "context/")
+ID_TAIL = 6  # the random end of a run's id, which is enough to name it
+
+
+def problems(objectives: Sequence[Objective]) -> Iterator[str]:
+    for objective in objectives:
+        for check in (goal_problems, _state_problems, _context_problems):
+            try:
+                yield from check(objective)
+            except HdrGroupError as error:
+                yield str(error)
+
+
+def unreported_run(objective: Objective) -> str | None:
+    """The id of the last run that has ended, if `current_state.md` does not mention it.
+
+    Only the text can show that: a clone resets file times, and one commit may hold both files.
+    """
+    if objective.slug == BASELINE:  # every `make eval` adds a run there, and none is committed
+        return None
+    ids = {record.id for record in load_records(objective)}
+    ids |= {path.parent.name for path in objective.artifacts.glob("runs/*/run.json")}
+    last = next((each for each in sorted(ids, reverse=True) if not is_live(objective, each)), None)
+    return last if last and last[-ID_TAIL:] not in read_page(objective.state_file) else None
+
+
+def goal_problems(objective: Objective) -> Iterator[str]:
+    path = objective.goal_file
+    if (length := len(read_page(path))) >= MAX_CHARACTERS:
+        yield (
+            f"{path} is too long: it has {length:,} characters and must have under "
+            f"{MAX_CHARACTERS:,}. Move the detail to context/"
+        )
+    goal = load_goal(objective)
+    for name in BLOCKS:
+        if not goal.blocks.get(name):
+            yield f"{path} is missing its <{name}> block, or it is empty: write it"
+    refresh = goal.blocks.get("context_refresh")
+    if refresh and (unnamed := [name for name in REREAD if name not in refresh]):
+        yield f"{path}: <context_refresh> must tell the agent to reread {', '.join(unnamed)}"
+    if goal.blocks.get(COMPLETION) and not (goal.criteria or goal.prose):
+        yield f"{path}: <{COMPLETION}> has no criterion, so nothing says when to stop"
+
+
+def _state_problems(objective: Objective) -> Iterator[str]:
+    path = objective.state_file
+    if not read_page(path).strip():
+        yield f"{path} is empty: say what is proven, running and next"
+    elif last := unreported_run(objective):
+        yield f"{path} is older than the last run: write down what {last} showed, with that id"
+
+
+def _context_problems(objective: Objective) -> Iterator[str]:
+    # `scripts/` and `artifacts/` may be absent, as git keeps no empty folder.
+    if not any(objective.context.glob("*.md")):
+        yield f"{objective.context} is missing, or has no .md file: say there how to work"

@@ -1,0 +1,57 @@
+"""Makes a new objective from the pages in `templates/`."""
+
+import tempfile
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from string import Template
+
+from hdrgroup import files
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.gates import Gate
+from hdrgroup.objectives.goal import MAX_CHARACTERS, clause, parse_goal
+from hdrgroup.objectives.workspace import Objective
+
+TEMPLATES = Path(__file__).with_name("templates")
+AIM = "Raise the grouper's exact-match score until every completion criterion holds."
+
+
+def scaffold(
+    objective: Objective, gates: Sequence[Gate], datasets: Sequence[Path] = (), aim: str = AIM
+) -> None:
+    """The folder appears whole or not at all, and one that is in use is never touched."""
+    folder = objective.folder
+    if folder.exists() and any(folder.iterdir()):
+        raise HdrGroupError(f"{folder} already exists: edit it, or choose another name")
+    fields = {"slug": objective.slug, "aim": aim.strip() or AIM}
+    fields["criteria"] = _criteria(gates, [_portable(each, objective.root) for each in datasets])
+    pages = {
+        path.relative_to(TEMPLATES): Template(path.read_text("utf-8")).substitute(fields)
+        for path in TEMPLATES.rglob("*.md")
+    }
+    goal = parse_goal(pages[Path(objective.goal_file.name)], "the new goal")
+    if (excess := len(goal.text) - MAX_CHARACTERS + 1) > 0:
+        raise HdrGroupError(
+            f"the goal would be {excess:,} characters too long: put the detail in context/"
+        )
+    files.check_writable(folder.with_name(".new"))
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
+        draft = Objective(objective.slug, Path(scratch))
+        for name, text in pages.items():
+            files.write_text(draft.folder / name, text)
+        for empty in (draft.scripts, draft.artifacts):
+            files.write_text(empty / ".gitkeep", "")
+        draft.folder.rename(folder)
+
+
+def _criteria(gates: Sequence[Gate], datasets: Sequence[Path]) -> str:
+    lines = [f"- data: {', '.join(f'`{each}`' for each in datasets)}"] if datasets else []
+    for split, row in groupby(gates, lambda gate: gate.split):
+        lines.append(f"- {split}: {', '.join(map(clause, row))}")
+    return "\n".join(lines)
+
+
+def _portable(dataset: Path, root: Path) -> Path:
+    """From the project's folder if it lies inside, so that the goal holds in any clone."""
+    whole, root = dataset.absolute(), root.absolute()
+    return whole.relative_to(root) if whole.is_relative_to(root) else whole

@@ -1,0 +1,78 @@
+"""Where an objective stands, from what is on record. Nothing here groups a photo."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from hdrgroup.evaluate import load_eval_config
+from hdrgroup.evaluation import runs
+from hdrgroup.objectives.goal import Goal, Score, load_goal
+from hdrgroup.objectives.jobs import Job, live_jobs
+from hdrgroup.objectives.measure import Outcome, last_measured, read_outcome
+from hdrgroup.objectives.records import Record, folder_of, load_records, rank, staleness
+from hdrgroup.objectives.workspace import Objective, read_page
+
+
+@dataclass(frozen=True)
+class Status:
+    objective: Objective
+    goal: Goal
+    outcomes: Sequence[Outcome]  # one for each of the goal's criteria
+    records: Sequence[Record]  # oldest first
+    stale: dict[str, tuple[str, ...]]  # what has changed since each record, by id
+    best: Record | None
+    jobs: Sequence[Job]  # the live ones
+    state: str  # the text of `current_state.md`
+
+    @property
+    def met(self) -> bool:
+        """Whether there are criteria to compute, and all of them hold."""
+        return bool(self.outcomes) and all(outcome.met for outcome in self.outcomes)
+
+    @property
+    def next(self) -> str:
+        """The part of the state under its `Next` heading."""
+        pattern = r"^#+[ *]*(?:what(?: is|'s) )?next\b.*\n((?:(?!##? ).*\n?)*)"
+        found = re.search(pattern, self.state, re.I | re.M)
+        return found[1].strip() if found else ""
+
+
+def load_status(objective: Objective, measured: Sequence[Outcome] | None = None) -> Status:
+    """With no outcomes `measured` just now, those on record are shown."""
+    goal, records = load_goal(objective), load_records(objective)
+    stale = staleness(objective, records)
+    finished = [record for record in rank(records, stale) if record.outcome == "finished"]
+    if measured is None:
+        measured = [
+            replace(outcome, note=f"stale: {', '.join(changed)}")
+            if (changed := stale.get(outcome.run or ""))
+            else outcome
+            for outcome in _on_record(objective, goal, finished, set(stale))
+        ]
+    best = next((record for record in finished if "score" in record.metrics), None)
+    state = read_page(objective.state_file)
+    return Status(objective, goal, measured, records, stale, best, live_jobs(objective), state)
+
+
+def _on_record(
+    objective: Objective, goal: Goal, ranked: Sequence[Record], recorded: set[str]
+) -> Iterable[Outcome]:
+    """For each criterion, the newest of its last check, its last eval and its best experiment."""
+    settings, _ = load_eval_config()
+    saved = sorted(path.parent.name for path in objective.artifacts.glob(f"runs/*/{runs.RECORD}"))
+    experiments = [record.id for record in ranked if record.id in saved]
+    evals = [name for name in reversed(saved) if name not in recorded]
+    load = cache(lambda name: runs.load_run(folder_of(objective, name)))
+
+    def first(score: Score, names: Sequence[str]) -> Outcome:
+        ours = (run for run in map(load, names) if run.grouper == "hdrgroup")
+        outcomes = (read_outcome(objective, score, run, settings) for run in ours)
+        return next((each for each in outcomes if each.run), Outcome(str(score)))
+
+    checked = {outcome.criterion: outcome for outcome in last_measured(objective)}
+    for criterion in goal.criteria:
+        found = [checked.get(str(criterion), Outcome(str(criterion)))]
+        if isinstance(criterion, Score):
+            found += [first(criterion, evals), first(criterion, experiments)]
+        yield max(found, key=lambda outcome: outcome.run or "")
