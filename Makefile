@@ -29,6 +29,7 @@ lint: $(DEV_INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/hdrgroup objective check
 
 bench: $(if $(DATA),,$(DEMO)/public_manifest.csv) | $(INSTALLED)
 	$(BIN)/hdrgroup bench "$(or $(DATA),$(DEMO))" $(ARGS)
