@@ -19,6 +19,8 @@ COMMANDS = {
     "run": ("hdrgroup.cli.run", "carry out an objective's experiment, and record it"),
     "runs": ("hdrgroup.cli.runs", "rank an objective's experiments"),
     "verdict": ("hdrgroup.cli.verdict", "note whether a run's idea was kept, and why"),
+    "sweep": ("hdrgroup.cli.sweep", "evaluate a grid of settings, or search among them"),
+    "promote": ("hdrgroup.cli.promote", "ship a run's settings and weights"),
     "wait": ("hdrgroup.cli.wait", "wait for an objective's jobs"),
     "train": ("hdrgroup.cli.train", "fit the pair model on labelled data sets"),
     "data fetch": ("hdrgroup.cli.data.fetch", "download one of the challenge's packages"),

@@ -1,0 +1,76 @@
+"""`hdrgroup sweep`: evaluate a grid of settings, or search among them."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+
+from hdrgroup.cli.console import add_json, at_least
+from hdrgroup.cli.progress import counting
+from hdrgroup.cli.wait import add_detach, detach
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.objectives import jobs
+from hdrgroup.objectives.sweep.driver import Inline, Sweep, Trial
+from hdrgroup.objectives.sweep.report import Report, outcome
+from hdrgroup.objectives.sweep.samplers import Grid, Sampler, Search
+from hdrgroup.objectives.sweep.space import overrides, read_space
+from hdrgroup.objectives.workspace import open_objective
+
+SHOWN_TRIALS = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("slug", metavar="SLUG", help="the objective")
+    parser.add_argument(
+        "words",
+        nargs="+",
+        metavar="DIR|key=values",
+        help="a data set, or a setting: key=a,b,c 'key=range(1,5)' 'key=interval(0.1,0.9)'",
+    )
+    parser.add_argument("--hypothesis", metavar="TEXT", help="what you expect")
+    parser.add_argument(
+        "--search", type=at_least(1), metavar="N", help="let Optuna choose N trials"
+    )
+    parser.add_argument("--seed", type=at_least(0), default=0, help="the search's seed")
+    parser.add_argument(
+        "--no-prune", action="store_true", help="score every trial on the whole of each set"
+    )
+    add_detach(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    objective = open_objective(args.slug)
+    fixed, axes = read_space(args.words)
+    sampler: Sampler = Search(axes, args.search, args.seed % 2**32) if args.search else Grid(axes)
+    hypothesis = args.hypothesis or f"A sweep of {', '.join(axis.key for axis in axes)}"
+    title = f"sweep: {hypothesis}"
+    with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        sweep = Sweep(objective, fixed, axes, hypothesis, counting)
+    if args.detach:
+        options = [f"--hypothesis={hypothesis}", f"--seed={args.seed}"]
+        options += [f"--search={args.search}"] * bool(args.search) + ["--no-prune"] * args.no_prune
+        detach(objective, title, ["sweep", *options, objective.slug, *args.words], args.json)
+        return
+
+    with jobs.working(objective, title) as job:
+        with redirect_stdout(sys.stderr if args.json else sys.stdout):
+            print(f"Sweep {sweep.name}: a baseline and {sampler.trials} trials")
+            done: list[Trial] = []
+            for trial in sweep.run(job, sampler, Inline(), prune=not args.no_prune):
+                print(f"{len(done):>4}  {_line(trial)}")
+                done.append(trial)
+        report = Report(sweep, done[0], done[1:])
+        report.save()
+        if args.json:
+            print(report.to_json())
+        else:
+            print(f"\n{report.table(SHOWN_TRIALS)}\n\n{report.conclusion()}")
+            print(f"Saved in {report.folder}")
+        if all(trial.record.error for trial in report.trials):
+            raise HdrGroupError(f"every trial failed: {report.trials[0].record.error}")
+
+
+def _line(trial: Trial) -> str:
+    point = " ".join(overrides(trial.point)) or "baseline"
+    note = "from the record" if trial.reused else trial.record.error
+    return f"{trial.record.id[-6:]} {outcome(trial):>7}  {point}" + (f"  ({note})" if note else "")

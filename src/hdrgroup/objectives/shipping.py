@@ -1,0 +1,91 @@
+"""Writes settings into `configs/` and weights into the package, where `solution.py` finds them."""
+
+import json
+import re
+import shutil
+import tempfile
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hdrgroup import files
+from hdrgroup.config import CONFIGS, load_settings
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping import Settings
+from hdrgroup.grouping.models import SHIPPED
+from hdrgroup.objectives.provenance import weights_file
+from hdrgroup.stage_cache import content_hash
+
+_OF_THE_MACHINE = ("device", "workers")
+
+
+def essence(settings: Settings) -> dict[str, Any]:
+    """What decides a grouping, by dotted key. The weights count by their content."""
+    everything, values = asdict(settings), {}
+    for name in (field.name for field in fields(Settings) if field.name not in _OF_THE_MACHINE):
+        if isinstance(everything[name], dict):
+            values |= {f"{name}.{key}": value for key, value in everything[name].items()}
+        else:
+            values[name] = everything[name]
+    return values | {"weights": content_hash(weights_file(settings.weights))}
+
+
+def changes(before: Settings, after: Settings) -> dict[str, tuple[object, object]]:
+    old, new = essence(before), essence(after)
+    return {key: (old[key], new[key]) for key in new if old[key] != new[key]}
+
+
+def check_checkout(root: Path) -> None:
+    if CONFIGS.resolve() != (root / "configs").resolve():
+        raise HdrGroupError(
+            f"this hdrgroup takes its settings from {CONFIGS}, outside this project: "
+            "promote from the root of a checkout, with that checkout's own .venv"
+        )
+
+
+def edits(wanted: Settings) -> dict[Path, bytes]:
+    """The new content of each file that must change, proved on a copy of `configs/`."""
+    current = load_settings()
+    values = {key: after for key, (_, after) in changes(current, wanted).items()}
+    values.pop("weights", None)
+    if current.weights:  # the image holds no weights but the package's
+        values["weights"] = ""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(CONFIGS, Path(scratch, "configs")))
+        edited = {_set(copy, key, value) for key, value in values.items()}
+        if lost := changes(load_settings(configs=copy), wanted).keys() - {"weights"}:
+            raise HdrGroupError(
+                f"cannot set {', '.join(sorted(lost))} in {CONFIGS}: "
+                "give each a line of its own in its group's file, and nowhere else"
+            )
+        contents = {CONFIGS / path.relative_to(copy): path.read_bytes() for path in edited}
+    if (weights := weights_file(wanted.weights).read_bytes()) != SHIPPED.read_bytes():
+        contents[SHIPPED] = weights
+    return contents
+
+
+def ship(contents: dict[Path, bytes], keep: Path) -> None:
+    """Write the files, after copying what they hold now into `keep`."""
+    for path in contents:
+        files.check_writable(path)
+        files.write_bytes(keep / path.relative_to(CONFIGS.parent), path.read_bytes())
+    for path, content in contents.items():
+        files.write_bytes(path, content)
+
+
+def _set(configs: Path, key: str, value: object) -> Path:
+    """Change one line, which keeps the file's comments and its line ends."""
+    group, _, name = key.rpartition(".")
+    path = configs / "config.yaml"
+    if group:
+        defaults = yaml.safe_load(path.read_bytes())["defaults"]
+        chosen = [each[group] for each in defaults if isinstance(each, dict) and group in each]
+        path = configs / group / f"{chosen[0]}.yaml" if chosen else path
+    text, line = path.read_bytes().decode("utf-8-sig"), f"{name}: {json.dumps(value)}"
+    text, found = re.subn(rf"(?m)^{name}:.*?(?=[ \t]+#|\r?$)", lambda _: line, text)
+    if not found and path.parent != configs:
+        text = f"{text.rstrip()}\n{line}\n"
+    path.write_bytes(text.encode())
+    return path

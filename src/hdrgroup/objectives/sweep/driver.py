@@ -1,0 +1,138 @@
+"""Runs a sweep: a baseline, then each point that the record cannot answer."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from hdrgroup.config import compose
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluate import Counting, uncounted
+from hdrgroup.evaluation.results import Result
+from hdrgroup.evaluation.runs import new_id
+from hdrgroup.objectives.experiment import describe, is_override, plan
+from hdrgroup.objectives.provenance import save_changes
+from hdrgroup.objectives.recording import answer_from, begin, failed, scored
+from hdrgroup.objectives.records import Record, load_evaluation, load_records, save_record
+from hdrgroup.objectives.sweep.samplers import Sampler
+from hdrgroup.objectives.sweep.space import Axis, Point, overrides
+from hdrgroup.objectives.sweep.trial import Ending, run_trial
+from hdrgroup.objectives.workspace import Objective
+
+MOST_DEATHS = 2  # a trial that was running at this many deaths of the sweep is taken for the cause
+
+
+@dataclass(frozen=True)
+class Trial:
+    point: Point  # empty for the baseline
+    record: Record
+    reused: bool  # whether the record already had it
+
+
+class Inline(Executor):
+    """Does each job as it is submitted, where Ctrl-C reaches it."""
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(fn(*args, **kwargs))
+        return future
+
+
+class Sweep:
+    """Only this process writes records: the executor's jobs return their figures."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        fixed: Sequence[str],
+        axes: Sequence[Axis],
+        hypothesis: str,
+        counting: Counting = uncounted,
+    ) -> None:
+        self.objective, self.axes = objective, axes
+        shared = [word for word in fixed if is_override(word)]
+        first = {axis.key: axis.values[0] if axis.values else str(axis.ends[0]) for axis in axes}
+        compose("eval", [*shared, *overrides(first)])  # a misspelt key would fail every trial
+        baseline = plan(objective, fixed, whole_only=True, counting=counting)
+        if baseline.script:
+            raise HdrGroupError("a sweep makes evaluations: start a script with `hdrgroup run`")
+        self._words = [*map(str, baseline.gates), *shared]
+        asked = describe(objective, baseline, hypothesis)
+        spelt = [replace(axis, values=tuple(sorted(axis.values))) for axis in axes]
+        self.name = hashlib.sha256(repr([asked.key, spelt]).encode()).hexdigest()[:8]
+        self._like = replace(asked, sweep=self.name)
+
+    def run(
+        self, job: str, sampler: Sampler, executor: Executor, *, width: int = 1, prune: bool = True
+    ) -> Iterator[Trial]:
+        """The baseline, then each trial. `width` of them go to the executor at a time."""
+        commit, diff = save_changes(self.objective)
+        self._like = replace(self._like, job=job, commit=commit, diff=diff)
+        self._records = {record.id: record for record in load_records(self.objective)}
+        baseline = self._finish(*self._start({}, executor, None))
+        if baseline.record.outcome != "finished":
+            raise HdrGroupError(f"the sweep's baseline failed: {baseline.record.error}")
+        yield baseline
+        best = baseline.record
+        for done in range(0, sampler.trials, width):
+            results = load_evaluation(self.objective, best).datasets
+            leader = min(results, key=lambda result: result.score) if prune else None
+            points = [sampler.ask() for _ in range(min(width, sampler.trials - done))]
+            for started in [self._start(point, executor, leader) for point in points]:
+                trial = self._finish(*started)
+                sampler.tell(trial.record)
+                best = max(best, trial.record, key=lambda record: record.metrics.get("score", -1))
+                yield trial
+
+    def _start(
+        self, point: Point, executor: Executor, leader: Result | None
+    ) -> tuple[Trial, Future[Ending] | None]:
+        words = (*self._words, *overrides(point))
+        record, refusal = replace(self._like, arguments=words, key=""), None
+        try:
+            experiment = plan(self.objective, words, whole_only=True)
+            asked = describe(self.objective, experiment, record.hypothesis, self._like)
+            record = replace(
+                asked, sweep=self.name, job=record.job, commit=record.commit, diff=record.diff
+            )
+        except HdrGroupError as error:
+            refusal = str(error)
+
+        tries = [r for r in self._records.values() if (r.sweep, r.arguments) == (self.name, words)]
+        deaths = [each for each in tries if each.outcome == "died"]
+        dropped = [each for each in tries if each.outcome == "pruned" and leader]
+        settled = dropped or (deaths if point and len(deaths) >= MOST_DEATHS else [])
+        if known := answer_from(self._records.values(), record) or next(iter(settled), None):
+            return Trial(point, known, reused=True), None
+
+        again = [r.id for r in tries if r.outcome in ("failed", "interrupted") and not r.verdict]
+        record = replace(record, id=again[-1] if again else new_id(datetime.now(UTC)))
+        record = begin(self.objective, record)
+        if refusal:
+            return Trial(point, self._save(failed(record, refusal)), reused=False), None
+        try:
+            job = executor.submit(run_trial, experiment, leader)
+        except KeyboardInterrupt:
+            self._save(replace(record, outcome="interrupted"))
+            raise
+        return Trial(point, record, reused=False), job
+
+    def _finish(self, trial: Trial, job: Future[Ending] | None) -> Trial:
+        if job is None:
+            return trial
+        ending = job.result()
+        record = replace(trial.record, **ending.times)
+        if ending.run:
+            record = scored(self.objective, record, ending.run)
+        elif ending.screened is not None:
+            record = replace(record, outcome="pruned", metrics={"screened": ending.screened})
+        else:
+            record = failed(record, ending.error)
+        return replace(trial, record=self._save(record))
+
+    def _save(self, record: Record) -> Record:
+        save_record(self.objective, record)
+        self._records[record.id] = record
+        return record

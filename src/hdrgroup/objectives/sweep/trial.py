@@ -1,0 +1,59 @@
+"""One trial: a function of picklable values, which writes nothing but the stage cache."""
+
+import tempfile
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.evaluate import evaluate
+from hdrgroup.evaluation.intervals import paired_interval
+from hdrgroup.evaluation.results import Result, Run
+from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
+from hdrgroup.groupers.pipeline import pipeline_grouper
+from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.objectives.experiment import Experiment
+from hdrgroup.objectives.recording import Clock, explain
+
+SCREENED = 5  # one place in this many
+
+
+@dataclass(frozen=True)
+class Ending:
+    times: dict[str, Any]
+    run: Run | None = None
+    screened: float | None = None  # the score on the sample, of a trial that was dropped
+    error: str = ""
+
+
+def run_trial(experiment: Experiment, leader: Result | None) -> Ending:
+    """Score the whole of each data set, unless a sample shows the trial to be behind `leader`."""
+    clock, settings, gates = Clock(), experiment.settings, experiment.gates
+    try:
+        if leader and (score := _hopeless(settings, leader)) is not None:
+            return Ending(clock.read(), screened=score)
+        with tempfile.TemporaryDirectory() as out:
+            run = evaluate(settings, list(gates), gates, Path(out), whole_only=True, page=False)
+        return Ending(clock.read(), run)
+    except Exception as error:
+        return Ending(clock.read(), error=explain(error))
+
+
+def _hopeless(settings: Settings, leader: Result) -> float | None:
+    """The score on a fixed sample of places, if it is below the leader's there beyond noise."""
+    dataset = load_dataset(Path(leader.folder))
+    paths = shuffled(dataset)
+    truth = true_groups(dataset.with_errata(), paths)
+    sample = [group for group in truth if zlib.crc32(group.place.encode()) % SCREENED == 0]
+    if not sample:
+        return None
+    with pipeline_grouper(settings, Watcher())(paths) as group_rows:
+        right = matches(sample, group_rows(rows_of(sample)))
+    missed = {miss.group for miss in leader.missed}
+    sizes, gains = Counter(group.place for group in sample), Counter[str]()
+    for group, ok in zip(sample, right, strict=True):
+        gains[group.place] += ok - (group.name not in missed)
+    _, high = paired_interval(Counter((sizes[place], gains[place]) for place in sizes))
+    return sum(right) / len(right) if high < 0 else None
