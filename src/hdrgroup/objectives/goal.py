@@ -1,6 +1,8 @@
 """Reads `goal.md`: its blocks, the criteria that can be computed and those that cannot."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,30 +68,33 @@ def load_goal(objective: Objective) -> Goal:
 
 
 def parse_goal(text: str, source: str = "goal.md") -> Goal:
-    spans = _find_blocks(text, source)
-    reader = _Reader()
-    lines = list(re.finditer(r"[^\n]+", text))
-    # The criteria come first, since a gate elsewhere may only repeat one of them.
-    for inside in (True, False):
-        for line in lines:
-            parts = [
-                (name, text[max(start, line.start()) : min(end, line.end())])
-                for name, (start, end) in spans.items()
-                if name in ("success_metrics", COMPLETION)
-            ]
-            try:
-                if not inside and not any(part for _, part in parts):
-                    reader.read_elsewhere(re.sub(r"</?[a-zA-Z_]+>", "", line[0]))
-                for name, part in parts if inside else ():
-                    reader.read(part, name == COMPLETION)
-            except HdrGroupError as error:
-                number = text.count("\n", 0, line.start()) + 1
-                where = f"{source}, line {number} ({line[0].strip()[:100]})"
-                raise HdrGroupError(f"{where}: {error}") from error
+    spans, reader = _find_blocks(text, source), _Reader()
+
+    def lines(start: int, end: int) -> Iterator[tuple[int, str]]:
+        return enumerate(text[start:end].split("\n"), text.count("\n", 0, start) + 1)
+
+    @contextmanager
+    def blaming(number: int, line: str) -> Iterator[None]:
+        try:
+            yield
+        except HdrGroupError as error:
+            where = f"{source}, line {number} ({line.strip()[:100]})"
+            raise HdrGroupError(f"{where}: {error}") from error
+
+    read = set()
+    for name in [name for name in spans if name in ("success_metrics", COMPLETION)]:
+        for number, line in lines(*spans[name]):
+            read.add(number)
+            with blaming(number, line):
+                reader.read(number, line, binding=name == COMPLETION)
+    for number, line in lines(0, len(text)):
+        with blaming(number, line):
+            if number not in read:
+                reader.read_elsewhere(re.sub(r"</?\w+>", "", line))
     if reader.idle_data and any(isinstance(each, Score) for each in reader.criteria):
-        raise HdrGroupError(
-            f"{source}: no gate follows `{reader.idle_data}`: put it above its gates"
-        )
+        with blaming(*reader.idle_data):
+            raise HdrGroupError("no gate follows these data sets: name them above their gates")
+
     blocks = {name: text[start:end].strip() for name, (start, end) in spans.items()}
     criteria, datasets = dict.fromkeys(reader.criteria), dict.fromkeys(reader.datasets)
     return Goal(text, blocks, tuple(criteria), tuple(reader.prose), tuple(datasets))
@@ -99,7 +104,8 @@ def _find_blocks(text: str, source: str) -> dict[str, tuple[int, int]]:
     spans: dict[str, tuple[int, int]] = {}
     for opening in _OPENING.finditer(text):
         name = opening[1].lower()
-        closing = re.compile(rf"(?<!`)</{opening[1]}\s*>", re.I).search(text, opening.end())
+        tag = rf"</{opening[1]}\s*>"
+        closing = re.compile(rf"(?<!`){tag}|{tag}(?!`)", re.I).search(text, opening.end())
         if name in BLOCKS and (name in spans or not closing):
             number = text.count("\n", 0, opening.end()) + 1
             fault = "comes twice: join the two" if name in spans else f"needs its </{name}>"
@@ -116,21 +122,22 @@ class _Reader:
         self.criteria: list[Criterion] = []
         self.prose: list[str] = []
         self.datasets: list[Path] = []
-        self.idle_data = ""  # a `data:` line that no gate has used yet
+        self.idle_data: tuple[int, str] | None = None  # a `data:` line that no gate has used yet
         self._current: list[Path] = []
         self._in_prose = False
 
-    def read(self, line: str, binding: bool) -> None:
+    def read(self, number: int, line: str, binding: bool) -> None:
+        """Prose is a criterion only in a `binding` block. Headings and lead-ins never are."""
         label, rest = wording.labelled(line)
         text = wording.unmarked(line)
+        wrapped, self._in_prose = self._in_prose and text == line.strip(), False
         if not re.search(r"\w", text) or re.fullmatch(r"```\w*", text):
             return
-        wrapped, self._in_prose = self._in_prose and text == line.strip(), False
-        if label in ("data", "dataset"):
+        if label == "data":
             earlier = self._current if self.idle_data else []
             self._current = [*earlier, *map(Path, wording.read_folders(rest))]
             self.datasets += self._current
-            self.idle_data = text
+            self.idle_data = number, line
         elif label == "command":
             self.criteria.append(Command(wording.read_command(rest)))
         elif label == "judge":
@@ -143,6 +150,8 @@ class _Reader:
                 f"this looks like a gate but is not one: write it like `{wording.EXAMPLE}`, "
                 "or start it with `judge:` if it is for a reader to judge"
             )
+        elif wording.looks_like_command(line):
+            raise HdrGroupError("to have it run, write a line like `command: make test`")
         elif wording.looks_like_data(line):
             raise HdrGroupError("to name data sets, write a line like `data: data/a, data/b`")
         elif binding and wrapped:
@@ -153,17 +162,23 @@ class _Reader:
             self._in_prose = True
 
     def read_elsewhere(self, line: str) -> None:
-        if not wording.starts_like_gate(line):
+        """Outside the blocks of criteria, a line may only repeat one of them."""
+        label, rest = wording.labelled(line)
+        known = [each.gate if isinstance(each, Score) else each for each in self.criteria]
+        if label == "command":
+            repeats = Command(wording.read_command(rest)) in known
+        elif wording.starts_like_gate(line):
+            found = wording.read_gate_line(line)
+            repeats = found is not None and all(gate in known for gate in found[0])
+        else:
             return
-        known = [each.gate for each in self.criteria if isinstance(each, Score)]
-        found = wording.read_gate_line(line)
-        if not found or not all(gate in known for gate in found[0]):
-            raise HdrGroupError(f"a gate is not checked here: move it into <{COMPLETION}>")
+        if not repeats:
+            raise HdrGroupError(f"a criterion is not checked here: move it into <{COMPLETION}>")
 
     def _add_gates(self, gates: list[Gate], sealed: bool, named: list[str]) -> None:
         folders = list(map(Path, named))
         if not folders or folders == self._current:
-            folders, self.idle_data = self._current, ""
+            folders, self.idle_data = self._current, None
         self.datasets += folders
         places: list[Path | None] = [*folders] or [None]
         self.criteria += [Score(gate, place, sealed) for place in places for gate in gates]

@@ -21,15 +21,14 @@ _GATES = re.compile(
     rf"(?P<clauses>{_CLAUSE}(?:(?:[,;]? and |[,;] ?| ){_CLAUSE})*)(?: on (?P<after>.+?))?[.,;]?",
     re.I,
 )
-_COMPARISON = r"(?:[<>=≤]|\b(?:at least|at most|above|over|under|below|exceeds?)\b)\W*\d"
-_SCORE = r"(?:\d ?%|\d[.,]\d)"
-_LOOKALIKE = re.compile(
-    rf"^(?:{_SPLIT}) ?(?::|$)"
-    rf"|(?:\b(?:{_SPLIT})\b|\bp10\b|\b(?:mean|median|worst|score):? ?(?=[\d.]+ ?%)).*{_SCORE}"
-    rf"|\b(?:random[ _-]?\d+|mean|p10|median|worst|score|accuracy)\b.*{_COMPARISON}"
-    rf"|\b(?:{SEALED}|{WHOLE})\b.*[<>=≤]|>=? ?[\d.,]+ ?%|>=? ?0?\.\d+\W*$",
-    re.I,
-)
+_COMPARED = r"(?:[<>=≤]|\b(?:at least|at most|above|over|under|below|exceeds?)\b)\W*\d"
+_SUBJECT = r"\b(?:random[ _-]?\d+|mean|p10|median|worst|score|accuracy)\b"
+_LOOKALIKES = [
+    rf"^(?:{_SPLIT}) ?(?::|$)|^\| ?(?:{_SPLIT}) ?\|",  # a split that heads a line or a table's row
+    rf"\b(?:{_SPLIT})\b.*(?:[<>=≤]|\d ?%|\d[.,]\d)",
+    rf"{_SUBJECT}.*(?:{_COMPARED}|\d ?%)",
+    r">=? ?(?:[\d.,]+ ?%|0?\.\d+\W*$)",  # a share, whatever is misspelt before it
+]
 
 
 def unmarked(line: str) -> str:
@@ -38,12 +37,15 @@ def unmarked(line: str) -> str:
 
 
 def labelled(line: str) -> tuple[str, str]:
-    """`**Data sets:** a, b` gives `("dataset", "a, b")`. The text after the label is as typed."""
+    """`**Data sets:** a, b` gives `("data", "a, b")`. The text after the label is as typed."""
     text = unmarked(line)
     if wrapped := re.fullmatch(r"(`|\*\*)([a-z ]+:[^`]+)\1\.?", text, re.I):
         text = wrapped[2]
     if match := _LABEL.fullmatch(text):
-        return match[2].lower().replace(" ", "").removesuffix("s"), match[3]
+        label = match[2].lower().replace(" ", "").removesuffix("s")
+        return "data" if label == "dataset" else label, match[3]
+    if match := re.fullmatch(r"on (\S*/.*|\S+):", text.replace("*", ""), re.I):
+        return "data", match[1]
     return "", text
 
 
@@ -69,18 +71,24 @@ def read_folders(text: str) -> list[str]:
 
 
 def looks_like_gate(line: str) -> bool:
-    return bool(_LOOKALIKE.search(_plain(line)))
+    return any(re.search(pattern, _plain(line), re.I) for pattern in _LOOKALIKES)
 
 
 def starts_like_gate(line: str) -> bool:
     return bool(re.match(rf"(?:{_SPLIT})\b.*>=? ?[\d.]", _plain(line), re.I))
 
 
+def looks_like_command(line: str) -> bool:
+    label, rest = labelled(line)
+    return label in ("cmd", "run", "check", "shell") and rest.startswith("`")
+
+
 def looks_like_data(line: str) -> bool:
-    """A heading such as `On data/medium:`, which would leave its gates on another set."""
+    """A line such as `## data/medium`, which would leave the gates on another set unnoticed."""
     text = _plain(line)
     heading = text.endswith(":") or line.lstrip().startswith("#") or " " not in text
-    return heading and bool(re.search(r"\w/\w", text.replace("and/or", "")))
+    of_gates = re.search(r"\b(?:gates?|criteria|splits?)\b.* on ", text, re.I)
+    return bool((heading or of_gates) and re.search(r"(?:^| )(?:data|\.*|~)/\w", text))
 
 
 def read_gate_line(line: str) -> tuple[list[Gate], bool, list[str]] | None:
@@ -93,8 +101,8 @@ def read_gate_line(line: str) -> tuple[list[Gate], bool, list[str]] | None:
         for statistic, *figure in re.findall(_CLAUSE, match["clauses"], re.I)
     ]
     named = ", ".join(filter(None, match.group("before", "after")))
-    if re.search(r"[<>=%]", named):
-        return None  # more gates, after the data set
+    if re.search(r"[<>=%(]", named):
+        return None  # more gates or a remark, after the data set
     return gates, split == SEALED, read_folders(named) if named else []
 
 
@@ -107,6 +115,6 @@ def _share(number: str, percent: str) -> float:
 
 def _plain(line: str) -> str:
     text = unicodedata.normalize("NFKC", html.unescape(unmarked(line)))
-    text = re.sub(r"[*`\\]|(?<![\w/])_+|_+(?![\w/])", "", text)
+    text = re.sub(r"[*`\\]|(?<![\w/])(_+)(.+?)\1(?![\w/])", r"\2", text)
     text = re.sub(r"[≥⩾≧]|=>|> =", ">=", re.sub(r"[\u2013\u2014]", "-", text))
     return " ".join(text.split()).replace(" :", ":")
