@@ -100,6 +100,12 @@ def test_the_sealed_part_is_scored_only_once_all_else_holds(cli):
     assert cli("objective", "check")[0] == 0
 
 
+def test_a_missing_seal_is_told_before_the_other_criteria_hold(cli):
+    require("sealed >= 90% on data/right", "command: false")
+    status, text = cli("objective", "status", "dark", "--measure")
+    assert status == 2 and "no sealed part" in text
+
+
 def test_a_goal_with_nothing_to_compute_is_never_met(cli):
     require("It reads well.")
     assert cli("objective", "status", "dark", "--measure")[0] == 1

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from hdrgroup import files
+from hdrgroup.datasets.seal import read_seal
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, EvalSettings, evaluate, load_eval_config, uncounted
 from hdrgroup.evaluation.gates import WHOLE
@@ -70,12 +71,14 @@ def measure(
         )
         found.update({each: read_outcome(objective, each, run, settings) for each in scores})
 
+    closed = [each for each in goal.scores if each.sealed]
+    for least in closed if sealed else ():  # a missing seal is told now, not on the last day
+        read_seal(locate(objective, least.dataset, settings))
     if opened := [each for each in goal.scores if not each.sealed]:
         score(opened, sealed=False)
     for each in goal.criteria:
         if isinstance(each, Command):
             found[each] = _run_command(each, workdir or objective.root)
-    closed = [each for each in goal.scores if each.sealed]
     if closed and sealed and all(outcome.met for outcome in found.values()):
         score(closed, sealed=True)
 

@@ -14,7 +14,7 @@ EXAMPLE = "random10: mean >= 99.40%, worst >= 99.05%"
 _MARKER = re.compile(r"\s*(?:(?:[-*+•]|\(?\d+[.)]|#+)\s+|>\s|\[[ xX]?\]\s*|[☐☑✅]\s*)*")
 _LABEL = re.compile(r"([*_`]*)([a-z ]+?)(?:\1\s*:|:\1)\s*(.*)", re.I)
 _SPLIT = r"random[ _-]?\d+|sealed(?: part| set)?|whole(?: set)?"
-_NUMBER = r"\d+,\d+(?= ?%)|\d*\.?\d+"
+_NUMBER = r"\d+,\d+(?= ?%)|\d+(?:\.\d+)?|\.\d+"
 _CLAUSE = rf"([a-z]\w*)?:? ?(?:>=|at least) ?({_NUMBER}) ?(%?)"
 _GATES = re.compile(
     rf"(?P<split>{_SPLIT})(?: on (?P<before>[^:]+):|:| -)? ?"
