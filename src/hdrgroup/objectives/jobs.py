@@ -28,13 +28,15 @@ FORMAT_VERSION = 1
 SECONDS_BETWEEN_BEATS = 2.0
 _HANDOVER = "HDRGROUP_JOB"  # tells a detached process its job's id and the descriptor of its lock
 
+State = Literal["running", "finished", "failed", "dead"]
+
 
 @dataclass(frozen=True)
 class Job:
     id: str  # a run's job has the id of its record
     title: str
     pid: int
-    state: Literal["running", "finished", "failed", "dead"]
+    state: State
     silent_seconds: float  # since the last heartbeat
     log: Path | None  # only a detached job has one
 
@@ -156,7 +158,8 @@ def _load(folder: Path) -> Job:
     live = _is_locked(folder)  # asked first, as a job saves its last state before it lets go
     try:
         fields = json.loads((folder / "job.json").read_bytes())
-        state = "running" if live else "dead" if fields["state"] == "running" else fields["state"]
+        saved = fields["state"]
+        state: State = "running" if live else "dead" if saved == "running" else saved
         silent = max(0.0, time.time() - (folder / "heartbeat").stat().st_mtime)
         log = folder / "log.txt" if (folder / "log.txt").exists() else None
         return Job(folder.name, fields["title"], fields["pid"], state, round(silent, 1), log)

@@ -76,8 +76,8 @@ def promote(objective: Objective, record: Record, others: Sequence[Path] = ()) -
     home = objective.artifacts / "promotions" / runs.new_id(datetime.now(UTC))
     shipping.ship(edits, keep=home / "replaced")
     files.write_text(home / "promotion.json", json.dumps(asdict(promotion), indent=1) + "\n")
-    why = record.why if record.verdict == "kept" else "promoted"
-    save_record(objective, replace(record, verdict="kept", why=why))
+    if record.verdict != "kept":
+        save_record(objective, replace(record, verdict="kept", why="promoted"))
     return promotion
 
 

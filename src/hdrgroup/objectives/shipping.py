@@ -23,7 +23,8 @@ _OF_THE_MACHINE = ("device", "workers")
 
 def essence(settings: Settings) -> dict[str, Any]:
     """What decides a grouping, by dotted key. The weights count by their content."""
-    everything, values = asdict(settings), {}
+    everything = asdict(settings)
+    values: dict[str, Any] = {}
     for name in (field.name for field in fields(Settings) if field.name not in _OF_THE_MACHINE):
         if isinstance(everything[name], dict):
             values |= {f"{name}.{key}": value for key, value in everything[name].items()}

@@ -1,0 +1,103 @@
+"""A project with one objective and one small data set, driven through the command line."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from hdrgroup.cli import main
+from hdrgroup.objectives.records import load_records
+from hdrgroup.objectives.workspace import Objective
+
+ROOT = Path(__file__).parents[3]
+
+
+class Project:
+    def __init__(self, root, capsys):
+        self.root, self.objective, self._capsys = root, Objective("idea", Path()), capsys
+
+    def __call__(self, *words, status=0):
+        """Run a command in this process, and return all that it printed."""
+        self._capsys.readouterr()
+        returned = main(list(words))
+        self.out, self.err = self._capsys.readouterr()
+        assert returned == status, self.out + self.err
+        return self.out + self.err
+
+    def json(self, *words):
+        self(*words, "--json")
+        return json.loads(self.out)
+
+    def evaluate(self, *words, hypothesis="it helps"):
+        options = "--whole-only", "--no-page", "--hypothesis", hypothesis
+        return self.json("run", "idea", "data/rooms", *words, *options)
+
+    def start(self, *words):
+        """Start a command as a real process, on the project's own code if it has any."""
+        return subprocess.Popen(
+            [sys.executable, "-m", "hdrgroup", *words],
+            env=os.environ | {"PYTHONPATH": str(self.root / "src")},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def process(self, *words, status=0):
+        child = self.start(*words)
+        output, _ = child.communicate(timeout=200)
+        assert child.returncode == status, output
+        return output
+
+    def kill(self, pid):
+        os.killpg(pid, signal.SIGKILL)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    def script(self, text, name="probe.py"):
+        (self.objective.scripts / name).write_text(
+            f"from hdrgroup.objectives import script\n{text}"
+        )
+        return f"scripts/{name}"
+
+    def records(self):
+        return load_records(self.objective)
+
+    def git(self, *words):
+        command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def copy_code(self):
+        for name in ("src", "configs"):
+            shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copy(ROOT / "solution.py", ".")
+        self.git("add", ".")
+        self.git("commit", "-m", "Add the code")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, capsys, rendered):
+    monkeypatch.chdir(tmp_path)
+    project = Project(tmp_path, capsys)
+    shutil.copy(ROOT / ".gitignore", ".")
+    Path("data/rooms").mkdir(parents=True)
+    Path("data/rooms/images").symlink_to(rendered.folder / "images")
+    shutil.copy(rendered.folder / "public_manifest.csv", "data/rooms")
+    project.objective.scripts.mkdir(parents=True)
+    project.objective.goal_file.write_text(
+        "<completion_criteria>\n- data: data/rooms\n- whole: score >= 50%\n</completion_criteria>\n"
+    )
+    project.git("init")
+    project.git("add", ".")
+    project.git("commit", "-m", "Start")
+    return project

@@ -1,0 +1,121 @@
+import json
+from pathlib import Path
+
+import mlx.core as mx
+import pytest
+
+STRICT = "cluster.threshold=0.999999999999"
+
+
+def test_an_evaluation_is_recorded_under_the_goals_data_and_gates(project):
+    record = project.json("run", "idea", "splits.draws=1", "device=cpu", "--hypothesis", "a start")
+    assert (record["outcome"], record["passed"], record["device"]) == ("finished", True, "cpu")
+    assert record["commit"] == project.git("rev-parse", "HEAD").strip()
+    assert record["config"]["splits"]["draws"] == 1
+    assert list(record["data"]) == ["data/rooms"]
+    folder = Path("objectives/idea/artifacts/runs", record["id"])
+    assert record["id"] in (folder / "report.html").read_text()
+    assert "within noise" in project("compare", record["id"], record["id"])
+    for_git = project.git("ls-files", "--others", "--exclude-standard").split()
+    assert for_git == [f"{folder}/experiment.json", f"{folder}/run.json"]
+    assert not any(str(project.root) in Path(name).read_text() for name in for_git)
+
+
+def test_an_identical_experiment_is_answered_from_the_record(project):
+    first = project.evaluate("cluster.threshold=0.4", "cluster.rivals=3")
+    assert project.evaluate("cluster.rivals=3", "cluster.threshold=0.40", hypothesis="b") == first
+    again = project.evaluate("cluster.threshold=0.4", "cluster.rivals=3", "--again")
+    other = project.evaluate("cluster.threshold=0.41", "cluster.rivals=3")
+    assert len({first["id"], again["id"], other["id"]}) == len(project.records()) == 3
+
+
+def test_runs_are_ranked_with_their_verdicts_and_go_stale_with_the_data(project):
+    good, bad = project.evaluate(), project.evaluate(STRICT)
+    project("verdict", "idea", bad["id"][-6:], "rejected", "it splits brackets")
+    listed = project.json("runs", "idea")["runs"]
+    assert [(run["id"], run["stale"]) for run in listed] == [(good["id"], []), (bad["id"], [])]
+    assert "rejected: it splits brackets" in project("runs", "idea")
+
+    manifest = Path("data/rooms/public_manifest.csv")
+    manifest.write_text("".join(manifest.read_text().splitlines(keepends=True)[:-1]))
+    fresh = project.evaluate(STRICT)
+    listed = project.json("runs", "idea")["runs"]
+    assert listed[0]["id"] == fresh["id"] != bad["id"]
+    assert [run["stale"] for run in listed] == [[], ["data/rooms"], ["data/rooms"]]
+
+
+def test_uncommitted_code_makes_runs_stale_and_is_kept_as_a_patch(project):
+    project.copy_code()
+    words = "run", "idea", "--whole-only", "--no-page", "--hypothesis", "an edit"
+    project.process(*words)
+    with Path("src/hdrgroup/grouping/cluster.py").open("a") as source:
+        source.write("EDITED = 1\n")
+    Path("src/hdrgroup/grouping/fresh.py").write_text("NEW = 1\n")
+    Path("src/.env").write_text("PASSWORD=swordfish\n")
+    project.process(*words)
+    after, before = json.loads(project.process("runs", "idea", "--json"))["runs"]
+    assert (before["stale"], before["diff"], after["stale"]) == (["code"], None, [])
+    patch = project.objective.artifacts / after["diff"]
+    assert "+EDITED = 1" in patch.read_text() and "+NEW = 1" in patch.read_text()
+    assert "swordfish" not in patch.read_text()
+    project.git("apply", "--reverse", "--check", str(patch))
+    assert not project.git("diff", "--cached")
+
+
+def test_a_script_reports_metrics_and_keeps_outputs(project):
+    project.script("FACTOR = 2", "helper.py")
+    name = project.script(
+        "import helper\n"
+        "(script.outputs() / 'sets.txt').write_text(str(script.datasets()[0]))\n"
+        "script.report(size=script.config()['size'] * helper.FACTOR)\n"
+        "script.report(rivals=script.settings().cluster.rivals)"
+    )
+    words = "run", "idea", name, "data/rooms", "+size=3", "cluster.rivals=7", "--hypothesis", "h"
+    record = project.json(*words)
+    assert record["metrics"] == {"size": 6, "rivals": 7}
+    outputs = project.objective.artifacts / "runs" / record["id"] / "outputs"
+    assert (outputs / "sets.txt").read_text() == "data/rooms"
+
+    project.script("", "unrelated.py")
+    assert project.json(*words) == record
+    project.script("FACTOR = 10", "helper.py")
+    assert project.json(*words)["metrics"]["size"] == 30
+    assert "helper.py changed" in project("runs", "idea", "--by", "size")
+
+
+def test_a_crash_is_recorded_without_paths_or_secrets_and_answers_nothing(project, monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "not-a-real-key")
+    name = project.script(
+        "import os\nscript.report(loss=0.5)\n"
+        "raise ValueError(f\"{os.environ['SOME_API_KEY']} {os.getcwd()}/a.txt {os.__file__}\")"
+    )
+    for _ in range(2):
+        assert "Traceback" in project("run", "idea", name, "--hypothesis", "h", status=2)
+    first, _ = project.records()
+    assert (first.outcome, first.metrics) == ("failed", {"loss": 0.5})
+    assert first.error == "exit status 1: ValueError: $SOME_API_KEY a.txt .../os.py"
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("cluster.treshold=0.4", "bad setting"),
+        ("data/none", "not a data set"),
+        ("scripts/none.py", "objectives/idea/scripts"),
+        ("weights=none.safetensors", "no weights at"),
+        pytest.param(
+            "device=gpu",
+            "device=cpu runs without one",
+            marks=pytest.mark.skipif(mx.device_count(mx.gpu) > 0, reason="there is a GPU"),
+        ),
+    ],
+)
+def test_a_mistake_is_named_before_any_work(project, word, message):
+    assert message in project("run", "idea", word, "--hypothesis", "h", status=2)
+    assert not project.records()
+
+
+def test_a_damaged_record_is_named(project):
+    path = project.objective.artifacts / "runs" / project.evaluate()["id"] / "experiment.json"
+    path.write_text("<<<<<<< HEAD")
+    assert f"{path} is damaged" in project("runs", "idea", status=2)

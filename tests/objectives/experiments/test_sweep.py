@@ -1,0 +1,129 @@
+import multiprocessing
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from hdrgroup.objectives import jobs
+from hdrgroup.objectives.records import save_record
+from hdrgroup.objectives.sweep import trial
+from hdrgroup.objectives.sweep.driver import Sweep
+from hdrgroup.objectives.sweep.samplers import Grid
+from hdrgroup.objectives.sweep.space import read_space
+
+STRICT = "0.999999999999"
+
+
+@pytest.mark.parametrize(
+    ("word", "values"),
+    [
+        ("a=range(1,6,2)", ("1", "3", "5")),
+        ("a=range(0.1,0.5,0.1)", ("0.1", "0.2", "0.3", "0.4")),
+        ("a=range(0.3,0.9,0.3)", ("0.3", "0.6")),
+        ("a=choice(x,'y,z')", ("x", r"y\,z")),
+        ("a=[1,2],[3]", ("[1,2]", "[3]")),
+        ("cluster=glob(def*)", ("default",)),
+    ],
+)
+def test_hydras_grammar_is_read(word, values):
+    fixed, (axis,) = read_space(["data/x", word, "b=[1,2]"])
+    assert (fixed, axis.values) == (["data/x", "b=[1,2]"], values)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("cluster.rivals=2", "nothing is swept"),
+        ("cluster.rival=2,3", "bad setting"),
+        ("cluster.rivals=range(2", "cannot read"),
+        ("cluster.rivals=range(5,1)", "must have from 1"),
+        ("cluster.rivals=range(1,1000000000)", "must have from 1"),
+        ("cluster.rivals=range(1,999) cluster.witnesses=range(1,999)", "add --search"),
+        ("cluster.rivals=2,3 cluster.rivals=4", "given twice"),
+        ("cluster.threshold=interval(0.1,0.9)", "add --search"),
+        ("cluster.threshold=tag(log,interval(0,0.9)) --search=2", "above 0"),
+    ],
+)
+def test_a_bad_space_is_refused_before_any_work(project, words, message):
+    assert message in project("sweep", "idea", *words.split(), status=2)
+    assert not project.records()
+
+
+def test_a_sweep_survives_failures_and_reports_its_best(project):
+    words = "sweep", "idea", f"cluster.threshold=7,{STRICT},0.4", "--no-prune"
+    report = project.json(*words)
+    assert [each["outcome"] for each in report["trials"]] == ["failed", "finished", "finished"]
+    assert report["best"] == report["trials"][2]["run"]
+    compared = project.json("compare", report["baseline"], report["best"])
+    assert report["comparisons"] == compared["datasets"]
+    folder = project.objective.artifacts / "sweeps" / report["sweep"]
+    assert report["best"][-6:] in (folder / "table.md").read_text()
+    assert Image.open(folder / "plots.png").width > 600
+    assert project.json(*words) == report
+    assert project.evaluate("cluster.threshold=0.4")["id"] == report["best"]
+    assert len(project.records()) == 4
+
+
+def test_a_trial_that_raises_is_recorded_and_tried_again(project, monkeypatch):
+    def fragile(settings, *args, evaluate=trial.evaluate, **options):
+        if settings.cluster.rivals == 2:
+            raise ZeroDivisionError("a bug")
+        return evaluate(settings, *args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(trial, "evaluate", fragile)
+        project("sweep", "idea", "cluster.rivals=2,3", "--no-prune")
+    assert [each.error for each in project.records()] == [None, "ZeroDivisionError: a bug", None]
+    project("sweep", "idea", "cluster.rivals=2,3", "--no-prune")
+    assert [each.outcome for each in project.records()] == ["finished"] * 3
+
+
+def test_a_trial_that_keeps_killing_the_sweep_is_passed_over(project):
+    words = "sweep", "idea", "cluster.rivals=2,3", "--no-prune"
+    project(*words)
+    victim = replace(project.records()[1], outcome="running", metrics={})
+    save_record(project.objective, victim)
+    save_record(project.objective, replace(victim, id=f"{victim.id}b"))
+    assert [each["outcome"] for each in project.json(*words)["trials"]] == ["died", "finished"]
+
+
+def test_a_hopeless_trial_is_dropped_early(project, monkeypatch):
+    monkeypatch.setattr(trial, "SCREENED", 2)  # a fifth of so few places proves nothing
+    words = "sweep", "idea", f"cluster.threshold={STRICT},0.49"
+    report = project.json(*words)
+    assert [each["outcome"] for each in report["trials"]] == ["pruned", "finished"]
+    assert project.json(*words) == report
+    assert project.json(*words, "--no-prune")["trials"][0]["score"] < report["trials"][1]["score"]
+
+
+def test_a_killed_search_repeats_no_finished_trial(project):
+    space = "cluster.threshold=interval(0.1,0.9)", "cluster.rivals=int(interval(1,6))"
+    words = "sweep", "idea", *space, "--search=13", "--no-prune"
+    child = project.start(*words)
+    next(line for line in child.stdout if line.startswith("  11 "))  # past the random start
+    project.kill(child.pid)
+    child.communicate()
+    before = [each for each in project.records() if each.outcome == "finished"]
+    report = project.json(*words)
+    after = [each for each in project.records() if each.outcome == "finished"]
+    assert after[: len(before)] == before and len(before) >= 12
+    assert [each.id for each in after[1:]] == [each["run"] for each in report["trials"]]
+    assert len({each.key for each in after}) == 14
+    changed = project.git("status", "--porcelain").splitlines()
+    assert changed == ["?? objectives/idea/artifacts/"]
+
+
+def test_search_names_its_extra(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "optuna", None)
+    assert ".[sweep]" in project("sweep", "idea", "cluster.rivals=2,3", "--search=2", status=2)
+
+
+def test_trials_run_in_other_processes(project):
+    fixed, axes = read_space(["cluster.rivals=1,3"])
+    sweep = Sweep(project.objective, fixed, axes, "h")
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    with pool, jobs.working(project.objective, "a sweep") as job:
+        _, one, _ = sweep.run(job, Grid(axes), pool, width=2, prune=False)
+    assert one.record.metrics == project.evaluate("cluster.rivals=1", "--again")["metrics"]
