@@ -34,6 +34,7 @@ class Experiment:
 
 
 def is_override(word: str) -> bool:
+    # Here and below, `os.path` is used as pathlib raises on a word too long to name a file.
     return (word.startswith("~") or "=" in word) and not os.path.exists(word)  # noqa: PTH110
 
 

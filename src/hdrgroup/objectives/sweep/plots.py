@@ -1,5 +1,6 @@
 """Plots a sweep's scores: in the order tried, and against each setting."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -13,14 +14,14 @@ from hdrgroup.files import replacing
 from hdrgroup.objectives.sweep.driver import Trial
 from hdrgroup.objectives.sweep.space import Axis
 
-COLUMNS = 3
+MOST_COLUMNS = 3
 
 
 def draw(path: Path, axes: Sequence[Axis], baseline: Trial, trials: Sequence[Trial]) -> None:
     scores = [trial.record.metrics.get("score") for trial in trials]
     level = baseline.record.metrics["score"]
-    columns = min(COLUMNS, len(axes) + 1)
-    rows = -(-(len(axes) + 1) // columns)
+    rows = math.ceil((len(axes) + 1) / MOST_COLUMNS)
+    columns = math.ceil((len(axes) + 1) / rows)
     figure = Figure((4.4 * columns, 3.2 * rows + 0.5), layout="constrained")
 
     first = figure.add_subplot(rows, columns, 1)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from hdrgroup import files
 from hdrgroup.evaluation.compare import Comparison, compare
@@ -47,9 +48,11 @@ class Report:
         keys = [axis.key for axis in self.sweep.axes]
         rows = [["run", "score", "misses", *keys]]
         for trial in [*self.ranked[:most], self.baseline]:
-            record, values = trial.record, [trial.point.get(key, "baseline") for key in keys]
+            record = trial.record
+            name = record.id[-6:] if trial.point else "baseline"
             misses = f"{record.metrics['misses']:,.0f}" if "misses" in record.metrics else ""
-            rows.append([record.id[-6:], outcome(trial), misses, *values])
+            values = [trial.point.get(key) or _setting(record.config, key) for key in keys]
+            rows.append([name, outcome(trial), misses, *values])
         rows = [[cell.replace("|", r"\|").replace("<", r"\<") for cell in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
@@ -102,3 +105,10 @@ def outcome(trial: Trial) -> str:
     """Its score, or why it has none."""
     record = trial.record
     return f"{record.metrics['score']:.2%}" if record.outcome == "finished" else record.outcome
+
+
+def _setting(config: Any, key: str) -> str:
+    """The value at a dotted key. A whole group of settings has none to show."""
+    for name in key.lstrip("+").split("."):
+        config = config.get(name, {}) if isinstance(config, dict) else {}
+    return "" if isinstance(config, dict) else str(config)
