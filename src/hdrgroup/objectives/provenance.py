@@ -5,6 +5,7 @@ import hashlib
 import os
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from hdrgroup import files
@@ -30,7 +31,13 @@ SCRIPTED = (*EVALUATED, "api.py", "benchmark.py", "datasets/*/**/*.py", "trainin
 def code_fingerprint(scripted: bool) -> str:
     """Of the copy of hdrgroup that is running, committed or not, less comments and layout."""
     patterns = SCRIPTED if scripted else EVALUATED
-    return fingerprint(sorted(path for each in patterns for path in PACKAGE.glob(each)))
+    sources = sorted(path for each in patterns for path in PACKAGE.glob(each))
+    return _parsed_fingerprint(tuple(sources), *map(content_hash, sources))
+
+
+@cache
+def _parsed_fingerprint(sources: tuple[Path, ...], *versions: str) -> str:
+    return fingerprint(sources)
 
 
 def data_fingerprint(folder: Path) -> str:
