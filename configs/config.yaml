@@ -1,6 +1,6 @@
 # The pipeline's settings. Each stage has a folder of options beside this file.
 defaults:
-  - embedding: default
+  - embedding: learned
   - neighbours: default
   - pairs: default
   - cluster: default

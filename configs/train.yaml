@@ -10,6 +10,8 @@ training:
   shard_images: 8000 # photos grouped at a time
   thinnings: 2 # further lessons from each shard, with frames left out
   max_examples: 400000 # rows held for each model
+  embedding_steps: 1200
+  embedding_images: 60000 # frames held while the embedding is fitted: 6 KB each
   members: 4 # perceptrons in each ensemble
   width: 48
   steps: 3000

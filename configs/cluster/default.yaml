@@ -1,5 +1,7 @@
 threshold: 0.5
 rivals: 4
 witnesses: 3
-min_similarity: 0.4
+settled: 8.0
+min_similarity: 0.5
 stray_size: 2
+faint_exposure: 2.5

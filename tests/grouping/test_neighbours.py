@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.embed import LENGTH
 from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.grouping.settings import NeighbourSettings
 
@@ -12,7 +11,7 @@ from hdrgroup.grouping.settings import NeighbourSettings
 @settings(deadline=None, max_examples=20)
 @given(count=st.integers(0, 400), keep=st.integers(1, 16), seed=st.integers(0, 99))
 def test_the_shortlist_holds_what_brute_force_finds(count, keep, seed):
-    vectors = np.random.default_rng(seed).integers(-30, 64, (count, LENGTH), np.int8)
+    vectors = np.random.default_rng(seed).integers(-30, 64, (count, 288), np.int8)
     found = find_neighbours(vectors, NeighbourSettings(count=keep), select("auto"), Watcher())
     pairs = set(map(tuple, found.pairs.tolist()))
     assert len(pairs) == len(found.pairs) <= count * keep

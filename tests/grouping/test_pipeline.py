@@ -8,6 +8,7 @@ from PIL import Image
 from hdrgroup.evaluation.score import score
 from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.device import select
+from hdrgroup.grouping.embed import Embedder
 from hdrgroup.grouping.models import load_models
 from hdrgroup.grouping.pairs import PairTable
 from hdrgroup.grouping.photos import load_photos
@@ -54,7 +55,8 @@ def test_names_order_and_cores_change_nothing(rendered, grouping, tmp_path, work
 
 def test_a_subset_of_a_table_is_grouped_as_if_it_were_alone(rendered):
     settings, device, models = Settings(), select("auto"), load_models()
-    photos = load_photos(rendered.paths, settings.embedding, device, Watcher())
+    embedder = Embedder(settings.embedding, models.embedding)
+    photos = load_photos(rendered.paths, embedder, device, Watcher())
     table = PairTable(photos, settings.pairs, device)
     group_rows(table, np.arange(len(rendered)), models, settings)
     rows = np.arange(0, len(rendered), 2)

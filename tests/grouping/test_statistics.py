@@ -6,9 +6,11 @@ import pytest
 
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.device import select
+from hdrgroup.grouping.embed import Embedder
 from hdrgroup.grouping.pairs import PairTable
 from hdrgroup.grouping.photos import load_photos
 from hdrgroup.grouping.read import HEIGHT, WIDTH
+from hdrgroup.grouping.settings import EmbeddingSettings
 from hdrgroup.grouping.statistics import NAMES
 
 
@@ -26,9 +28,8 @@ def frame(light, stops, right=0.0):
 def statistics(*frames):
     settings, device = Settings(), select("auto")
     paths = [Path("0"), Path("1")]
-    photos = load_photos(
-        paths, settings.embedding, device, Watcher(), lambda p: frames[int(p.name)]
-    )
+    embedder = Embedder(EmbeddingSettings("edges"), [])
+    photos = load_photos(paths, embedder, device, Watcher(), lambda p: frames[int(p.name)])
     (row,) = PairTable(photos, settings.pairs, device).statistics(np.array([[0, 1]]))
     return dict(zip(NAMES, row, strict=True))
 
@@ -38,6 +39,14 @@ def test_a_shift_is_measured_across_four_stops(right):
     found = statistics(frame(scene(0), -2), frame(scene(0), 2, right))
     assert np.exp(found["shift"]) - 0.05 == pytest.approx(right, abs=0.15)
     assert found["correlation"] > 2
+
+
+def test_a_frame_whose_edges_changed_sign_is_not_taken_to_have_moved():
+    flashed = scene(0)
+    flashed[:, :120] = 1 / flashed[:, :120]
+    found = statistics(frame(scene(0), 0), frame(flashed, 0))
+    assert np.exp(found["shift"]) < 1
+    assert found["parallel"] > found["tile_correlation"] + 1
 
 
 def test_strangers_do_not_correlate():

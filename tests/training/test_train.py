@@ -13,12 +13,14 @@ from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.shards import cut_shards
 from hdrgroup.training.train import Trainer
 
-QUICK = TrainingSettings(folds=2, steps=150, members=1, thinnings=1, shard_images=100)
+QUICK = TrainingSettings(
+    folds=2, steps=150, embedding_steps=10, members=1, thinnings=1, shard_images=100
+)
 
 
 def test_trained_weights_group_photos(rendered, tmp_path, capsys):
     out = tmp_path / "new.safetensors"
-    quick = ["training.folds=2", "training.steps=150", "training.members=1"]
+    quick = ["training.folds=2", "training.steps=150", "training.embedding_steps=20"]
     assert main(["train", str(rendered.folder), "--out", str(out), *quick]) == 0
     assert "missed of" in capsys.readouterr().out
     groups = group_photos(rendered.paths, Settings(weights=str(out))).groups
@@ -35,7 +37,7 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(rendered, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         Trainer([rendered], Settings(), QUICK, cache, interrupt).fit()
     resumed = Trainer([rendered], Settings(), QUICK, cache, lines.append).fit()
-    assert [line.split()[0] for line in lines] == ["resuming", "resuming", "fitting"]
+    assert [line.split()[0] for line in lines] == ["resuming"] * 3 + ["fitting"]
     unbroken = Trainer([rendered], Settings(), QUICK, StageCache(default_folder())).fit()
     assert all(map(np.array_equal, resumed.merge.layers, unbroken.merge.layers))
 

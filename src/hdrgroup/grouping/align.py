@@ -13,6 +13,7 @@ from hdrgroup.grouping.tiles import COLUMNS, ROWS, Slopes, Tiles, compare, compa
 
 REACH = 8  # the largest shift searched for, in pixels of a half-size thumbnail
 REFINEMENTS = 3
+_NEAR = np.r_[: REACH + 1, -REACH:0]  # no shift comes first, and so wins a tie
 
 _X, _Y = np.meshgrid(
     (2 * np.arange(COLUMNS) + 1 - COLUMNS) / COLUMNS, (2 * np.arange(ROWS) + 1 - ROWS) / COLUMNS
@@ -74,15 +75,20 @@ def _halve(frames: Floats) -> Floats:
 
 
 def _best_shift(first: Floats, second: Floats) -> tuple[float, float]:
-    """The peak of the cross-correlation of the frames' detail, with strong edges held back."""
+    """The peak of the cross-correlation of the frames' edges.
+
+    Edges are taken at double their angle, as a flash can turn a bright window into a dark one.
+    """
     spectra = []
     for frame in (first, second):
-        detail = frame - cv2.blur(frame, (7, 7))
-        spectra.append(cv2.dft(detail / np.sqrt(np.abs(detail) + 0.1)))
+        x, y = (cv2.Sobel(frame, -1, across, 1 - across, ksize=1) for across in (1, 0))
+        xx, yy = x * x, y * y
+        power = np.sqrt(xx + yy + 0.2)
+        power *= np.sqrt(power)  # holds strong edges back
+        spectra.append(cv2.dft(cv2.merge([(xx - yy) / power, 2 * x * y / power])))
     surface = cv2.idft(cv2.mulSpectrums(spectra[1], spectra[0], 0, conjB=True))
-    near = np.r_[: REACH + 1, -REACH:0]  # no shift comes first, and so wins a tie
-    down, across = divmod(int(surface[near][:, near].argmax()), len(near))
-    return 4 * near[across] / WIDTH, 4 * near[down] / WIDTH
+    down, across = divmod(int(surface[_NEAR][:, _NEAR, 0].argmax()), len(_NEAR))
+    return 4 * _NEAR[across] / WIDTH, 4 * _NEAR[down] / WIDTH
 
 
 def _undo(frames: Floats, motions: Floats) -> Floats:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, Indices, ranks_within
+from hdrgroup.grouping.arrays import Floats, Indices, Mask, ranks_within
+from hdrgroup.grouping.context import surroundings
 from hdrgroup.grouping.evidence import Links, gather
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.settings import ClusterSettings
@@ -17,14 +18,13 @@ from hdrgroup.grouping.statistics import NAMES
 
 # Doubtful merges wait until the sure ones have shown what each side is like: the log odds needed,
 # and the rivals heard, in the passes before the last.
-EARLY_PASSES = ((5.0, 1), (5.0, 2), (2.5, 3))
+EARLY_PASSES = ((7.5, 1), (7.5, 2), (6.0, 2), (4.5, 3), (2.5, 3))
 
 
 @dataclass(frozen=True)
 class Round:
     labels: Indices  # (frames,) each frame's group as the round began, named by its lowest frame
     candidates: Indices  # (c, 2) the pairs of groups compared
-    evidence: Floats  # (c, features)
     deciding: Indices  # (c, 2) the frames of the strongest link between them
     odds: Floats  # (c,) log odds that the two are one group
     merged: Indices  # the candidates that were merged
@@ -43,25 +43,29 @@ def cluster(
     """
     labels = np.arange(len(exposures))
     links = Links(np.zeros((0, 2), int), np.zeros((0, len(NAMES)), "f4"), np.zeros(0, "f4"))
-    measured = np.zeros(len(shortlist.pairs), bool)
+    pair_odds = np.full(len(shortlist.pairs), np.nan, np.float32)  # until it is measured
     live = np.arange(len(shortlist.pairs))
-    for bar, rivals in (*EARLY_PASSES, (settings.bar, settings.rivals)):
+    around = surroundings(shortlist, exposures)
+    faint_frames = np.abs(exposures) > settings.faint_exposure
+    for bar, rivals in (*EARLY_PASSES, (settings.bar, len(labels))):
         while True:
-            live = _still_open(shortlist, live, labels, settings)
-            candidates, wanted = _hearings(shortlist, live, labels, rivals, settings)
-            fresh = wanted[~measured[wanted]]
-            measured[fresh] = True
-            links = _joined(links, measure(shortlist.pairs[fresh]))
+            faint = np.bincount(labels[~faint_frames], minlength=len(labels)) == 0
+            stray = faint | (np.bincount(labels, minlength=len(labels)) <= settings.stray_size)
+            live = _still_open(shortlist, live, labels, stray, settings)
+            turns = np.where(faint, len(labels), settings.rivals).clip(max=rivals)
+            candidates, leaders, followers = _hearings(
+                shortlist, live, labels, stray, turns, settings
+            )
+            links = _joined(links, _hear(leaders, shortlist, pair_odds, measure))
+            unsettled = followers[np.abs(pair_odds[followers[:, 1]]) < settings.settled, 0]
+            links = _joined(links, _hear(unsettled, shortlist, pair_odds, measure))
             if not len(candidates):
-                none = np.zeros(0, np.int64)
-                yield Round(
-                    labels, candidates, np.zeros((0, 0), "f4"), candidates, links.odds[:0], none
-                )
+                yield Round(labels, candidates, candidates, links.odds[:0], leaders)
                 return
-            evidence, strongest = gather(candidates, labels, exposures, links)
+            evidence, strongest = gather(candidates, labels, exposures, around, links)
             odds = judge(evidence, links.pairs[strongest])
             merged = _mutual_best(candidates, odds, max(bar, settings.bar))
-            yield Round(labels, candidates, evidence, links.pairs[strongest], odds, merged)
+            yield Round(labels, candidates, links.pairs[strongest], odds, merged)
             if not len(merged):
                 break
             renamed = np.arange(len(labels))
@@ -70,31 +74,51 @@ def cluster(
 
 
 def _still_open(
-    shortlist: Shortlist, live: Indices, labels: Indices, settings: ClusterSettings
+    shortlist: Shortlist, live: Indices, labels: Indices, stray: Mask, settings: ClusterSettings
 ) -> Indices:
     """The shortlisted pairs that could yet join two groups."""
     first, second = labels[shortlist.pairs[live]].T
-    stray = np.bincount(labels, minlength=len(labels)) <= settings.stray_size
     alike = shortlist.similarities[live] >= settings.min_similarity
     return np.compress((first != second) & (alike | stray[first] | stray[second]), live)
 
 
 def _hearings(
-    shortlist: Shortlist, live: Indices, labels: Indices, rivals: int, settings: ClusterSettings
-) -> tuple[Indices, Indices]:
-    """The pairs of groups to compare, and the shortlisted pairs to measure between them."""
+    shortlist: Shortlist,
+    live: Indices,
+    labels: Indices,
+    stray: Mask,
+    turns: Indices,
+    settings: ClusterSettings,
+) -> tuple[Indices, Indices, Indices]:
+    """The pairs of groups to compare, if each group hears as many rivals as its `turns`.
+
+    With them come places in the shortlist: the most similar pair between each two groups, which
+    is their leader, and rows of a further witness and its leader.
+    """
     first, second = labels[shortlist.pairs[live]].T
     keys = np.minimum(first, second) * len(labels) + np.maximum(first, second)
     places = ranks_within(keys)
     leaders = np.flatnonzero(places == 0)  # the most similar pair between any two groups
     groups = np.column_stack([first[leaders], second[leaders]])
     turn = ranks_within(groups.ravel()).reshape(-1, 2)
-    stray = np.bincount(labels, minlength=len(labels))[groups] <= settings.stray_size
     alike = shortlist.similarities[live[leaders], None] >= settings.min_similarity
-    heard = ((turn < min(rivals, settings.rivals)) & (alike | stray)).any(1)
-    chosen = np.sort(keys[leaders[heard]])
-    wanted = live[np.isin(keys, chosen) & (places < settings.witnesses)]
-    return np.column_stack(np.divmod(chosen, len(labels))), wanted
+    leaders = leaders[((turn < turns[groups]) & (alike | stray[groups])).any(1)]
+    leaders = leaders[np.argsort(keys[leaders])]
+    chosen = keys[leaders]
+    further = np.flatnonzero((places > 0) & (places < settings.witnesses))
+    further = further[np.isin(keys[further], chosen)]
+    followers = np.column_stack([further, leaders[np.searchsorted(chosen, keys[further])]])
+    return np.column_stack(np.divmod(chosen, len(labels))), live[leaders], live[followers]
+
+
+def _hear(
+    wanted: Indices, shortlist: Shortlist, odds: Floats, measure: Callable[[Indices], Links]
+) -> Links:
+    """Measure those of the wanted pairs that are new, and note their odds."""
+    fresh = wanted[np.isnan(odds[wanted])]
+    links = measure(shortlist.pairs[fresh])
+    odds[fresh] = links.odds
+    return links
 
 
 def _joined(old: Links, new: Links) -> Links:

@@ -12,11 +12,14 @@ import numpy as np
 from hdrgroup.grouping.arrays import Floats, Indices, ranks_within, summarise
 from hdrgroup.grouping.statistics import NAMES
 
-_COMPARED = ("shift", "gap", "tile_correlation", "misfit_patch", "tone_patch", "parallax")
+_COMPARED = (
+    *("shift", "gap", "tile_correlation", "parallax"),
+    *("misfit_patch", "tone_patch", "misfit_peak", "tone_peak"),
+)
 _DECIDING = (
     *_COMPARED,
     *("zoom", "roll", "misfit", "tone_error", "contrast", "crossing", "matching"),
-    *("parallel", "typical_tile"),
+    *("parallel", "typical_tile", "black", "white"),
 )
 RUNGS = 9  # exposures that stand for a group
 NO_RIVAL = -6.0  # log odds so low that a rival is as good as absent
@@ -36,7 +39,7 @@ class Links:
 
 
 def gather(
-    candidates: Indices, labels: Indices, exposures: Floats, links: Links
+    candidates: Indices, labels: Indices, exposures: Floats, surroundings: Floats, links: Links
 ) -> tuple[Floats, Indices]:
     """A row of evidence for each pair of groups, and the strongest link between them.
 
@@ -53,6 +56,7 @@ def gather(
     compared = links.columns(_COMPARED)
     across = summarise(compared[between], owner[between], len(keys))
     _, inner_mean, inner_most = summarise(compared[low == high], low[low == high], count)
+    around = summarise(surroundings, labels, count)[1]
     sizes = np.bincount(labels, minlength=count)
     ladders = _ladders(labels, exposures, sizes)
     rivals = _rivals(candidates, links.odds[strongest])
@@ -65,8 +69,8 @@ def gather(
         size = sizes[side, None]
         # Measured against the gap between the groups; a lone frame has no inside, and gives zeros.
         inside = [(inner[side] - across[1]) * (size > 1) for inner in (inner_mean, inner_most)]
-        row += [np.log(size), size == 1, size == 2, *inside]
-    row.append(_exposure_overlap(*ladders[sides]))
+        row += [np.log(size), size == 1, size == 2, *inside, around[side]]
+    row += [_exposure_overlap(*ladders[sides]), np.log(np.bincount(owner[between]))]
     return np.column_stack(row).astype(np.float32), strongest
 
 

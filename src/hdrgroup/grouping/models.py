@@ -46,6 +46,7 @@ class Classifier:
 
 @dataclass(frozen=True)
 class Models:
+    embedding: list[Floats]  # the layers of the network
     pair: Classifier  # a pair's statistics: are these two frames in one group?
     merge: Classifier  # the evidence about two groups: are they one?
     confidence: Classifier  # the doubts about a finished group: is it exactly right?
@@ -53,8 +54,8 @@ class Models:
     def save(self, path: Path) -> None:
         arrays = {
             f"{name}.{depth}": mx.array(layer)
-            for name, classifier in vars(self).items()
-            for depth, layer in enumerate(classifier.layers)
+            for name, part in vars(self).items()
+            for depth, layer in enumerate(getattr(part, "layers", part))
         }
         with replacing(path) as scratch, scratch.open("wb") as file:
             mx.save_safetensors(file, arrays, {"format": FORMAT})
@@ -71,8 +72,9 @@ def load_models(weights: str = "") -> Models:
     if metadata.get("format") != FORMAT:
         raise HdrGroupError(f"{path} does not hold {FORMAT}: make it with `hdrgroup train`")
 
-    def classifier(name: str) -> Classifier:
+    def layers(name: str) -> list[Floats]:
         depth = sum(key.startswith(f"{name}.") for key in arrays)
-        return Classifier([np.array(arrays[f"{name}.{layer}"]) for layer in range(depth)])
+        return [np.array(arrays[f"{name}.{layer}"]) for layer in range(depth)]
 
-    return Models(classifier("pair"), classifier("merge"), classifier("confidence"))
+    classifiers = (Classifier(layers(name)) for name in ("pair", "merge", "confidence"))
+    return Models(layers("embedding"), *classifiers)

@@ -4,8 +4,10 @@ import numpy as np
 
 from hdrgroup.grouping.arrays import Floats, Indices, slices
 from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.neighbours import Shortlist, find_neighbours
 from hdrgroup.grouping.photos import Photos
-from hdrgroup.grouping.settings import PairSettings
+from hdrgroup.grouping.progress import Watcher
+from hdrgroup.grouping.settings import NeighbourSettings, PairSettings
 from hdrgroup.grouping.statistics import NAMES, measure
 
 BATCH = 32
@@ -18,6 +20,12 @@ class PairTable:
         self.photos, self.settings, self.device = photos, settings, device
         self.keys: Indices = np.zeros(0, np.int64)  # sorted; darker row * photos + brighter row
         self.rows: Floats = np.zeros((0, len(NAMES)), np.float32)
+
+    def shortlist(
+        self, frames: Indices, settings: NeighbourSettings, watcher: Watcher
+    ) -> Shortlist:
+        """The pairs worth measuring among some rows of the photos, as places among those rows."""
+        return find_neighbours(self.photos.embeddings[frames], settings, self.device, watcher)
 
     def statistics(self, pairs: Indices) -> Floats:
         """(len(pairs), len(NAMES)), for pairs of rows of the photos in either order."""

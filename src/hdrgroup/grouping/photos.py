@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from hdrgroup.grouping.arrays import Bytes, Floats, Indices, slices
 from hdrgroup.grouping.device import Device
-from hdrgroup.grouping.embed import BATCH, LENGTH, Embeddings, embed
+from hdrgroup.grouping.embed import BATCH, Embedder, Embeddings
 from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.read import HEIGHT, WIDTH, UnreadableError, read_thumbnail
-from hdrgroup.grouping.settings import EmbeddingSettings
 from hdrgroup.grouping.tones import RANKS, tone_profile
+
+Read = Callable[[Path], Bytes]  # a thumbnail, or UnreadableError
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Photos:
     digests: NDArray[np.uint64]  # (n,) a hash of the thumbnail
     profiles: Floats  # (n, len(RANKS)) the grey level at each rank
     exposures: Floats  # (n,) log odds of the mean grey level: about 0.6 for each stop
-    embeddings: Embeddings  # (n, LENGTH)
+    embeddings: Embeddings  # (n, length)
     unreadable: dict[int, str]  # row: why
 
     def distinct(self, rows: Indices) -> tuple[Indices, Indices]:
@@ -36,25 +37,29 @@ class Photos:
         _, first, places = np.unique(self.digests[rows], return_index=True, return_inverse=True)
         return rows[first], places
 
+    def embed(self, batch: slice, embedder: Embedder) -> Embeddings:
+        return embedder(self.thumbnails[batch], self.profiles[batch], self.exposures[batch])
+
 
 def load_photos(
     paths: Sequence[Path],
-    settings: EmbeddingSettings,
+    embedder: Embedder,
     device: Device,
     watcher: Watcher,
-    read: Callable[[Path], Bytes] = read_thumbnail,
+    read: Read = read_thumbnail,
 ) -> Photos:
+    """Each thread embeds the batch that it has read, so reading overlaps MLX's work."""
     count = len(paths)
     photos = Photos(
         thumbnails=np.zeros((count, HEIGHT, WIDTH), np.uint8),
         digests=np.zeros(count, np.uint64),
         profiles=np.zeros((count, len(RANKS)), np.float32),
         exposures=np.zeros(count, np.float32),
-        embeddings=np.zeros((count, LENGTH), np.int8),
+        embeddings=np.zeros((count, 0), np.int8),
         unreadable={},
     )
 
-    def load_batch(batch: slice) -> int:
+    def load_batch(batch: slice) -> Embeddings:
         for row in range(batch.start, batch.stop):
             try:
                 photos.thumbnails[row] = thumbnail = read(paths[row])
@@ -63,11 +68,13 @@ def load_photos(
                 continue
             photos.digests[row] = int.from_bytes(hashlib.sha1(thumbnail.tobytes()).digest()[:8])
             photos.profiles[row], photos.exposures[row] = tone_profile(thumbnail)
-        photos.embeddings[batch] = embed(photos.thumbnails[batch], settings)
-        return int(batch.stop - batch.start)
+        return photos.embed(batch, embedder)
 
     watcher.begin("read and embed", count)
-    for done in device.map(load_batch, slices(count, BATCH)):
-        watcher.advance(done)
+    batches = []
+    size = min(BATCH, max(-(-count // device.workers), 1))
+    for embeddings in device.map(load_batch, slices(count, size)):
+        batches.append(embeddings)
+        watcher.advance(len(embeddings))
     watcher.end()
-    return photos
+    return replace(photos, embeddings=np.concatenate(batches or [photos.embeddings]))

@@ -10,12 +10,14 @@ from hdrgroup.grouping.arrays import Indices
 from hdrgroup.grouping.cluster import Round, cluster
 from hdrgroup.grouping.confidence import doubts
 from hdrgroup.grouping.device import select
+from hdrgroup.grouping.embed import Embedder
 from hdrgroup.grouping.evidence import Links
 from hdrgroup.grouping.models import Models, load_models
-from hdrgroup.grouping.neighbours import Shortlist, find_neighbours
+from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.pairs import PairTable
-from hdrgroup.grouping.photos import load_photos
+from hdrgroup.grouping.photos import Read, load_photos
 from hdrgroup.grouping.progress import Watcher
+from hdrgroup.grouping.read import read_thumbnail
 from hdrgroup.grouping.settings import Settings
 
 
@@ -37,12 +39,16 @@ class Grouping:
 
 
 def group_photos(
-    paths: Sequence[Path], settings: Settings, watcher: Watcher | None = None
+    paths: Sequence[Path],
+    settings: Settings,
+    watcher: Watcher | None = None,
+    read: Read = read_thumbnail,
 ) -> Grouping:
     """Group photos by composition, from their pixels alone."""
     device = select(settings.device, settings.workers)
     models = load_models(settings.weights)
-    photos = load_photos(paths, settings.embedding, device, watcher or Watcher())
+    embedder = Embedder(settings.embedding, models.embedding)
+    photos = load_photos(paths, embedder, device, watcher or Watcher(), read)
     table = PairTable(photos, settings.pairs, device)
     return group_rows(table, np.arange(len(paths)), models, settings, watcher)
 
@@ -58,9 +64,7 @@ def group_rows(
     photos, watcher = table.photos, watcher or Watcher()
     readable = ~np.isin(rows, list(photos.unreadable))
     frames, places = photos.distinct(rows[readable])
-    shortlist = find_neighbours(
-        photos.embeddings[frames], settings.neighbours, table.device, watcher
-    )
+    shortlist = table.shortlist(frames, settings.neighbours, watcher)
 
     def measure(pairs: Indices) -> Links:
         statistics = table.statistics(frames[pairs])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Literal
 
 from hdrgroup.errors import HdrGroupError
 
@@ -13,12 +14,11 @@ def _require(holds: bool, rule: str) -> None:
 
 @dataclass(frozen=True)
 class EmbeddingSettings:
-    edge_floor: float = 0.01  # a slope of log brightness below this is noise, not an edge
-    cell_floor: float = 0.3  # a cell whose edges agree less than this is not scaled up to full
+    kind: Literal["learned", "edges"] = "learned"
+    edge_floor: float = 0.012  # a slope of log brightness below this is noise, not an edge
 
     def __post_init__(self) -> None:
         _require(self.edge_floor > 0, "embedding.edge_floor must be above 0")
-        _require(self.cell_floor > 0, "embedding.cell_floor must be above 0")
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,10 @@ class ClusterSettings:
     threshold: float = 0.5  # groups merge when the probability that they are one exceeds this
     rivals: int = 4  # the most groups that a group is compared with at a time
     witnesses: int = 3  # pairs of frames measured between two groups
-    min_similarity: float = 0.4  # groups less alike than this are not compared...
-    stray_size: int = 2  # ...unless one has at most this many frames
+    settled: float = 8.0  # a pair with log odds beyond this, either way, needs no other witness
+    min_similarity: float = 0.5  # groups less alike than this are not compared...
+    stray_size: int = 2  # ...unless one has at most this many frames...
+    faint_exposure: float = 2.5  # ...or only frames this dark or bright, which hears every rival
 
     def __post_init__(self) -> None:
         _require(0 < self.threshold < 1, "cluster.threshold must be between 0 and 1")

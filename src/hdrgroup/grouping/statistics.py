@@ -12,13 +12,15 @@ from hdrgroup.grouping.tones import LEVELS, RANKS, SHARES, common_profile, reton
 
 Columns = dict[str, Floats]
 
+LOST = 0.05  # an alignment that costs this much correlation has gone astray, and is dropped
+
 NAMES = (
     *("gap", "crossing", "black", "white", "overlap", "contrast"),
     *("lights_missed", "lights_chance", "shadows_missed", "shadows_chance"),
     *("raw_correlation", "raw_tile_correlation", "shift", "zoom", "roll", "stretch", "unsettled"),
     *("correlation", "tile_correlation", "detail", "informative", "matching", "clashing"),
     *("weak_tiles", "strong_tiles", "imbalance", "parallax", "parallax_peak"),
-    *("parallel", "typical_tile", "typical_parallel"),
+    *("parallel", "typical_tile", "typical_parallel", "raw_parallel", "best_parallel"),
     *("misfit", "misfit_peak", "misfit_patch", "misfit_spread", "residual", "residual_peak"),
     *("tone_error", "tone_peak", "tone_patch"),
 )
@@ -37,10 +39,13 @@ def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Floats:
         (shift(motions) > settings.steady_shift) | (raw.correlation() < settings.steady_correlation)
     )
     if len(moved):
-        motions[moved], aligned = align(firsts[moved], seconds[moved])
-        tiles = raw.replacing(moved, aligned)
+        found, aligned = align(firsts[moved], seconds[moved])
+        better = aligned.parallelism() > raw.parallelism()[moved] - LOST
+        motions[moved[better]] = found[better]
+        tiles = raw.replacing(moved[better], aligned, better)
 
     contrast = np.sqrt(_average((common - _average(common)[:, None]) ** 2))
+    unaligned = _likeness(raw)
     columns = {
         **_exposure(dark_profile, bright_profile),
         **_extremes(dark, bright, dark_profile, bright_profile),
@@ -49,7 +54,8 @@ def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Floats:
         **_change(tiles, contrast),
         "contrast": np.log(contrast + 0.05),
         "raw_correlation": _opened(raw.correlation()),
-        "raw_tile_correlation": _likeness(raw)["tile_correlation"],
+        "raw_tile_correlation": unaligned["tile_correlation"],
+        "raw_parallel": unaligned["parallel"],
     }
     return np.column_stack([columns[name] for name in NAMES]).astype(np.float32)
 
@@ -127,6 +133,7 @@ def _likeness(tiles: Tiles) -> Columns:
         "parallel": _opened(weighted(parallel, weight)),
         "typical_tile": _opened(_descending(correlation)[:, 24:60].mean(1)),
         "typical_parallel": _opened(_descending(parallel)[:, 24:60].mean(1)),
+        "best_parallel": _opened(_descending(parallel * weight)[:, :12].mean(1)),
         "detail": np.log(energy.mean((1, 2)) + 1e-3),
         "informative": np.log(weight.sum((1, 2)) + 0.5),
         "matching": np.log((weight * correlation.clip(0) ** 4).sum((1, 2)) + 0.1),

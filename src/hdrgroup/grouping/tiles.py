@@ -54,10 +54,19 @@ class Tiles(Slopes):
         first, second = (energy.mean((1, 2)) for energy in self.energies)
         return np.asarray(self.agreement.mean((1, 2)) / np.sqrt(first * second + 1e-8))
 
-    def replacing(self, rows: Indices, other: "Tiles") -> "Tiles":
+    def parallelism(self) -> Floats:
+        """A correlation that ignores the signs of edges, and weighs all detailed tiles alike."""
+        first, second = self.energies
+        energy = np.sqrt(first * second)
+        floor = 0.01 + 0.1 * energy.mean((1, 2), keepdims=True)
+        shares = (part / (energy + floor) for part in (self.parallel, energy))
+        parallel, whole = (share.sum((1, 2)) for share in shares)
+        return np.asarray(parallel / (whole + 1e-3))
+
+    def replacing(self, rows: Indices, other: "Tiles", chosen: Mask) -> "Tiles":
         merged = {name: means.copy() for name, means in vars(self).items()}
         for name, means in merged.items():
-            means[rows] = getattr(other, name)
+            means[rows] = getattr(other, name)[chosen]
         return Tiles(**merged)
 
 

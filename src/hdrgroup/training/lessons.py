@@ -10,11 +10,11 @@ from hdrgroup.grouping.arrays import Floats, Indices, Mask
 from hdrgroup.grouping.cluster import cluster
 from hdrgroup.grouping.evidence import Links
 from hdrgroup.grouping.models import Classifier
-from hdrgroup.grouping.neighbours import Shortlist, find_neighbours
+from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.pairs import PairTable
 from hdrgroup.training.settings import TrainingSettings
 
-LOOK_ALIKE = 0.55  # the similarity from which another group may show the same view
+LOOK_ALIKE = 0.7  # the similarity from which another group may show the same view
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,7 @@ def draw_lessons(
 
     def lesson(rows: Indices) -> Lesson:
         frames, _ = table.photos.distinct(rows)
-        embeddings = table.photos.embeddings[frames]
-        shortlist = find_neighbours(embeddings, settings.neighbours, table.device, Watcher())
+        shortlist = table.shortlist(frames, settings.neighbours, Watcher())
         return Lesson(frames, groups[frames], shortlist)
 
     yield (whole := lesson(rows))
@@ -76,6 +75,7 @@ def teach(
     choose. So the examples are the situations that those models will really meet.
     """
     pairs: list[Examples] = []
+    merges = [Examples(np.zeros((0, 0), np.float32), np.zeros(0, bool))]
 
     def same(frames: Indices) -> Mask:
         return np.asarray(lesson.groups[frames[:, 0]] == lesson.groups[frames[:, 1]])
@@ -87,10 +87,10 @@ def teach(
         return Links(frames, statistics, odds)
 
     def judge(evidence: Floats, deciding: Indices) -> Floats:
+        merges.append(Examples(evidence, same(deciding)))
         odds = merge(evidence) if merge else evidence[:, 0]  # the strongest link's
         return np.where(same(deciding), np.logaddexp(odds, settings.cluster.bar + 0.01), -np.inf)
 
     exposures = table.photos.exposures[lesson.frames]
-    rounds = cluster(lesson.shortlist, exposures, measure, judge, settings.cluster)
-    merges = [Examples(round_.evidence, same(round_.deciding)) for round_ in rounds]
+    list(cluster(lesson.shortlist, exposures, measure, judge, settings.cluster))
     return Examples.join(pairs), Examples.join(merges)

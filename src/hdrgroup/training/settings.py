@@ -13,6 +13,8 @@ class TrainingSettings:
     shard_images: int = 8000
     thinnings: int = 2
     max_examples: int = 400_000
+    embedding_steps: int = 1200
+    embedding_images: int = 60_000
     members: int = 4
     width: int = 48
     steps: int = 3000
@@ -26,7 +28,14 @@ class TrainingSettings:
                 "bad setting: training.folds must be 2 or more, "
                 "and training.validated_folds from 1 to that"
             )
-        for name in ("shard_images", "max_examples", "members", "width", "steps"):
+        for name in (
+            "shard_images",
+            "max_examples",
+            "embedding_steps",
+            "members",
+            "width",
+            "steps",
+        ):
             if getattr(self, name) < 1:
                 raise HdrGroupError(f"bad setting: training.{name} must be 1 or more")
         if not 0 < self.wrong_labels < 0.5:

@@ -11,6 +11,7 @@ from sklearn.model_selection import GroupKFold
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Indices
+from hdrgroup.grouping.photos import Photos
 from hdrgroup.training.settings import TrainingSettings
 
 
@@ -26,6 +27,11 @@ class Shard:
     @property
     def paths(self) -> list[Path]:
         return [self.dataset.paths[row] for row in self.rows]
+
+    def usable(self, photos: Photos, without_fold: int | None) -> Indices:
+        """The rows of the shard's photos that may be fitted on."""
+        rows = np.flatnonzero(self.folds != without_fold)
+        return np.compress(~np.isin(rows, list(photos.unreadable)), rows)
 
 
 def cut_shards(datasets: Sequence[Dataset], settings: TrainingSettings) -> list[Shard]:

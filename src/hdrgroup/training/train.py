@@ -12,11 +12,14 @@ from hdrgroup import grouping
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.files import replacing
 from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping.arrays import Floats
 from hdrgroup.grouping.device import select
+from hdrgroup.grouping.embed import Embedder
 from hdrgroup.grouping.models import Classifier, Models
 from hdrgroup.grouping.pairs import PairTable
 from hdrgroup.grouping.pipeline import group_rows
 from hdrgroup.stage_cache import StageCache, content_hash, fingerprint
+from hdrgroup.training.contrastive import draw_siblings, fit_network
 from hdrgroup.training.lessons import Examples, draw_lessons, teach
 from hdrgroup.training.perceptrons import fit_classifier
 from hdrgroup.training.settings import TrainingSettings
@@ -57,7 +60,7 @@ class Trainer:
         judged = []
         for fold in range(self.training.validated_folds):
             models = self.fit(without_fold=fold)
-            for shard, table in self._open():  # the fitted places stay in, as strangers
+            for shard, table in self._open(models.embedding):  # fitted places stay, as strangers
                 result = group_rows(table, np.arange(len(shard.rows)), models, self.settings)
                 judged.append(judge_fold(shard, result, fold))
         held_out = pd.concat(judged, ignore_index=True)
@@ -65,33 +68,57 @@ class Trainer:
 
     def fit(self, without_fold: int | None = None) -> Models:
         """Each model is taught on the situations that the models before it lead to."""
-        pair = self._step("pair", without_fold, None, None)
-        draft = self._step("draft merge", without_fold, pair, None)
-        merge = self._step("merge", without_fold, pair, draft)
-        return Models(pair, merge, confidence=Classifier.line(1, 0))
+        network = self._step("embedding", without_fold, lambda: self._embedding(without_fold))
+
+        def taught(name: str, pair: Classifier | None, merge: Classifier | None) -> Classifier:
+            def fit() -> list[Floats]:
+                sources = list(self._examples(without_fold, network, pair, merge))
+                return fit_classifier(sources, self._weights(sources), self.training).layers
+
+            return Classifier(self._step(name, without_fold, fit))
+
+        pair = taught("pair", None, None)
+        merge = taught("merge", pair, taught("draft merge", pair, None))
+        return Models(network, pair, merge, confidence=Classifier.line(1, 0))
 
     def _step(
-        self, name: str, without_fold: int | None, pair: Classifier | None, merge: Classifier | None
-    ) -> Classifier:
+        self, name: str, without_fold: int | None, fit: Callable[[], list[Floats]]
+    ) -> list[Floats]:
         places = "every place" if without_fold is None else f"all but fold {without_fold + 1}"
         checkpoint = self.checkpoints / f"{name} on {places}.npz".replace(" ", "-")
         self.say(f"{'resuming after' if checkpoint.exists() else 'fitting'} {name}, on {places}")
         if not checkpoint.exists():
-            sources = list(self._examples(without_fold, pair, merge))
-            classifier = fit_classifier(sources, self._weights(sources), self.training)
+            fitted = fit()
             with replacing(checkpoint) as scratch:
-                np.savez(scratch, *classifier.layers)
+                np.savez(scratch, *fitted)
         with np.load(checkpoint) as layers:
-            return Classifier(list(layers.values()))
+            return list(layers.values())
+
+    def _embedding(self, without_fold: int | None) -> list[Floats]:
+        most = self.training.embedding_images // len(self.shards)
+        siblings = [
+            draw_siblings(
+                table.photos,
+                shard.usable(table.photos, without_fold),
+                shard.groups,
+                most,
+                self.settings,
+            )
+            for shard, table in self._open(None)
+        ]
+        return fit_network(siblings, self.training)
 
     def _examples(
-        self, without_fold: int | None, pair: Classifier | None, merge: Classifier | None
+        self,
+        without_fold: int | None,
+        network: list[Floats],
+        pair: Classifier | None,
+        merge: Classifier | None,
     ) -> Iterator[Examples]:
         """From each shard, examples for the pair model or, once that exists, the merge model."""
         random = np.random.default_rng(self.training.seed)
-        for shard, table in self._open():
-            rows = np.flatnonzero(shard.folds != without_fold)
-            rows = rows[~np.isin(rows, list(table.photos.unreadable))]
+        for shard, table in self._open(network):
+            rows = shard.usable(table.photos, without_fold)
             lessons = draw_lessons(table, rows, shard.groups, self.training, self.settings)
             taught = [teach(table, lesson, pair, merge, self.settings) for lesson in lessons]
             examples = Examples.join([merges if pair else pairs for pairs, merges in taught])
@@ -106,7 +133,13 @@ class Trainer:
             totals[shard.dataset.folder] += len(source.same)
         return [(totals[shard.dataset.folder] + 1) ** -0.5 for shard in self.shards]
 
-    def _open(self) -> Iterator[tuple[Shard, PairTable]]:
+    def _open(self, network: list[Floats] | None) -> Iterator[tuple[Shard, PairTable]]:
+        embedding = self.settings.embedding
+        embedder = Embedder(
+            embedding if network else replace(embedding, kind="edges"), network or []
+        )
         for shard in self.shards:
-            with self.cache.table(shard.paths, self.settings, self.device, Watcher()) as table:
+            with self.cache.table(
+                shard.paths, self.settings, self.device, Watcher(), embedder
+            ) as table:
                 yield shard, table

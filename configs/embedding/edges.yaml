@@ -1,0 +1,3 @@
+# A coarse map of edge directions, which needs no training.
+kind: edges
+edge_floor: 0.012
