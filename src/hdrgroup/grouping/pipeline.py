@@ -1,12 +1,12 @@
 """The pipeline: read, embed, find neighbours, measure pairs, cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Indices
+from hdrgroup.grouping.arrays import Floats, Indices
 from hdrgroup.grouping.cluster import Round, cluster
 from hdrgroup.grouping.confidence import doubts
 from hdrgroup.grouping.device import select
@@ -19,6 +19,9 @@ from hdrgroup.grouping.photos import Read, load_photos
 from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.read import read_thumbnail
 from hdrgroup.grouping.settings import Settings
+
+# What is known beside the pixels: for (n, 2) rows of the photos, log odds to add to a merge.
+Advice = Callable[[Indices], Floats]
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,15 @@ def group_photos(
     settings: Settings,
     watcher: Watcher | None = None,
     read: Read = read_thumbnail,
+    advice: Advice | None = None,
 ) -> Grouping:
-    """Group photos by composition, from their pixels alone."""
+    """Group photos by composition, from their pixels alone unless there is `advice`."""
     device = select(settings.device, settings.workers)
     models = load_models(settings.weights)
     embedder = Embedder(settings.embedding, models.embedding)
     photos = load_photos(paths, embedder, device, watcher or Watcher(), read)
     table = PairTable(photos, settings.pairs, device)
-    return group_rows(table, np.arange(len(paths)), models, settings, watcher)
+    return group_rows(table, np.arange(len(paths)), models, settings, watcher, advice)
 
 
 def group_rows(
@@ -59,6 +63,7 @@ def group_rows(
     models: Models,
     settings: Settings,
     watcher: Watcher | None = None,
+    advice: Advice | None = None,
 ) -> Grouping:
     """Group some of a table's photos, exactly as if there were no others."""
     photos, watcher = table.photos, watcher or Watcher()
@@ -70,15 +75,13 @@ def group_rows(
         statistics = table.statistics(frames[pairs])
         return Links(pairs, statistics, models.pair(statistics))
 
+    def judge(evidence: Floats, deciding: Indices) -> Floats:
+        odds = models.merge(evidence)
+        return odds + advice(frames[deciding]) if advice else odds
+
     watcher.begin("pairs and clusters", len(frames))
     rounds = []
-    for round_ in cluster(
-        shortlist,
-        photos.exposures[frames],
-        measure,
-        lambda evidence, _: models.merge(evidence),
-        settings.cluster,
-    ):
+    for round_ in cluster(shortlist, photos.exposures[frames], measure, judge, settings.cluster):
         rounds.append(round_)
         watcher.advance(len(round_.merged))
     watcher.advance(len(np.unique(rounds[-1].labels)))
