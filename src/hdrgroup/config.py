@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 import yaml
 
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.executors import ExecutorSettings
 from hdrgroup.grouping import Settings
 
 T = TypeVar("T")
@@ -19,12 +20,22 @@ CONFIGS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2] / "config
 
 # What only Hydra understands: interpolation, packages, missing values and nested defaults.
 _HYDRA_SYNTAX = re.compile(r"\$\{|@|\?\?\?|^defaults:", re.MULTILINE)
+_OF_THE_EXECUTOR = re.compile(r"[+~]*executor(\.\w+)?=")
 
 
 def load_settings(overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Settings:
     """The pipeline's settings. Hydra takes half a second, so it runs only if it is needed."""
-    plain = None if overrides else _read_plain(configs)
+    plain = None if overrides else _read_plain("config", configs)
     return build(Settings, plain or compose("config", overrides, configs))
+
+
+def take_executor(words: Sequence[str]) -> tuple[ExecutorSettings, list[str]]:
+    """Where to work, and the other words. Only those name an experiment, or reach its record."""
+    overrides = [word for word in words if _OF_THE_EXECUTOR.match(word)]
+    plain = None if overrides else _read_plain("work", CONFIGS)
+    values = (plain or compose("work", overrides)).get("executor", {})
+    others = [word for word in words if word not in overrides]
+    return build(ExecutorSettings, values, "executor"), others
 
 
 def compose(name: str, overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Any:
@@ -93,10 +104,10 @@ _Loader.add_implicit_resolver(
 )
 
 
-def _read_plain(configs: Path) -> dict[str, Any] | None:
+def _read_plain(name: str, configs: Path) -> dict[str, Any] | None:
     """What Hydra would compose, if each group is one plain file. Otherwise None."""
     try:
-        text = (configs / "config.yaml").read_text("utf-8-sig")
+        text = (configs / f"{name}.yaml").read_text("utf-8-sig")
         values: dict[str, Any] = yaml.load(text, _Loader)
         texts = [text.replace("defaults:", "", 1)]
         for default in values.pop("defaults"):

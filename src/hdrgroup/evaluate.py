@@ -23,6 +23,7 @@ from hdrgroup.evaluation.report import write_report
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
+from hdrgroup.executors import INLINE, Executor
 from hdrgroup.files import check_writable
 from hdrgroup.groupers.pipeline import pipeline_grouper
 from hdrgroup.groupers.program import program_grouper
@@ -74,6 +75,7 @@ def evaluate(
     page: bool = True,
     watcher: Watcher | None = None,
     counting: Counting = uncounted,
+    executor: Executor = INLINE,
 ) -> Run:
     """Score every data set, and save the run in `out / run.id`.
 
@@ -87,7 +89,7 @@ def evaluate(
     if solution:
         grouper = program_grouper(solution, settings.solution_seconds)
     else:
-        grouper = pipeline_grouper(settings, watcher or Watcher())
+        grouper = pipeline_grouper(settings, watcher or Watcher(), executor)
     grouper_hash = content_hash(solution or Path(settings.weights or SHIPPED))
 
     targets: dict[str, Target] = {}

@@ -18,6 +18,7 @@ import numpy as np
 
 from hdrgroup import grouping
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.arrays import Indices, slices
 from hdrgroup.grouping.device import Device
@@ -25,8 +26,7 @@ from hdrgroup.grouping.embed import BATCH, Embedder
 from hdrgroup.grouping.models import load_models
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.pairs import PairTable
-from hdrgroup.grouping.photos import Photos, Read, load_photos
-from hdrgroup.grouping.read import read_thumbnail
+from hdrgroup.grouping.photos import Photos, load_photos
 from hdrgroup.grouping.settings import NeighbourSettings
 
 # The modules that each stage adds to those of the stages before it.
@@ -51,6 +51,7 @@ class StageCache:
     """A folder of entries, each a folder of arrays that appears whole or not at all."""
 
     folder: Path
+    executor: Executor = INLINE  # reads the photos that no entry has
 
     @contextmanager
     def table(
@@ -60,7 +61,6 @@ class StageCache:
         device: Device,
         watcher: Watcher,
         embedder: Embedder | None = None,
-        read: Read = read_thumbnail,
     ) -> Iterator[PairTable]:
         """The photos, mapped from disk, with every pair measured so far. New pairs are kept."""
         cap = _cap_bytes()
@@ -73,7 +73,7 @@ class StageCache:
         pairs_key = _key("pairs", read_key, settings.pairs)
 
         if not (stored := self.load(read_key)):
-            photos = load_photos(paths, embedder, device, watcher, read)
+            photos = load_photos(paths, embedder, device, watcher, self.executor.reader(paths))
             stored = {name: getattr(photos, name) for name in _READ}
             stored["unreadable"] = np.array(json.dumps(list(photos.unreadable.items())))
             self.save(embed_key, {"embeddings": photos.embeddings})

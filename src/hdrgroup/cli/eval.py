@@ -11,11 +11,13 @@ from pathlib import Path
 from hdrgroup.api import choose_device
 from hdrgroup.cli.console import add_json
 from hdrgroup.cli.progress import counting, progress
+from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import evaluate, load_eval_config
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.runs import PAGE, to_json
 from hdrgroup.evaluation.summary import summary
+from hdrgroup.executors import Executor
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import BASELINE, Objective, open_objective
@@ -53,8 +55,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     objective = open_objective(args.objective) if args.objective else None
     out = args.out or (objective or Objective(BASELINE, Path())).artifacts / "runs"
-    with judging(args.json):
-        result = _evaluate(args, objective, out)
+    where, args.words = take_executor(args.words)
+    with judging(args.json), where.open() as executor:
+        result = _evaluate(args, objective, out, executor)
     if args.json:
         print(to_json(result))
     else:
@@ -77,7 +80,9 @@ def judging(json: bool) -> Iterator[None]:
         raise HdrGroupError("the evaluation crashed, as shown above") from error
 
 
-def _evaluate(args: argparse.Namespace, objective: Objective | None, out: Path) -> Run:
+def _evaluate(
+    args: argparse.Namespace, objective: Objective | None, out: Path, executor: Executor
+) -> Run:
     overrides = [word for word in args.words if word.startswith("~") or "=" in word]
     overrides = [word for word in overrides if not Path(word).is_dir()]
     datasets = [Path(word) for word in args.words if word not in overrides]
@@ -104,4 +109,5 @@ def _evaluate(args: argparse.Namespace, objective: Objective | None, out: Path) 
         page=not args.no_page,
         watcher=progress(),
         counting=counting,
+        executor=executor,
     )

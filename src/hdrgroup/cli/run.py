@@ -9,9 +9,11 @@ from dataclasses import asdict
 from hdrgroup.cli.console import add_json
 from hdrgroup.cli.progress import counting, progress
 from hdrgroup.cli.wait import add_detach, detach
+from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.runs import PAGE
 from hdrgroup.evaluation.summary import summary
+from hdrgroup.executors import INLINE
 from hdrgroup.objectives import jobs
 from hdrgroup.objectives.experiment import describe, plan
 from hdrgroup.objectives.recording import answer_from, conduct
@@ -43,8 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     objective = open_objective(args.slug)
+    where, words = take_executor(args.words)
     with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        experiment = plan(objective, args.words, whole_only=args.whole_only, counting=counting)
+        experiment = plan(objective, words, whole_only=args.whole_only, counting=counting)
+    if experiment.script and words != args.words:
+        raise HdrGroupError("a script runs on this machine: leave out the executor")
     asked = describe(objective, experiment, args.hypothesis)
     if not args.again and (known := answer_from(load_records(objective), asked)):
         print(f"Answered from the record; --again reruns it: {known.hypothesis}", file=sys.stderr)
@@ -56,7 +61,8 @@ def run(args: argparse.Namespace) -> None:
         options = [*flags, "--again", f"--hypothesis={args.hypothesis}"]
         detach(objective, title, ["run", *options, objective.slug, "--", *args.words], args.json)
         return
-    with jobs.working(objective, title) as job:
+    executor = INLINE if experiment.script else where.open()
+    with executor, jobs.working(objective, title) as job:
         with redirect_stdout(sys.stderr if args.json else sys.stdout):
             print(f"Run {job} on {asked.device}")
             record = conduct(
@@ -67,6 +73,7 @@ def run(args: argparse.Namespace) -> None:
                 page=not args.no_page,
                 watcher=progress(),
                 counting=counting,
+                executor=executor,
             )
         _show(objective, record, args.json)
         if record.error:

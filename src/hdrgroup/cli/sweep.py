@@ -7,9 +7,10 @@ from contextlib import redirect_stdout
 from hdrgroup.cli.console import add_json, at_least
 from hdrgroup.cli.progress import counting
 from hdrgroup.cli.wait import add_detach, detach
+from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.objectives import jobs
-from hdrgroup.objectives.sweep.driver import Inline, Sweep, Trial
+from hdrgroup.objectives.sweep.driver import Sweep, Trial
 from hdrgroup.objectives.sweep.report import Report, outcome
 from hdrgroup.objectives.sweep.samplers import Grid, Sampler, Search
 from hdrgroup.objectives.sweep.space import overrides, read_space
@@ -32,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=at_least(0), default=0, help="the search's seed")
     parser.add_argument(
+        "--width", type=at_least(1), metavar="N", help="trials in a round (default: one a worker)"
+    )
+    parser.add_argument(
         "--no-prune", action="store_true", help="score every trial on the whole of each set"
     )
     add_detach(parser)
@@ -40,7 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     objective = open_objective(args.slug)
-    fixed, axes = read_space(args.words)
+    where, words = take_executor(args.words)
+    fixed, axes = read_space(words)
     sampler: Sampler = Search(axes, args.search, args.seed % 2**32) if args.search else Grid(axes)
     hypothesis = args.hypothesis or f"A sweep of {', '.join(axis.key for axis in axes)}"
     title = f"sweep: {hypothesis}"
@@ -49,14 +54,17 @@ def run(args: argparse.Namespace) -> None:
     if args.detach:
         options = [f"--hypothesis={hypothesis}", f"--seed={args.seed}"]
         options += [f"--search={args.search}"] * bool(args.search) + ["--no-prune"] * args.no_prune
+        options += [f"--width={args.width}"] * bool(args.width)
         detach(objective, title, ["sweep", *options, objective.slug, *args.words], args.json)
         return
 
-    with jobs.working(objective, title) as job:
+    with where.open() as executor, jobs.working(objective, title) as job:
         with redirect_stdout(sys.stderr if args.json else sys.stdout):
-            print(f"Sweep {sweep.name}: a baseline and {sampler.trials} trials")
+            width = args.width or executor.workers
+            rounds = f", {width} at a time" if width > 1 else ""
+            print(f"Sweep {sweep.name}: a baseline and {sampler.trials} trials{rounds}")
             done: list[Trial] = []
-            for trial in sweep.run(job, sampler, Inline(), prune=not args.no_prune):
+            for trial in sweep.run(job, sampler, executor, width=width, prune=not args.no_prune):
                 print(f"{len(done):>4}  {_line(trial)}")
                 done.append(trial)
         report = Report(sweep, done[0], done[1:])

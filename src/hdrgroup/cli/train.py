@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from hdrgroup.api import choose_device
-from hdrgroup.config import build, compose
+from hdrgroup.config import build, compose, take_executor
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import check_writable, write_text
@@ -29,8 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    overrides = [word for word in args.words if "=" in word and not Path(word).is_dir()]
-    folders = [Path(word) for word in args.words if word not in overrides]
+    where, words = take_executor(args.words)
+    overrides = [word for word in words if "=" in word and not Path(word).is_dir()]
+    folders = [Path(word) for word in words if word not in overrides]
     datasets = [load_dataset(folder).with_errata() for folder in folders]
     if not datasets:
         raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
@@ -40,7 +41,9 @@ def run(args: argparse.Namespace) -> None:
     check_writable(args.out)
     print(choose_device(settings))
 
-    trained = Trainer(datasets, settings, training, StageCache(default_folder())).train()
+    with where.open() as executor:
+        cache = StageCache(default_folder(), executor)
+        trained = Trainer(datasets, settings, training, cache).train()
     trained.models.save(args.out)
     write_text(args.out.with_suffix(".held-out.json"), trained.held_out.to_json(orient="table"))
     print(

@@ -16,6 +16,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, evaluate, uncounted
 from hdrgroup.evaluation import runs
 from hdrgroup.evaluation.results import Run
+from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Watcher
 from hdrgroup.objectives.experiment import Experiment
 from hdrgroup.objectives.provenance import save_changes
@@ -42,6 +43,7 @@ def conduct(
     page: bool = True,
     watcher: Watcher | None = None,
     counting: Counting = uncounted,
+    executor: Executor = INLINE,
 ) -> Record:
     """Run it as this job. A failure is recorded and returned; an interruption, also raised."""
     commit, diff = save_changes(objective)
@@ -53,7 +55,7 @@ def conduct(
             record = replace(record, metrics=metrics)
             record = failed(record, error) if error else replace(record, outcome="finished")
         else:
-            run = _evaluate(experiment, folder, page, watcher, counting)
+            run = _evaluate(experiment, folder, page, watcher, counting, executor)
             record = scored(objective, record, run)
     except KeyboardInterrupt:
         record = replace(record, outcome="interrupted")
@@ -120,7 +122,12 @@ class Clock:
 
 
 def _evaluate(
-    experiment: Experiment, folder: Path, page: bool, watcher: Watcher | None, counting: Counting
+    experiment: Experiment,
+    folder: Path,
+    page: bool,
+    watcher: Watcher | None,
+    counting: Counting,
+    executor: Executor,
 ) -> Run:
     """The evaluator names its own run, so its files are moved into the record's folder."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -133,6 +140,7 @@ def _evaluate(
             page=page,
             watcher=watcher,
             counting=counting,
+            executor=executor,
         )
         for path in Path(scratch, run.id).iterdir():
             if path.name == runs.PAGE:

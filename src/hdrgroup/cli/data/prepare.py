@@ -1,15 +1,16 @@
 """`hdrgroup data prepare`: labelled originals in, a data set like the hidden one out."""
 
 import argparse
-from concurrent.futures import ThreadPoolExecutor
 
-from hdrgroup.cli.console import at_least
+from hdrgroup.cli.console import add_overrides, at_least
 from hdrgroup.cli.data import add_dataset_arguments
 from hdrgroup.cli.progress import counting
+from hdrgroup.config import take_executor
 from hdrgroup.cores import usable_cores
 from hdrgroup.datasets.manifest import MANIFEST, read_labels
 from hdrgroup.datasets.prepare import prepare
 from hdrgroup.datasets.stores import Bucket, open_store
+from hdrgroup.errors import HdrGroupError
 
 STREAMS_PER_CORE = 4  # a download mostly waits
 
@@ -24,12 +25,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"threads (default: one for each core, or {STREAMS_PER_CORE} for each with s3://)",
     )
     parser.add_argument("--endpoint", metavar="URL", help="an S3 server other than Amazon's")
+    add_overrides(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    where, others = take_executor(args.overrides)
+    if others:
+        raise HdrGroupError(f"unknown setting {others[0]}: only executor settings apply here")
     store = open_store(args.source, args.endpoint)
     workers = usable_cores() * (STREAMS_PER_CORE if isinstance(store, Bucket) else 1)
-    with ThreadPoolExecutor(args.workers or workers) as pool, counting("prepare") as show:
-        prepare(store, args.out, pool, groups=args.groups, seed=args.seed, on_progress=show)
+    with where.open(args.workers or workers) as executor, counting("prepare") as show:
+        prepare(store, args.out, executor, groups=args.groups, seed=args.seed, on_progress=show)
     labels = read_labels(args.out / MANIFEST)
     print(f"wrote {args.out} (photos: {len(labels):,}, groups: {len(set(labels.values())):,})")

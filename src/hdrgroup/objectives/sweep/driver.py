@@ -1,17 +1,18 @@
 """Runs a sweep: a baseline, then each point that the record cannot answer."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from pathlib import Path
 
 from hdrgroup.config import compose
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, uncounted
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.runs import new_id
+from hdrgroup.executors.local import DeadlyJobError
 from hdrgroup.objectives.experiment import describe, is_override, plan
 from hdrgroup.objectives.provenance import save_changes
 from hdrgroup.objectives.recording import answer_from, begin, failed, scored
@@ -29,15 +30,6 @@ class Trial:
     point: Point  # empty for the baseline
     record: Record
     reused: bool  # whether the record already had it
-
-
-class Inline(Executor):
-    """Does each job as it is submitted, where Ctrl-C reaches it."""
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        future.set_result(fn(*args, **kwargs))
-        return future
 
 
 class Sweep:
@@ -71,6 +63,17 @@ class Sweep:
         commit, diff = save_changes(self.objective)
         self._like = replace(self._like, job=job, commit=commit, diff=diff)
         self._records = {record.id: record for record in load_records(self.objective)}
+        try:
+            yield from self._trials(sampler, executor, width, prune)
+        except (KeyboardInterrupt, HdrGroupError):  # no fault of the trials under way
+            for record in list(self._records.values()):
+                if (record.job, record.outcome) == (job, "running"):
+                    self._save(replace(record, outcome="interrupted"))
+            raise
+
+    def _trials(
+        self, sampler: Sampler, executor: Executor, width: int, prune: bool
+    ) -> Iterator[Trial]:
         baseline = self._finish(*self._start({}, executor, None))
         if baseline.record.outcome != "finished":
             raise HdrGroupError(f"the sweep's baseline failed: {baseline.record.error}")
@@ -109,20 +112,19 @@ class Sweep:
 
         again = [r.id for r in tries if r.outcome in ("failed", "interrupted") and not r.verdict]
         record = replace(record, id=again[-1] if again else new_id(datetime.now(UTC)))
-        record = begin(self.objective, record)
+        record = self._records[record.id] = begin(self.objective, record)
         if refusal:
             return Trial(point, self._save(failed(record, refusal)), reused=False), None
-        try:
-            job = executor.submit(run_trial, experiment, leader)
-        except KeyboardInterrupt:
-            self._save(replace(record, outcome="interrupted"))
-            raise
+        job = executor.submit(run_trial, Path.cwd(), experiment, record, leader)
         return Trial(point, record, reused=False), job
 
     def _finish(self, trial: Trial, job: Future[Ending] | None) -> Trial:
         if job is None:
             return trial
-        ending = job.result()
+        try:
+            ending = job.result()
+        except DeadlyJobError as error:
+            ending = Ending({}, error=str(error))
         record = replace(trial.record, **ending.times)
         if ending.run:
             record = scored(self.objective, record, ending.run)

@@ -1,23 +1,32 @@
 """One trial: a function of picklable values, which writes nothing but the stage cache."""
 
 import tempfile
+import threading
 import zlib
 from collections import Counter
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import evaluate
 from hdrgroup.evaluation.intervals import paired_interval
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
 from hdrgroup.groupers.pipeline import pipeline_grouper
 from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping.device import select
 from hdrgroup.objectives.experiment import Experiment
+from hdrgroup.objectives.provenance import data_fingerprint
 from hdrgroup.objectives.recording import Clock, explain
+from hdrgroup.objectives.records import Record
+from hdrgroup.stage_cache import content_hash
 
 SCREENED = 5  # one place in this many
+
+_ALONE = threading.Lock()  # a trial takes its process's cores, clock and working folder
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,29 @@ class Ending:
     error: str = ""
 
 
-def run_trial(experiment: Experiment, leader: Result | None) -> Ending:
+def run_trial(home: Path, experiment: Experiment, record: Record, leader: Result | None) -> Ending:
+    """Paths start at `home`. A trial's own failure is returned, and the machine's is raised."""
+    with _ALONE, chdir(home):
+        _check_inputs(experiment.settings, record)
+        return _score(experiment, leader)
+
+
+def _check_inputs(settings: Settings, record: Record) -> None:
+    """The record was written on another machine, perhaps, and must be true of this one."""
+    if (device := select(settings.device, settings.workers).kind) != record.device:
+        raise HdrGroupError(
+            f"the device is {device}, and the sweep's is {record.device}: add device=cpu"
+        )
+    same = {folder: data_fingerprint(Path(folder)) == then for folder, then in record.data.items()}
+    if settings.weights:
+        same[settings.weights] = content_hash(Path(settings.weights)) == record.weights
+    if changed := [name for name in same if not same[name]]:
+        raise HdrGroupError(
+            f"{changed[0]} is not what the sweep began with: make them the same, and sweep again"
+        )
+
+
+def _score(experiment: Experiment, leader: Result | None) -> Ending:
     """Score the whole of each data set, unless a sample shows the trial to be behind `leader`."""
     clock, settings, gates = Clock(), experiment.settings, experiment.gates
     try:

@@ -1,0 +1,3 @@
+# This machine's own cores.
+kind: local
+address: ""

@@ -1,0 +1,93 @@
+"""The executor whose jobs run on a Dask cluster."""
+
+import asyncio
+import pickle
+import uuid
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import distributed
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.executors.local import DeadlyJobError, Executor
+from hdrgroup.executors.read_ahead import ReadAhead
+from hdrgroup.executors.worker import SAME_CODE, carry_out, code
+from hdrgroup.grouping.photos import Read
+
+
+class Cluster(Executor):
+    """The scheduler gives the jobs of a worker that dies to the others."""
+
+    def __init__(self, address: str, timeout: float) -> None:
+        self._address = address
+        try:
+            self._client = distributed.Client(address, timeout=timeout, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise HdrGroupError(
+                f"cannot reach a Dask scheduler at {address} ({error}): "
+                "start one with `dask scheduler`, and give the address that it prints"
+            ) from error
+        try:
+            self._check(timeout)
+        except BaseException:
+            self.shutdown()
+            raise
+        threads = self._client.nthreads()
+        self.workers, self._threads = max(len(threads), 1), sum(threads.values())
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        if self._client.status != "running":
+            raise self._lost()
+        # As bytes, so that Dask does not search the arguments for tasks and rebuild them.
+        job = pickle.dumps(partial(fn, *args, **kwargs))
+        task = self._client.submit(carry_out, code(), job, key=f"{fn.__name__}-{uuid.uuid4().hex}")
+        tornado: Any = self._client.loop
+        return asyncio.run_coroutine_threadsafe(self._fetch(task), tornado.asyncio_loop)
+
+    def reader(self, paths: Sequence[Path]) -> Read:
+        return ReadAhead(self, paths, self._threads)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Drops any unfinished jobs, and leaves the cluster running."""
+        self._client.close()
+
+    async def _fetch(self, task: distributed.Future[Any]) -> Any:
+        try:
+            return await task
+        except distributed.KilledWorker as error:
+            raise DeadlyJobError(
+                f"{error.allowed_failures + 1} workers died during one job: "
+                "see their logs, and whether they have enough memory"
+            ) from error
+        except (CancelledError, OSError) as error:  # a job's own OSError arrives as ours
+            raise self._lost() from error
+
+    def _lost(self) -> HdrGroupError:
+        return HdrGroupError(
+            f"lost the scheduler at {self._address}: start it again, and repeat this command"
+        )
+
+    def _check(self, timeout: float) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout)
+        except TimeoutError as error:
+            raise HdrGroupError(
+                f"the scheduler has no workers: start some with `dask worker {self._address}`"
+            ) from error
+        try:  # it unpickles each task, so it too imports this package
+            self._client.run_on_scheduler(code)
+        except ImportError as error:
+            raise HdrGroupError(
+                f"the scheduler cannot load hdrgroup ({error}): {SAME_CODE}"
+            ) from error
+        for address, answer in self._client.run(code, on_error="return").items():
+            if isinstance(answer, OSError):  # it has just died
+                continue
+            if answer != code():
+                fault = "runs another version of" if isinstance(answer, str) else "cannot load"
+                raise HdrGroupError(
+                    f"the worker at {address} {fault} hdrgroup ({answer}): {SAME_CODE}"
+                )

@@ -1,0 +1,93 @@
+"""Each command gives on a cluster what it gives locally, though a worker is killed midway."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hdrgroup.cli import main
+from hdrgroup.objectives.records import load_records
+from hdrgroup.objectives.workspace import Objective
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, rendered):
+    """Runs a command in a project that has the objective `idea` and the data set `rooms`."""
+    monkeypatch.chdir(tmp_path)
+    Path("rooms").mkdir()
+    Path("rooms/images").symlink_to(rendered.folder / "images")
+    shutil.copy(rendered.folder / "public_manifest.csv", "rooms")
+    Path("objectives/idea").mkdir(parents=True)
+    Path("objectives/idea/goal.md").write_text(
+        "<completion_criteria>\n- data: rooms\n- whole: score >= 50%\n</completion_criteria>\n"
+    )
+
+    def run(*words, cache="here", status=0):
+        monkeypatch.setenv("HDRGROUP_CACHE", str(tmp_path / cache))
+        returned = main(list(words))
+        out, err = capsys.readouterr()
+        assert returned == status, out + err
+        return json.loads(out) if "--json" in words else out + err
+
+    return run
+
+
+def contents(folder):
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def records():
+    return load_records(Objective("idea", Path()))
+
+
+def test_prepare(run, dask):
+    run("data", "prepare", "rooms", "local", "--groups=10")
+    dask.kill_one_in("PIL.Image", "open", call=5)
+    run("data", "prepare", "rooms", "remote", "--groups=10", *dask.words)
+    dask.await_deaths(1)
+    assert contents("remote") == contents("local")
+
+
+def test_reading_photos(run, dask):
+    words = "--whole-only", "--no-page", "--json"
+    local = run("eval", "rooms", *words)
+    dask.kill_one_in("PIL.Image", "open", call=40)  # with one batch done
+    remote = run("run", "idea", "--hypothesis=h", *words, *dask.words, cache="there")
+    dask.await_deaths(1)
+    assert remote["metrics"]["score"] == local["score"]
+    assert contents("there") == contents("here")
+    assert dask.address not in json.dumps(remote)
+    assert run("run", "idea", "--hypothesis=again", *words) == remote  # from the record
+
+
+def test_sweep(run, dask):
+    words = "sweep", "idea", "cluster.threshold=1e-9,0.5001,0.999999999999", "--no-prune", "--json"
+    dask.kill_one_in("hdrgroup.objectives.sweep.trial", "evaluate", call=2)
+    run(*words, *dask.words)
+    dask.await_deaths(1)
+    assert not Path("here").exists()
+    remote = {record.key: record.metrics for record in records()}
+    shutil.rmtree("objectives/idea/artifacts")
+    run(*words)
+    assert remote == {record.key: record.metrics for record in records()}
+    assert len(remote) == 4 and len({metrics["score"] for metrics in remote.values()}) > 1
+
+
+def test_a_sweep_stops_if_a_worker_has_other_data(run, dask, monkeypatch):
+    monkeypatch.setattr("hdrgroup.objectives.provenance.data_fingerprint", lambda folder: "ours")
+    said = run("sweep", "idea", "cluster.rivals=2,3", *dask.words, status=2)
+    assert "on the worker at tcp://127.0.0.1" in said and "rooms is not what the sweep" in said
+    assert [record.outcome for record in records()] == ["interrupted"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["eval rooms", "train rooms", "run idea --hypothesis=h", "sweep idea workers=1,2"],
+)
+def test_each_command_names_the_missing_extra(run, monkeypatch, words):
+    monkeypatch.setattr("hdrgroup.executors.find_spec", lambda name: None)
+    cluster = "executor=dask", "executor.address=tcp://127.0.0.1:0"
+    assert ".[dask]" in run(*words.split(), *cluster, status=2)
+    assert not records()
