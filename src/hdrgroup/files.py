@@ -1,10 +1,12 @@
-"""Writes files so that a reader sees the old content or the new, never a part."""
+"""Writes files so that a reader never sees a part of one, and reads those with a version."""
 
+import json
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hdrgroup.errors import HdrGroupError
 
@@ -42,3 +44,11 @@ def write_bytes(path: Path, content: bytes) -> None:
 def write_text(path: Path, text: str) -> None:
     # A file name that is not UTF-8 goes back out as the bytes that it came in as.
     write_bytes(path, text.encode("utf-8", "surrogateescape"))
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """A JSON object of ours. A damaged one raises ValueError, KeyError or TypeError."""
+    fields = dict(json.loads(path.read_bytes()))
+    if fields["version"] != version:
+        raise HdrGroupError(f"{path} is from another version of hdrgroup: upgrade to read it")
+    return fields

@@ -1,18 +1,21 @@
 """A generated data set keeps its recipe, so that a rerun resumes and never mixes two sets."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 
 
-def claim(path: Path, **recipe: str | int) -> None:
+def claim(path: Path, version: int, **recipe: str | int) -> None:
     """Write the recipe at `path`, in an empty folder or one where this same work was begun."""
-    content, out = f"{json.dumps(recipe)}\n".encode(), path.parent
+    content, out = f"{json.dumps({'version': version, **recipe})}\n".encode(), path.parent
     try:
         if path.is_file() and path.read_bytes() == content:
             return
+        with suppress(OSError, ValueError, KeyError, TypeError):  # none, or no recipe of ours
+            files.read_versioned(path, version)
         if out.exists() and any(out.iterdir()):
             raise HdrGroupError(
                 f"{out} holds other data: choose an empty folder, or resume with the same source, "

@@ -33,9 +33,8 @@ def read_seal(folder: Path) -> Seal:
     if not is_sealed(folder):
         raise HdrGroupError(f"{folder} has no sealed part: make one with `hdrgroup data seal`")
     try:
-        fields = dict(json.loads(path.read_bytes()))
-        if fields.pop("version") != FORMAT_VERSION:
-            raise HdrGroupError(f"{path} is from another version of hdrgroup: upgrade to read it")
+        fields = files.read_versioned(path, FORMAT_VERSION)
+        del fields["version"]
         return Seal(**fields)
     except (ValueError, KeyError, TypeError) as error:
         raise HdrGroupError(f"{path} is damaged: restore it from a copy") from error

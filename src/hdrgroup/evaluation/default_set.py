@@ -1,13 +1,13 @@
 """The data set that is scored when none is named."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup.datasets.manifest import MANIFEST
-from hdrgroup.datasets.synthetic.shoot import RECIPE, render
+from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, render
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.files import read_versioned
 
 FIRST_SEED = 1000  # those below are kept for training
 
@@ -31,7 +31,7 @@ class DefaultSet:
         folder = root / self.folder
         if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
             render(folder, self.groups, self.seed, on_progress=on_progress)
-        recipe = json.loads((folder / RECIPE).read_bytes())
+        recipe = read_versioned(folder / RECIPE, FORMAT_VERSION)
         if (recipe["groups"], recipe["seed"]) != (self.groups, self.seed):
             raise HdrGroupError(
                 f"{folder} holds {recipe['groups']} groups of seed {recipe['seed']}: "

@@ -72,9 +72,6 @@ def find_run(name: str) -> Path:
 def load_run(folder: Path) -> Run:
     path = folder / RECORD
     try:
-        fields = json.loads(path.read_bytes())
-        if fields["version"] != FORMAT_VERSION:
-            raise HdrGroupError(f"{path} is from another version of hdrgroup: upgrade to read it")
-        return msgspec.convert(fields, Run)
+        return msgspec.convert(files.read_versioned(path, FORMAT_VERSION), Run)
     except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise HdrGroupError(f"{path} is damaged ({error}): restore it, or run again") from error

@@ -55,7 +55,7 @@ def live_jobs(objective: Objective) -> list[Job]:
 
 
 def is_live(objective: Objective, job_id: str) -> bool:
-    return _is_locked(_folder(objective, job_id))
+    return is_locked(_folder(objective, job_id) / "heartbeat")
 
 
 def wait(objective: Objective, ids: Sequence[str], seconds: float | None = None) -> list[Job]:
@@ -81,7 +81,7 @@ def working(objective: Objective, title: str) -> Iterator[str]:
             os.utime(lock.fileno())
 
     heart = threading.Thread(target=beat, daemon=True)
-    with lock, _kill_as_interrupt():
+    with lock, signal_as_interrupt(signal.SIGTERM):
         _save(folder, title, os.getpid(), "running")
         heart.start()
         state = "failed"
@@ -113,18 +113,22 @@ def detach(objective: Objective, title: str, arguments: Sequence[str]) -> Job:
 
 
 def child_environment(**variables: str) -> dict[str, str]:
-    """An environment in which Python imports this very copy of hdrgroup."""
+    """An environment in which `hdrgroup` and `python` run this very copy of hdrgroup."""
     search = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    return os.environ | {"PYTHONPATH": os.pathsep.join(search), **variables}
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    return os.environ | {"PYTHONPATH": os.pathsep.join(search), "PATH": path, **variables}
 
 
 @contextmanager
-def _kill_as_interrupt() -> Iterator[None]:
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def signal_as_interrupt(number: signal.Signals) -> Iterator[None]:
+    """Treat the signal as Ctrl-C, unless it is being ignored, as under `nohup`."""
+    before = signal.getsignal(number)
+    if before != signal.SIG_IGN:
+        signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        signal.signal(number, before)
 
 
 def _folder(objective: Objective, job_id: str) -> Path:
@@ -140,9 +144,9 @@ def _open(objective: Objective) -> tuple[str, BinaryIO]:
     return job_id, lock
 
 
-def _is_locked(folder: Path) -> bool:
+def is_locked(path: Path) -> bool:
     try:
-        with suppress(FileNotFoundError), (folder / "heartbeat").open("rb") as lock:
+        with suppress(FileNotFoundError), path.open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
@@ -155,9 +159,9 @@ def _save(folder: Path, title: str, pid: int, state: str) -> None:
 
 
 def _load(folder: Path) -> Job:
-    live = _is_locked(folder)  # asked first, as a job saves its last state before it lets go
+    live = is_locked(folder / "heartbeat")  # first, as a job saves its state before it lets go
     try:
-        fields = json.loads((folder / "job.json").read_bytes())
+        fields = files.read_versioned(folder / "job.json", FORMAT_VERSION)
         saved = fields["state"]
         state: State = "running" if live else "dead" if saved == "running" else saved
         silent = max(0.0, time.time() - (folder / "heartbeat").stat().st_mtime)

@@ -1,9 +1,7 @@
 """Checks every computable criterion of a goal, on the code and settings as they stand."""
 
 import json
-import os
 import subprocess
-import sys
 import tempfile
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
@@ -90,9 +88,11 @@ def measure(
 
 def last_measured(objective: Objective) -> list[Outcome]:
     path = objective.artifacts / CHECKS / LAST
+    if not path.exists():
+        return []
     try:
-        return msgspec.json.decode(path.read_bytes(), type=_Saved).outcomes if path.exists() else []
-    except msgspec.DecodeError as error:
+        return msgspec.convert(files.read_versioned(path, FORMAT_VERSION), _Saved).outcomes
+    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise HdrGroupError(f"{path} is damaged: delete it, and measure again") from error
 
 
@@ -109,14 +109,13 @@ def read_outcome(objective: Objective, score: Score, run: Run, settings: EvalSet
 
 
 def _run_command(command: Command, workdir: Path) -> Outcome:
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     # Output goes to a file: a pipe would stay open for as long as any process left behind.
     with tempfile.TemporaryFile() as output:
         status = subprocess.call(
             command.line,
             shell=True,
             cwd=workdir,
-            env=child_environment(PATH=path),
+            env=child_environment(),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

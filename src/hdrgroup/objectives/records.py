@@ -140,9 +140,6 @@ def _load(objective: Objective, path: Path) -> Record:
 
 def _read(path: Path) -> Record:
     try:
-        fields = json.loads(path.read_bytes())
-        if fields["version"] != FORMAT_VERSION:
-            raise HdrGroupError(f"{path} is from another version of hdrgroup: upgrade to read it")
-        return msgspec.convert(fields, Record)
+        return msgspec.convert(files.read_versioned(path, FORMAT_VERSION), Record)
     except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise HdrGroupError(f"{path} is damaged ({error}): restore it, or delete it") from error

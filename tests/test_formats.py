@@ -1,0 +1,47 @@
+"""Every stored format that is read back refuses a newer version, whatever else has changed."""
+
+from pathlib import Path
+
+import mlx.core as mx
+import pytest
+
+from hdrgroup.datasets.recipes import claim
+from hdrgroup.datasets.seal import read_seal
+from hdrgroup.datasets.synthetic.shoot import RECIPE
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.default_set import DefaultSet
+from hdrgroup.evaluation.runs import load_run
+from hdrgroup.grouping.models import load_models
+from hdrgroup.objectives.jobs import load_jobs
+from hdrgroup.objectives.measure import last_measured
+from hdrgroup.objectives.records import load_records
+from hdrgroup.objectives.workspace import Objective
+
+READERS = {
+    "runs/a/run.json": lambda objective, path: load_run(path.parent),
+    "runs/a/experiment.json": lambda objective, path: load_records(objective),
+    "jobs/a/job.json": lambda objective, path: load_jobs(objective),
+    "checks/last.json": lambda objective, path: last_measured(objective),
+    "set/seal.json": lambda objective, path: read_seal(path.parent),
+    "set/prepared.json": lambda objective, path: claim(path, version=1),
+    f"set/{RECIPE}": lambda objective, path: DefaultSet(str(path.parent)).ready(),
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_newer_file_is_refused_and_kept(tmp_path, name):
+    objective = Objective("idea", tmp_path)
+    path = objective.artifacts / name
+    path.parent.mkdir(parents=True)
+    path.write_text('{"version": 99}')
+    path.with_name("public_manifest.csv").touch()
+    with pytest.raises(HdrGroupError, match=f"{Path(name).name} is from another version"):
+        READERS[name](objective, path)
+    assert path.read_text() == '{"version": 99}'
+
+
+def test_newer_weights_are_refused(tmp_path):
+    path = str(tmp_path / "weights.safetensors")
+    mx.save_safetensors(path, {"pair.0": mx.zeros(1)}, {"format": "hdrgroup-weights-99"})
+    with pytest.raises(HdrGroupError, match="does not hold hdrgroup-weights-"):
+        load_models(path)
