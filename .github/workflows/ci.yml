@@ -29,6 +29,10 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # The runner's image has it. Ubuntu's own package is a snap, with a /tmp of its own.
+      - name: Require Chromium, without which the report's tests skip
+        if: runner.os == 'Linux'
+        run: chromium --version
       - run: .ci/run
 
   image:
