@@ -43,6 +43,17 @@ def test_an_unreachable_scheduler():
             connect(f"tcp://127.0.0.1:{ours.getsockname()[1]}", 0.2)
 
 
+@pytest.mark.parametrize("address", ["http://127.0.0.1:0", "127.0.0.1", "127.0.0.1:port"])
+def test_a_malformed_address(address):
+    with pytest.raises(HdrGroupError, match="give the address that it prints"):
+        connect(address)
+
+
+def test_tls_without_certificates():
+    with pytest.raises(HdrGroupError, match="needs certificates"):
+        connect("tls://127.0.0.1:0")
+
+
 def test_other_code_is_refused_at_the_start_and_in_each_job(dask, monkeypatch):
     with connect(dask.address) as cluster:
         monkeypatch.setattr("hdrgroup.executors.worker._CODE", "edited")

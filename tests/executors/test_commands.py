@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
 
 from hdrgroup.cli import main
+from hdrgroup.executors.local import DeadlyJobError, Executor
 from hdrgroup.objectives.records import load_records
 from hdrgroup.objectives.workspace import Objective
 
@@ -73,6 +75,18 @@ def test_sweep(run, dask):
     run(*words)
     assert remote == {record.key: record.metrics for record in records()}
     assert len(remote) == 4 and len({metrics["score"] for metrics in remote.values()}) > 1
+
+
+def test_a_trial_that_kills_its_workers_costs_only_itself(run, monkeypatch):
+    def submit(self, trial, home, experiment, *rest, real=Executor.submit):
+        if experiment.settings.cluster.rivals != 2:
+            return real(self, trial, home, experiment, *rest)
+        (future := Future()).set_exception(DeadlyJobError("4 workers died"))
+        return future
+
+    monkeypatch.setattr(Executor, "submit", submit)
+    run("sweep", "idea", "cluster.rivals=2,3", "--width=2", "--no-prune")
+    assert [record.error for record in records()] == [None, "4 workers died", None]
 
 
 def test_a_sweep_stops_if_a_worker_has_other_data(run, dask, monkeypatch):

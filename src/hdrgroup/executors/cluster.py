@@ -1,6 +1,7 @@
 """The executor whose jobs run on a Dask cluster."""
 
 import asyncio
+import logging
 import pickle
 import uuid
 from collections.abc import Callable, Sequence
@@ -9,13 +10,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import dask.config
 import distributed
+from distributed.comm.addressing import get_address_host_port
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.executors.local import DeadlyJobError, Executor
 from hdrgroup.executors.read_ahead import ReadAhead
 from hdrgroup.executors.worker import SAME_CODE, carry_out, code
 from hdrgroup.grouping.photos import Read
+
+# It prints pages of traceback for a lost scheduler, which our error tells in a line.
+logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+
+
+def _check_address(address: str) -> None:
+    """A client that fails for one of these reasons takes a minute to close."""
+    get_address_host_port(address)
+    if address.startswith("tls:") and not dask.config.get("distributed.comm.tls.ca-file"):
+        raise HdrGroupError(f"{address} needs certificates: docs/cluster.md says how to set them")
 
 
 class Cluster(Executor):
@@ -24,6 +37,7 @@ class Cluster(Executor):
     def __init__(self, address: str, timeout: float) -> None:
         self._address = address
         try:
+            _check_address(address)
             self._client = distributed.Client(address, timeout=timeout, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise HdrGroupError(
