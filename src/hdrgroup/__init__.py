@@ -5,7 +5,7 @@ from os import PathLike
 
 from hdrgroup.errors import HdrGroupError
 
-__all__ = ["HdrGroupError", "group_images"]
+__all__ = ["HdrGroupError", "group_images", "group_with_confidence"]
 
 
 def group_images(
@@ -16,6 +16,13 @@ def group_images(
     `overrides` are settings, as in `["device=cpu"]`. A file that cannot be read is alone in its
     group, with a warning on the `hdrgroup` logger.
     """
+    return [names for names, _ in group_with_confidence(image_paths, overrides)]
+
+
+def group_with_confidence(
+    image_paths: Iterable[str | PathLike[str]], overrides: Sequence[str] = ()
+) -> list[tuple[list[str], float]]:
+    """The groups of `group_images`, each with the probability that it is exactly right."""
     from hdrgroup.api import group_names  # MLX and OpenCV load on first use, not on import
 
     return group_names(image_paths, overrides)

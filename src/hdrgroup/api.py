@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 def group_names(
     image_paths: Iterable[str | PathLike[str]], overrides: Sequence[str]
-) -> list[list[str]]:
-    """The body of `hdrgroup.group_images`."""
+) -> list[tuple[list[str], float]]:
+    """The body of `hdrgroup.group_images` and `hdrgroup.group_with_confidence`."""
     if isinstance(image_paths, str | PathLike) or isinstance(overrides, str):
         raise HdrGroupError("group_images takes a list of image files and a list of overrides")
     paths = list(dict.fromkeys(Path(path).absolute() for path in image_paths))
@@ -43,8 +43,10 @@ def choose_device(settings: Settings) -> Device:
 
 def group_files(
     paths: Sequence[Path], settings: Settings, watcher: Watcher | None = None
-) -> list[list[str]]:
+) -> list[tuple[list[str], float]]:
+    """Each group's base names and its confidence, from the pixels alone."""
     grouping = group_photos(paths, settings, watcher)
     for index, reason in sorted(grouping.unreadable.items()):
         log.warning("%s is left in a group of its own: %s", paths[index].name, reason)
-    return [[paths[index].name for index in group] for group in grouping.groups]
+    names = [[paths[index].name for index in group] for group in grouping.groups]
+    return list(zip(names, grouping.confidence, strict=True))

@@ -45,9 +45,11 @@ def shoot(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def read_groups():
-    def read(path):
+    def read(path, more_columns=False):
         with path.open(newline="", encoding="utf-8", errors="surrogateescape") as file:
             header, *rows = csv.reader(file)
+        if more_columns:
+            header, *rows = (row[:2] for row in (header, *rows))
         assert header == ["filename", "group_id"]
         labels = {label for _, label in rows}
         return sorted([name for name, group in rows if group == label] for label in labels)

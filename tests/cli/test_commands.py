@@ -45,7 +45,7 @@ def test_group_draws_bars_on_a_terminal(shoot, read_groups, tmp_path):
                 shown += text
     os.close(ours)
     assert b"100%" in shown
-    assert read_groups(tmp_path / "g.csv") == groups
+    assert read_groups(tmp_path / "g.csv", more_columns=True) == groups
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,20 @@
 import pytest
 
-from hdrgroup import HdrGroupError, group_images
+from hdrgroup import HdrGroupError, group_images, group_with_confidence
 
 
 def test_it_takes_any_paths_and_settings(shoot):
     images, groups = shoot
     paths = [*images.iterdir(), str(images / "a.jpg")]
     assert sorted(group_images(paths, ["device=cpu", "workers=1"])) == groups
+
+
+def test_the_same_groups_come_with_a_confidence(shoot):
+    images, groups = shoot
+    rated = group_with_confidence([*images.iterdir(), images / "gone.jpg"])
+    assert rated.pop() == (["gone.jpg"], 0)
+    assert sorted(names for names, _ in rated) == groups
+    assert all(0.5 < confidence <= 1 for _, confidence in rated)
 
 
 def test_no_photo_and_one_photo(shoot):

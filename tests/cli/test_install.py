@@ -36,7 +36,7 @@ def test_an_install_groups_from_another_folder(run, checkout, shoot, read_groups
     assert str(site / "hdrgroup/configs") in run(hdrgroup, "doctor", **where).stdout
     done = run(hdrgroup, "group", images, "--out", "groups.csv", "device=cpu", **where)
     assert done.returncode == 0, done.stderr
-    assert read_groups(tmp_path / "groups.csv") == groups
+    assert read_groups(tmp_path / "groups.csv", more_columns=True) == groups
 
 
 @pytest.mark.parametrize("platform", ["linux", "darwin"])

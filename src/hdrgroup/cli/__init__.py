@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from hdrgroup.cli.console import execute
 
 COMMANDS = {
-    "group": ("hdrgroup.cli.group", "group a folder of photos into brackets"),
+    "group": ("hdrgroup.cli.group", "group folders of photos into brackets"),
+    "export": ("hdrgroup.cli.export", "make a folder for each group, ready to merge"),
     "score": ("hdrgroup.cli.score", "score predictions against a manifest"),
     "eval": ("hdrgroup.cli.eval", "check the gates on labelled data sets, and show every miss"),
     "compare": ("hdrgroup.cli.compare", "tell whether one run beats another by more than noise"),
@@ -34,6 +35,13 @@ COMMANDS = {
     "objective prompt": ("hdrgroup.cli.objective.prompt", "print the text for an agent's /goal"),
     "objective brief": ("hdrgroup.cli.objective.brief", "print all that a restarted agent needs"),
     "objective check": ("hdrgroup.cli.objective.check", "find broken objectives and stray files"),
+    "goal run": ("hdrgroup.cli.goal.run", "keep an agent working until the checks say stop"),
+    "goal status": ("hdrgroup.cli.goal.status", "show a goal run's turn, budgets, gates and plan"),
+    "goal stop": ("hdrgroup.cli.goal.stop", "end a goal run's processes, and keep its state"),
+    "goal resume": ("hdrgroup.cli.goal.resume", "go on with a goal run, even after a crash"),
+    "goal clear": ("hdrgroup.cli.goal.clear", "stop a goal run for good"),
+    "goal add": ("hdrgroup.cli.goal.add", "give a goal run a sub-goal"),
+    "goal verify": ("hdrgroup.cli.goal.verify", "check that a goal run's ledger is untouched"),
     "bench": ("hdrgroup.cli.bench", "measure time and memory, by stage"),
     "doctor": ("hdrgroup.cli.doctor", "show the device, the speed of its BLAS and the versions"),
     "submission": ("hdrgroup.cli.submission", "write the zip that the challenge takes"),

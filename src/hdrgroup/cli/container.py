@@ -21,7 +21,7 @@ def _run() -> None:
     add_overrides(parser)
     args = parser.parse_intermixed_args()
 
-    from hdrgroup.cli.group import group_folder  # here, so that Ctrl-C while MLX loads is quiet
+    from hdrgroup.cli.challenge import group_folder  # here, so that Ctrl-C as MLX loads is quiet
 
     group_folder(args.input_dir, args.output_dir / "predictions.csv", args.overrides)
 

@@ -1,40 +1,45 @@
-"""`hdrgroup group`: a folder of photos in, a CSV of groups out."""
+"""`hdrgroup group`: folders of photos in, a CSV of groups out."""
 
 import argparse
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 
-from hdrgroup.api import choose_device, group_files
-from hdrgroup.cli.console import add_overrides
+from hdrgroup.api import choose_device
 from hdrgroup.cli.progress import progress
-from hdrgroup.config import load_settings
-from hdrgroup.datasets.folders import list_photos
-from hdrgroup.datasets.predictions import check_writable, write_predictions
+from hdrgroup.config import build, compose
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.shoots.finding import find_photos
+from hdrgroup.shoots.shoot import Shoot
+from hdrgroup.shoots.sorting import ShootSettings, sort_photos
+from hdrgroup.shoots.table import check_replaceable, write_shoot
 
 log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="the folder that has the photos")
+    parser.add_argument(
+        "words",
+        nargs="+",
+        metavar="DIR|key=value",
+        help="a folder of photos, searched with its subfolders, or a setting (metadata=false)",
+    )
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE.csv", help="where to write the groups"
     )
-    add_overrides(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    group_folder(args.folder, args.out, args.overrides)
-
-
-def group_folder(folder: Path, out: Path, overrides: Sequence[str]) -> None:
-    paths = list_photos(folder)
-    settings = load_settings(overrides)
+    overrides = [word for word in args.words if "=" in word and not Path(word).is_dir()]
+    folders = [Path(word) for word in args.words if word not in overrides]
+    if not folders:
+        raise HdrGroupError("name a folder of photos to group")
+    root, paths = find_photos(folders)
+    settings = build(ShootSettings, compose("group", overrides))
     device = choose_device(settings)
-    check_writable(out)
+    check_replaceable(args.out)
     print(device)
     if not paths:
-        log.warning("%s has no JPEG, PNG or TIFF files (its subfolders are not searched)", folder)
-    groups = group_files(paths, settings, progress()) if paths else []
-    write_predictions(out, groups)
-    print(f"wrote {out} (photos: {len(paths):,}, groups: {len(groups):,})")
+        log.warning("there are no photos in %s", " or ".join(map(str, folders)))
+    groups = sort_photos(paths, settings, progress()) if paths else []
+    write_shoot(args.out, Shoot(root, groups))
+    print(f"wrote {args.out} (photos: {len(paths):,}, groups: {len(groups):,})")

@@ -21,10 +21,15 @@ def check_writable(path: Path) -> None:
 
 def write_predictions(path: Path, groups: Sequence[Sequence[str]]) -> None:
     rows = [(name, number) for number, group in enumerate(groups) for name in group]
+    write_rows(path, COLUMNS, rows)
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Write a CSV file whose first column has file names."""
     # Before Python 3.13, csv leaves a carriage return unquoted unless it ends the lines.
-    ending = "\r\n" if any("\r" in name for name, _ in rows) else "\n"
+    ending = "\r\n" if any("\r" in str(row[0]) for row in rows) else "\n"
     text = io.StringIO()
-    csv.writer(text, lineterminator=ending).writerows([COLUMNS, *rows])
+    csv.writer(text, lineterminator=ending).writerows([header, *rows])
     files.write_text(path, text.getvalue())
 
 

@@ -1,0 +1,30 @@
+"""Finds the photos under some folders."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from hdrgroup.datasets.folders import list_files
+from hdrgroup.shoots.formats import is_photo
+
+MARKER = ".hdrgroup.json"  # in a folder of our own copies: an export, or labels
+CLUTTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
+
+
+def find_photos(folders: Sequence[Path]) -> tuple[Path, list[Path]]:
+    """The deepest folder that holds all of `folders`, and their photos, each once."""
+    starts = sorted(folder.resolve() for folder in folders)
+    seen: set[Path] = set()
+    paths = [path for start in starts for path in _walk(start, seen)]
+    return Path(os.path.commonpath(starts)), paths
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in seen:  # named twice, or reached again by a link
+        return
+    seen.add(folder.resolve())
+    yield from filter(is_photo, list_files(folder))
+    for inner in sorted(folder.iterdir(), key=lambda path: (path.is_symlink(), path)):
+        hidden = inner.name.startswith(".") or inner.name in CLUTTER
+        if not hidden and inner.is_dir() and not (inner / MARKER).exists():
+            yield from _walk(inner, seen)

@@ -1,0 +1,133 @@
+"""Opens whatever a camera writes, as its sensor saw it, decoding no more than is needed."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from hdrgroup.grouping.read import MAX_PIXELS, UnreadableError
+from hdrgroup.shoots.formats import HEIC, is_raw, missing_extra
+
+SMALLEST_PREVIEW = 512  # below this, a RAW file's preview is an icon, often between black bars
+
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)  # the decoders' words for it
+_Turn = Image.Transpose
+# By EXIF orientation: what sets the sensor's image upright, and what takes it back.
+_UPRIGHT = {
+    2: _Turn.FLIP_LEFT_RIGHT,
+    3: _Turn.ROTATE_180,
+    4: _Turn.FLIP_TOP_BOTTOM,
+    5: _Turn.TRANSPOSE,
+    6: _Turn.ROTATE_270,
+    7: _Turn.TRANSVERSE,
+    8: _Turn.ROTATE_90,
+}
+_BACK = _UPRIGHT | {6: _Turn.ROTATE_90, 8: _Turn.ROTATE_270}
+_LIBRAW_FLIPS = {3: 3, 5: 8, 6: 6}
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image.Image  # never turned: a camera that points up or down turns within a bracket
+    orientation: int
+
+    def upright(self, like: "Picture") -> Image.Image:
+        turn = _UPRIGHT.get(like.orientation)
+        return self.image if turn is None else self.image.transpose(turn)
+
+
+def read_picture(files: Sequence[Path], mode: str, least: tuple[int, int]) -> Picture:
+    """The first of a frame's files that can be read, at no less than `least` (long, short side)."""
+    for path in files[:-1]:
+        with suppress(UnreadableError):
+            return _read(path, mode, least)
+    return _read(files[-1], mode, least)
+
+
+def encode(image: Image.Image, quality: int) -> bytes:
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=quality)
+    return jpeg.getvalue()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Load the library that a file needs, and turn its complaints into UnreadableError."""
+    if extra := missing_extra(path):
+        raise UnreadableError(f"it needs the {extra} extra")
+    damage: tuple[type[Exception], ...] = (*_DAMAGE, Image.DecompressionBombError)
+    if is_raw(path):
+        import rawpy
+
+        damage += (rawpy.LibRawError,)
+    elif path.suffix.lower() in HEIC:
+        import pillow_heif
+
+        pillow_heif.register_heif_opener()
+    try:
+        yield
+    except UnidentifiedImageError as error:
+        raise UnreadableError("empty, or not an image") from error
+    except damage as error:
+        reason = getattr(error, "strerror", None) or next(iter(error.args), "damaged")
+        words = reason.decode() if isinstance(reason, bytes) else str(reason)  # LibRaw's are bytes
+        raise UnreadableError(" ".join(words.split())) from error
+
+
+def _read(path: Path, mode: str, least: tuple[int, int]) -> Picture:
+    with reading(path):
+        if is_raw(path):
+            image, orientation = _open_raw(path)
+            return Picture(_decode(image, mode, least), orientation)
+        with Image.open(path) as image:
+            _check_size(*image.size)
+            orientation = image.info.get("original_orientation") or _orientation(image)
+            decoded = _decode(image, mode, least)
+            if image.format in ("HEIF", "TIFF") and orientation in _BACK:  # their decoders turn
+                decoded = decoded.transpose(_BACK[orientation])
+            return Picture(decoded, orientation)
+
+
+def _open_raw(path: Path) -> tuple[Image.Image, int]:
+    """The camera's own preview, or failing that the sensor's data, at the exposure it was shot."""
+    import rawpy
+
+    with rawpy.imread(str(path)) as raw:
+        orientation = _LIBRAW_FLIPS.get(raw.sizes.flip, 1)
+        with suppress(rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
+            data = raw.extract_thumb().data
+            image: Image.Image = (
+                Image.open(io.BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
+            )
+            if max(image.size) >= SMALLEST_PREVIEW:
+                _check_size(*image.size)
+                return image, orientation
+        _check_size(raw.sizes.width, raw.sizes.height)
+        rgb = raw.postprocess(half_size=True, no_auto_bright=True, use_camera_wb=True, user_flip=0)
+        return Image.fromarray(rgb[..., 0] if rgb.shape[2] == 1 else rgb), orientation
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError, TypeError):  # damaged EXIF does not spoil the picture
+        return 1
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnreadableError(f"over the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+def _decode(image: Image.Image, mode: str, least: tuple[int, int]) -> Image.Image:
+    image.draft(mode, least[::-1] if image.height > image.width else least)
+    if image.mode.startswith("I"):  # 16 bits, which `convert` would clip rather than scale
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    image.info.pop("transparency", None)
+    decoded = image.convert(mode)
+    decoded.info.clear()
+    return decoded

@@ -1,0 +1,50 @@
+"""A shoot, as `group` finds it, `review` corrects it and `export` lays it out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Review = Literal["", "confirmed", "corrected"]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One press of the shutter."""
+
+    files: tuple[Path, ...]  # one file, or a RAW+JPEG pair with the JPEG first
+    brightness: float | None = None  # the mean grey level, from 0 to 255
+
+    @property
+    def path(self) -> Path:
+        return self.files[0]
+
+
+@dataclass(frozen=True)
+class Group:
+    frames: list[Frame]  # dark to bright
+    confidence: float | None = None  # the probability that it is exactly right
+    lookalike: Path | None = None  # a frame of the group that it came closest to joining
+    review: Review = ""
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for frame in self.frames for path in frame.files]
+
+
+@dataclass(frozen=True)
+class Shoot:
+    root: Path  # the folder that names start from
+    groups: list[Group]
+
+    def by_name(self) -> list[Group]:
+        """The groups in order of their first files, which on a card is the order of shooting."""
+        return sorted(self.groups, key=lambda group: min(group.files))
+
+    def name(self, path: Path) -> str:
+        return printable(path.relative_to(self.root).as_posix())
+
+
+def printable(name: str) -> str:
+    """A file's name as one line of UTF-8, whatever bytes it has."""
+    text = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return text.replace("\n", r"\n").replace("\r", r"\r")

@@ -1,0 +1,130 @@
+"""The CSV that `group` writes, `review` corrects and `export` follows: a row for each file."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import cast, get_args
+
+from hdrgroup.datasets.predictions import COLUMNS, check_writable, write_rows
+from hdrgroup.datasets.tables import Row, as_typed, read_table
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.shoots.formats import pair_up
+from hdrgroup.shoots.shoot import Frame, Group, Review, Shoot, printable
+
+OPTIONAL = ("confidence", "review", "lookalike", "brightness", "folder")
+FORMULA_STARTS = tuple("=+-@\t")
+
+
+def check_replaceable(path: Path) -> None:
+    """Fail now if new groups could not be saved at `path`, or would wipe out a review."""
+    check_writable(path)
+    rows = []
+    with suppress(HdrGroupError):  # there is no such file, or it has no groups
+        rows = read_table(path, COLUMNS, ["review"])
+    if any(row.cells["review"] for row in rows):
+        raise HdrGroupError(f"{path} holds a review: choose another --out, or delete it first")
+
+
+def write_shoot(path: Path, shoot: Shoot) -> None:
+    groups, beside = shoot.by_name(), path.parent.resolve()
+    numbers = {file: number for number, group in enumerate(groups, 1) for file in group.files}
+    # Photos beside or below the file can be moved along with it.
+    folder = shoot.root.relative_to(beside) if shoot.root.is_relative_to(beside) else shoot.root
+    rows = [
+        (
+            _as_text(shoot.name(file)),
+            number,
+            "" if group.confidence is None else f"{group.confidence:.5f}",
+            group.review,
+            numbers.get(group.lookalike, "") if group.lookalike else "",
+            "" if frame.brightness is None else f"{frame.brightness:.1f}",
+            _as_text(printable(str(folder))),
+        )
+        for number, group in enumerate(groups, 1)
+        for frame in group.frames
+        for file in frame.files
+    ]
+    write_rows(path, (*COLUMNS, *OPTIONAL), rows)
+
+
+def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
+    """Read a file of groups. `photos` is the folder that names start from, if not the file's."""
+    rows = read_table(path, COLUMNS, OPTIONAL)
+    if not rows:
+        raise HdrGroupError(f"{path} lists no photos: run `hdrgroup group` on a folder with some")
+    find = _finder()
+    folders = {row.cells["folder"] for row in rows} - {""}
+    if len(folders) > 1 and not photos:
+        raise HdrGroupError(f"{path} names several folders: run `hdrgroup group` on all at once")
+    root = (photos or find(path.parent, min(folders, default="."))).resolve()
+
+    listed: dict[Path, Row] = {}
+    members: dict[str, list[Path]] = {}
+    for row in rows:
+        file = find(root, row.cells["filename"])
+        where = f"{path}, line {row.line}: {row.cells['filename']}"
+        if not (os.path.lexists(file) and file.is_relative_to(root)) or file.is_dir():
+            raise HdrGroupError(
+                f"{where} is not in {root}; give the photos' folder with --photos, "
+                "or delete the row"
+            )
+        if listed.setdefault(file, row) is not row:
+            raise HdrGroupError(f"{where} is on line {listed[file].line} too; keep one")
+        members.setdefault(row.cells["group_id"], []).append(file)
+
+    def group(files: list[Path]) -> Group:
+        first = listed[files[0]]
+        reviews = {_review(path, listed[file]) for file in files}
+        return Group(
+            [Frame(pair, _number(path, listed[pair[0]], "brightness")) for pair in pair_up(files)],
+            _number(path, first, "confidence"),
+            next(iter(members.get(first.cells["lookalike"], [])), None),
+            min(reviews),  # a group is reviewed only if all its rows are
+        )
+
+    return Shoot(root, [group(files) for files in members.values()])
+
+
+def _as_text(name: str) -> str:
+    """The same path, in a form that a spreadsheet does not take for a formula."""
+    return f"./{name}" if name.lstrip(" ").startswith(FORMULA_STARTS) else name
+
+
+def _finder() -> Callable[[Path, str], Path]:
+    """Finds a path from a cell, which has lost its outer spaces and may spell accents its way."""
+
+    @cache
+    def entries(folder: Path) -> dict[str, Path]:
+        inside = folder.iterdir() if folder.is_dir() else ()
+        return {as_typed(printable(entry.name)): entry for entry in inside}
+
+    def find(folder: Path, name: str) -> Path:
+        if os.path.lexists(folder / name):
+            return folder / name
+        for part in Path(name).parts:
+            folder = entries(folder).get(as_typed(part), folder / part)
+        return folder
+
+    return find
+
+
+def _review(path: Path, row: Row) -> Review:
+    word = row.cells["review"].lower()
+    if word not in get_args(Review):
+        raise HdrGroupError(
+            f"{path}, line {row.line}: review is {word}; write confirmed, corrected or nothing"
+        )
+    return cast(Review, word)
+
+
+def _number(path: Path, row: Row, column: str) -> float | None:
+    if not (cell := row.cells[column]):
+        return None
+    most = 1 if column == "confidence" else 255
+    with suppress(ValueError):
+        number = float(cell.replace(",", ".").removesuffix("%")) / (100 if "%" in cell else 1)
+        if 0 <= number <= most:
+            return number
+    raise HdrGroupError(f"{path}, line {row.line}: {column} is {cell}; write 0 to {most}")
