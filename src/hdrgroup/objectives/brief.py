@@ -55,11 +55,11 @@ def _criteria(status: Status) -> str:
     sources = {outcome.run: None for outcome in status.outcomes if outcome.margin is not None}
     if sources:
         lines[0] += f" Scores are from {', '.join(map(str, sources))}."
-    lines += map(_outcome, sorted(status.outcomes, key=lambda outcome: bool(outcome.met)))
+    lines += map(outcome_line, sorted(status.outcomes, key=lambda outcome: bool(outcome.met)))
     return "\n".join(lines + [f"{'to judge':<13}{text}" for text in status.goal.prose])
 
 
-def _outcome(outcome: Outcome) -> str:
+def outcome_line(outcome: Outcome) -> str:
     word = {True: "met", False: "UNMET", None: "unmeasured"}[outcome.met]
     facts = []
     if outcome.margin is not None:

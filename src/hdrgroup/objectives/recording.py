@@ -1,6 +1,5 @@
 """Carries out an experiment, and keeps its record true however it ends."""
 
-import os
 import re
 import resource
 import tempfile
@@ -21,10 +20,10 @@ from hdrgroup.grouping import Watcher
 from hdrgroup.objectives.experiment import Experiment
 from hdrgroup.objectives.provenance import save_changes
 from hdrgroup.objectives.records import Record, folder_of, save_record
+from hdrgroup.objectives.redaction import redact
 from hdrgroup.objectives.script import launch
 from hdrgroup.objectives.workspace import Objective
 
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 LONGEST_ERROR = 500
 
 
@@ -87,10 +86,7 @@ def scored(objective: Objective, record: Record, run: Run) -> Record:
 
 def failed(record: Record, error: str) -> Record:
     """A record is for git, so its error loses this machine's paths and secrets."""
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name) and len(value) >= 8:
-            error = error.replace(value, f"${name}")
-    error = error.replace(f"{Path.cwd()}/", "")
+    error = redact(error).replace(f"{Path.cwd()}/", "")
     error = re.sub(r"(?<![\w.:/-])(/[^\s/'\"]+)+/", ".../", error)
     return replace(record, outcome="failed", error=" ".join(error.split())[:LONGEST_ERROR])
 

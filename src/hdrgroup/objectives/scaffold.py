@@ -27,7 +27,8 @@ def scaffold(
     fields["criteria"] = _criteria(gates, [_portable(each, objective.root) for each in datasets])
     pages = {
         path.relative_to(TEMPLATES): Template(path.read_text("utf-8")).substitute(fields)
-        for path in TEMPLATES.rglob("*.md")
+        for path in TEMPLATES.rglob("*.*")
+        if path.suffix in (".md", ".yaml")
     }
     goal = parse_goal(pages[Path(objective.goal_file.name)], "the new goal")
     if (excess := len(goal.text) - MAX_CHARACTERS + 1) > 0:

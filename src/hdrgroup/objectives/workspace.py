@@ -37,6 +37,10 @@ class Objective:
         return self.folder / "current_state.md"
 
     @property
+    def budgets_file(self) -> Path:
+        return self.folder / "budgets.yaml"
+
+    @property
     def context(self) -> Path:
         return self.folder / "context"
 

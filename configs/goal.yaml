@@ -1,0 +1,63 @@
+# `hdrgroup goal run`. See docs/goals.md.
+agent:
+  name: "" # the backend, as in --agent
+  model: ""
+  command: "" # for the `command` backend
+  permission_mode: "" # empty leaves the agent's own settings in force
+
+# These suit a free-text goal. An objective's budgets.yaml overrides them.
+budgets:
+  turns: 12
+  tokens: 100000 # less cached input
+  minutes: 10
+  files: 50 # changed, outside artifacts/
+  egress_mb: 25
+  cost_usd: null # no limit
+
+patience: 8 # turns in a row with no measured improvement
+check_minutes: 120 # the longest that one measurement or one --check may take
+interfaces: [] # those whose egress counts; empty for all but the loopback
+
+# Tried in turn. Each may have a `model` (by default the first that the server lists, other than
+# the agent's) and a `key_variable`, the environment variable that holds its key.
+judges:
+  - url: http://127.0.0.1:8080/v1 # mlx-lm or llama.cpp
+  - url: http://127.0.0.1:11434/v1 # Ollama
+  - url: http://127.0.0.1:1234/v1 # LM Studio
+judge_seconds: 180 # for each
+judge_diff_characters: 8000
+
+# What could fake a pass: files, folders and patterns. The goal, its budgets and its data sets
+# (images, labels, errata and seals) are protected too.
+protected:
+  # The gates, the draws and the default set
+  - configs/dataset
+  - configs/eval.yaml
+  - configs/gates
+  - configs/goal.yaml
+  - configs/splits
+  # The evaluator, and what reads or draws the labels
+  - src/hdrgroup/datasets
+  - src/hdrgroup/evaluate*
+  - src/hdrgroup/evaluation
+  - src/hdrgroup/groupers/pipeline.py
+  # The harness, and the code between it and the evaluator
+  - src/*customize*
+  - src/hdrgroup/__*__.py
+  - src/hdrgroup/agents
+  - src/hdrgroup/cli/__init__.py
+  - src/hdrgroup/cli/console.py
+  - src/hdrgroup/cli/eval.py
+  - src/hdrgroup/cli/goal
+  - src/hdrgroup/cli/objective
+  - src/hdrgroup/config.py
+  - src/hdrgroup/goals
+  - src/hdrgroup/objectives
+  # What decides which tests run, and the tests of the evaluator and of the quality floor
+  - Makefile
+  - conftest.py
+  - pyproject.toml
+  - pytest.ini
+  - tests/conftest.py
+  - tests/evaluation
+  - tests/grouping/test_pipeline.py

@@ -1,0 +1,80 @@
+"""What a backend is given for a turn, what it reports on the way, and how it fails."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from hdrgroup.errors import HdrGroupError
+
+Tick = Callable[[], None]  # called several times a second during long work; it raises to end it
+
+
+class TurnFailed(HdrGroupError):
+    """This turn went wrong, and another may not."""
+
+
+class AgentUnavailable(HdrGroupError):
+    """No turn can work until the user acts, as when the program is missing."""
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    name: str = ""
+    model: str = ""
+    command: str = ""
+    permission_mode: str = ""
+
+
+@dataclass(frozen=True)
+class Said:
+    """Progress, for a person to read."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What was used since the last report. None is unknown."""
+
+    tokens: int | None = None  # input that was not cached, and output
+    cached_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    text: str
+    done: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The agent's whole plan, which replaces the last."""
+
+    tasks: tuple[Task, ...]
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str  # by which a later turn continues it
+    model: str = ""
+
+
+Report = Said | Usage | Plan | Conversation
+
+
+@dataclass(frozen=True)
+class Turn:
+    prompt: str
+    workspace: Path
+    environment: Mapping[str, str]  # all of it, for the agent's process
+    report: Callable[[Report], None] = lambda report: None
+    tick: Tick = lambda: None
+    conversation: str | None = None  # one to continue, if the backend can
+    reminder: Path | None = None  # a file to hand the agent again after a compaction
+
+
+class Agent(Protocol):
+    def take(self, turn: Turn) -> str:
+        """Work until the agent stops, and return its answer. Whatever `tick` raises passes on."""

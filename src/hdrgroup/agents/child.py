@@ -1,0 +1,98 @@
+"""A process that is read line by line, and that can be interrupted at any moment."""
+
+import os
+import select
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from hdrgroup.agents.agent import Tick
+from hdrgroup.agents.family import Family
+
+SHELL = ("/bin/sh", "-c")
+TICK_SECONDS = 0.1
+LONGEST_LINE = 2**24  # bytes; a longer one comes in pieces
+_CHUNK = 2**20  # at least what a pipe holds
+
+
+class Child:
+    """Leaving its `with` block early, or by an exception, ends it and all that it started.
+
+    If it exits by itself, what it detached lives on.
+    """
+
+    def __init__(self, command: Sequence[str], folder: Path, environment: Mapping[str, str]):
+        self.status: int | None = None  # once `lines` has ended
+        self.complaint = ""  # the last line of its standard error, after the block
+        self._family = Family()
+        self._unsent, self._all_sent = b"", False
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed on exit)
+        self._process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**environment, **self._family.environment},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            bufsize=0,
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+        os.set_blocking(self._input.fileno(), False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with self._process, self._errors:
+            if self.status is None:
+                self._family.end()
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._errors.seek(max(0, self._errors.tell() - 4000))
+            lines = self._errors.read().decode(errors="replace").strip().splitlines()
+            self.complaint = lines[-1] if lines else "it gave no reason"
+
+    def send(self, text: str, last: bool = False) -> None:
+        """Queue input, which is written while `lines` is read. After the `last`, it is closed."""
+        self._unsent += text.encode(errors="replace")
+        self._all_sent = last
+
+    def lines(self, tick: Tick) -> Iterator[str]:
+        """Its output until it exits, even if something that it started holds the pipe open."""
+        rest, readers, status = b"", [self._output], None
+        while status is None:
+            tick()
+            status = self._process.poll()  # asked first, so that the last read gets everything
+            if self._all_sent and not self._unsent:
+                self._input.close()
+            writers = [self._input] if self._unsent else []
+            patience = 0 if status is not None else TICK_SECONDS if readers else TICK_SECONDS / 10
+            readable, writable, _ = select.select(readers, writers, [], patience)
+            if writable:
+                self._write()
+            if readable:
+                chunk = self._output.read(_CHUNK)
+                readers = readers if chunk else []
+                *whole, rest = (rest + chunk).split(b"\n")
+                if len(rest) > LONGEST_LINE:
+                    whole, rest = [*whole, rest], b""
+                yield from map(_text, whole)
+        if rest:
+            yield _text(rest)
+        self.status = status
+
+    def _write(self) -> None:
+        try:
+            self._unsent = self._unsent[self._input.write(self._unsent) or 0 :]
+        except BrokenPipeError:  # it need not read its input
+            self._unsent = b""
+
+
+def _text(line: bytes) -> str:
+    return line.decode(errors="replace").removesuffix("\r")

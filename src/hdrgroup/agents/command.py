@@ -1,0 +1,83 @@
+"""The plainest backend: any shell command that takes the prompt on standard input."""
+
+import re
+from collections import deque
+from typing import Annotated
+
+import msgspec
+
+from hdrgroup.agents.agent import (
+    AgentSettings,
+    AgentUnavailable,
+    Plan,
+    Said,
+    Task,
+    Turn,
+    TurnFailed,
+    Usage,
+)
+from hdrgroup.agents.child import SHELL, Child
+from hdrgroup.errors import HdrGroupError
+
+ANSWER_LINES = 200
+_CANNOT_RUN = (126, 127)  # the shell's statuses for a program that it cannot find or start
+_CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)")
+
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class _Counts(msgspec.Struct):
+    input_tokens: _Count  # the cached ones among them
+    output_tokens: _Count
+    cached_input_tokens: _Count = 0
+    cost_usd: Annotated[float, msgspec.Meta(ge=0)] | None = None
+
+
+class _UsageLine(msgspec.Struct):
+    usage: _Counts
+
+
+class CommandAgent:
+    def __init__(self, settings: AgentSettings) -> None:
+        if not settings.command.strip():
+            raise HdrGroupError("the command agent needs --command, with what to run")
+        self._settings = settings
+
+    def take(self, turn: Turn) -> str:
+        environment = {
+            **turn.environment,
+            "HDRGROUP_MODEL": self._settings.model,
+            "HDRGROUP_PERMISSION_MODE": self._settings.permission_mode,
+            "HDRGROUP_PROMPT": str(turn.reminder or ""),
+        }
+        answer: deque[str] = deque(maxlen=ANSWER_LINES)
+        tasks: list[Task] = []
+        with Child([*SHELL, self._settings.command], turn.workspace, environment) as child:
+            child.send(turn.prompt, last=True)
+            for line in child.lines(turn.tick):
+                if usage := _usage(line):
+                    turn.report(usage)
+                    continue
+                answer.append(line)
+                turn.report(Said(line))
+                if box := _CHECKBOX.fullmatch(line):
+                    tasks.append(Task(box[2].strip(), box[1] != " "))
+                elif tasks and line.strip():
+                    turn.report(Plan(tuple(tasks)))
+                    tasks = []
+        if tasks:
+            turn.report(Plan(tuple(tasks)))
+        if child.status in _CANNOT_RUN:
+            raise AgentUnavailable(f"the agent's command cannot be run: {child.complaint}")
+        if child.status:
+            raise TurnFailed(f"the agent exited with {child.status}: {child.complaint}")
+        return "\n".join(answer)
+
+
+def _usage(line: str) -> Usage | None:
+    try:
+        counts = msgspec.json.decode(line, type=_UsageLine).usage
+    except msgspec.DecodeError:
+        return None
+    fresh = max(0, counts.input_tokens - counts.cached_input_tokens)
+    return Usage(fresh + counts.output_tokens, counts.cached_input_tokens, counts.cost_usd)

@@ -1,0 +1,51 @@
+"""What `goal run` and `goal resume` print as they go, and how they end."""
+
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from hdrgroup.goals import events
+from hdrgroup.objectives.brief import outcome_line
+from hdrgroup.objectives.jobs import signal_as_interrupt
+from hdrgroup.objectives.redaction import redact
+
+_REMEDIES = {
+    "exhausted": "To go on, raise it: hdrgroup goal resume budgets.NAME=LIMIT",
+    "stalled": "To go on: hdrgroup goal resume",
+    "stopped": "To go on: hdrgroup goal resume",
+}
+
+
+def conclude(work: Callable[[], events.Ended]) -> int:
+    """The exit status. `kill` or a closed terminal stops the run as Ctrl-C does."""
+    with signal_as_interrupt(signal.SIGTERM), signal_as_interrupt(signal.SIGHUP):
+        return 0 if work().ending == "satisfied" else 1
+
+
+def narrate(heard: events.Event | str) -> None:
+    with suppress(OSError):  # the run is recorded, and cleans up, even if nobody is listening
+        sys.stdout.writelines(f"{line}\n" for line in _lines(heard))
+
+
+def _lines(heard: events.Event | str) -> list[str]:
+    match heard:
+        case str():
+            return [f"  | {line}" for line in redact(heard).splitlines()]
+        case events.TurnStarted(turn):
+            return [f"Turn {turn}"]
+        case events.TurnEnded(error=str(error)):
+            return [f"  Cut short: {error}"]
+        case events.Added(aim):
+            return [f"Added: {aim.text}"]
+        case events.Waiting(jobs) if jobs:
+            return [f"Waiting for {', '.join(jobs)}"]
+        case events.Recovered(dropped):
+            return [f"Dropped {dropped} bytes that a crash left at the end of the ledger"]
+        case events.Assessed(outcomes=outcomes, ruling=ruling):
+            lines = [f"  {outcome_line(each)}" for each in outcomes if not each.met]
+            lines += [f"  No ruling from {why}" for why in ruling.passed_over] if ruling else []
+            return lines + ([f"  Continue: {heard.reason}"] if heard.verdict == "continue" else [])
+        case events.Ended(ending, reason):
+            return [f"{ending.capitalize()}: {reason}", *filter(None, [_REMEDIES.get(ending)])]
+    return []

@@ -1,0 +1,50 @@
+"""`hdrgroup goal run`: keep an agent working until the checks say stop."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from hdrgroup.cli.goal.narration import conclude, narrate
+from hdrgroup.cli.goal.options import add_checks, add_settings, some_text, with_flags
+from hdrgroup.cli.progress import counting
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.goals import control
+from hdrgroup.goals.runs import Run
+from hdrgroup.goals.settings import load_goal_settings
+from hdrgroup.goals.spec import Aim, Request
+from hdrgroup.objectives.workspace import open_objective
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "goal", type=some_text, metavar="SLUG|TEXT", help="an objective, or an outcome in words"
+    )
+    add_settings(parser)
+    add_checks(parser)
+    parser.add_argument(
+        "--protect",
+        action="append",
+        default=[],
+        type=some_text,
+        metavar="PATH",
+        help="a file, folder or pattern that the agent must leave as it is; may be repeated",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = Path()
+    is_slug = len(args.goal.split()) == 1 and args.goal.isascii()  # so a misspelt one is an error
+    objective = open_objective(args.goal, workspace) if is_slug else None
+    settings = with_flags(load_goal_settings(objective, args.overrides), args)
+    for pattern in args.protect:
+        if Path(pattern).is_absolute() or not any(workspace.glob(pattern)):
+            raise HdrGroupError(f"--protect {pattern} matches nothing: give a path from here")
+    settings = replace(settings, protected=(*settings.protected, *args.protect))
+    aim = Aim("" if objective else args.goal, tuple(args.check))
+    aims = (aim,) if aim.text or aim.checks else ()
+    request = Request(objective.slug if objective else None, aims, settings)
+    return conclude(lambda: control.start(workspace, request, _announce, narrate, counting))
+
+
+def _announce(run: Run) -> None:
+    print(f"Goal run {run.id}, recorded in {run.folder}")

@@ -1,0 +1,98 @@
+"""`hdrgroup goal status`: a run's turn, budgets, gates and plan."""
+
+import argparse
+import json
+import sys
+import textwrap
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from hdrgroup.cli.console import add_json
+from hdrgroup.cli.goal import add_run
+from hdrgroup.goals.runs import Run, find_run
+from hdrgroup.goals.state import State
+from hdrgroup.objectives.brief import outcome_line
+from hdrgroup.objectives.redaction import redact
+
+SECONDS_BETWEEN_FRAMES = 1.0
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run(parser)
+    parser.add_argument("--watch", action="store_true", help="keep it live until the run ends")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    found, shown = find_run(Path(), args.run), ""
+    clear = _CLEAR_SCREEN if args.watch and sys.stdout.isatty() and not args.json else ""
+    while True:
+        live = found.is_live()  # asked first, as a run records its end before it lets go
+        state = found.state()
+        if live and state.metered_at and not state.ended:
+            state.seconds += max(0, time.time() - state.metered_at)
+        phase = state.ended.ending if state.ended else "running" if live else "crashed"
+        frame = (
+            json.dumps(_fields(found, state, phase)) if args.json else _page(found, state, phase)
+        )
+        if frame != shown:
+            print(clear + (shown := frame))
+        if not (args.watch and live):
+            return
+        time.sleep(SECONDS_BETWEEN_FRAMES)
+
+
+def _page(run: Run, state: State, phase: str) -> str:
+    request, assessed = state.request, state.assessed
+    doing = f"waiting for {', '.join(state.jobs)}" if state.jobs else "checking"
+    doing = "the agent is working" if state.open_turns else doing
+    why = doing if phase == "running" else "`hdrgroup goal resume` goes on"
+    aims = [redact(aim.text) for aim in (*request.aims, *run.added()) if aim.text]
+    criteria = [*map(outcome_line, assessed.outcomes), *assessed.tampered] if assessed else []
+    if assessed:
+        ruling = assessed.ruling
+        word = "met" if ruling and ruling.verdict == "satisfied" else "to judge"
+        criteria += [f"{word:<13}{text}" for text in assessed.prose]
+        criteria += [f"The judge: {ruling.verdict} ({ruling.reason})"] if ruling else []
+    parts = {
+        "Goal": [f"the objective {request.slug}", *aims] if request.slug else aims,
+        "Budgets": [f"{gauge.name:<13}{gauge}" for gauge in state.gauges()],
+        f"Criteria, after turn {assessed.turn if assessed else 0}": criteria,
+        "Plan": [f"[{'x' if task.done else ' '}] {task.text}" for task in state.tasks],
+    }
+    blocks = [
+        "\n".join([title, *(textwrap.indent(line, "  ") for line in lines)])
+        for title, lines in parts.items()
+        if lines
+    ]
+    headline = (
+        f"{run.id}, turn {state.turns}, {phase}: {state.ended.reason if state.ended else why}"
+    )
+    return "\n\n".join([headline, *blocks])
+
+
+def _fields(run: Run, state: State, phase: str) -> dict[str, Any]:
+    assessed = state.assessed
+    return {
+        "version": 1,
+        "id": run.id,
+        "slug": state.request.slug,
+        "state": phase,
+        "reason": state.ended.reason if state.ended else None,
+        "turn": state.turns,
+        "budgets": {
+            each.name: {
+                "limit": each.limit,
+                "used": each.used if each.known else None,
+                "at_least": each.used,
+            }
+            for each in state.gauges()
+        },
+        "criteria": list(map(asdict, assessed.outcomes)) if assessed else [],
+        "ruling": asdict(assessed.ruling) if assessed and assessed.ruling else None,
+        "tasks": list(map(asdict, state.tasks)),
+        "jobs": state.jobs,
+    }

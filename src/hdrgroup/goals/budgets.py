@@ -1,0 +1,69 @@
+"""What a run may use, and how much of that it has."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
+
+import psutil
+
+from hdrgroup.errors import HdrGroupError
+
+_LOOPBACK = ("lo", "lo0")
+_MAY_BE_REACHED = ("files", "egress_mb")  # a run goes on at these limits, and stops beyond them
+
+
+@dataclass(frozen=True)
+class Budgets:
+    turns: int = 12
+    tokens: int = 100_000
+    minutes: float = 10.0
+    files: int = 50
+    egress_mb: float = 25.0
+    cost_usd: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in asdict(self).items():
+            if limit is not None and not 0 < limit < math.inf:
+                raise HdrGroupError(f"bad setting: budgets.{name} must be above 0, not {limit}")
+
+
+@dataclass(frozen=True)
+class Gauge:
+    name: str  # a field of `Budgets`
+    limit: float | None
+    used: float  # as far as it was measured
+    known: bool = True  # whether all of it was
+
+    @property
+    def spent(self) -> bool:
+        if self.limit is None:
+            return False
+        return self.used > self.limit if self.name in _MAY_BE_REACHED else self.used >= self.limit
+
+    def __str__(self) -> str:
+        used = _figure(self.used)
+        if not self.known:
+            used = f"unknown (at least {used})" if self.used else "unknown"
+        return f"{used}, no limit" if self.limit is None else f"{used} of {_figure(self.limit)}"
+
+
+class OverBudget(Exception):
+    """Raised by a tick, to interrupt the work."""
+
+
+def exhausted(gauges: Iterable[Gauge]) -> str | None:
+    """Which budget has run out, in words."""
+    return next((f"budgets.{each.name} is spent: {each}" for each in gauges if each.spent), None)
+
+
+def bytes_sent(interfaces: Collection[str]) -> dict[str, int]:
+    """By the whole machine, on each of these interfaces, or else on all but the loopback."""
+    return {
+        name: counters.bytes_sent
+        for name, counters in psutil.net_io_counters(pernic=True).items()
+        if (name in interfaces if interfaces else name not in _LOOPBACK)
+    }
+
+
+def _figure(number: float) -> str:
+    return f"{number:,.2f}".rstrip("0").rstrip(".")

@@ -1,0 +1,119 @@
+"""What a user does to a run: start, resume, stop, clear and add to it."""
+
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from hdrgroup.agents.backends import open_agent
+from hdrgroup.agents.family import Family
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluate import Counting, uncounted
+from hdrgroup.goals.events import Ended, Resumed, Started
+from hdrgroup.goals.judge import same_model
+from hdrgroup.goals.loop import pursue
+from hdrgroup.goals.protected import pin
+from hdrgroup.goals.runs import Run, all_runs, new_run
+from hdrgroup.goals.session import Listener, Session
+from hdrgroup.goals.settings import GoalSettings
+from hdrgroup.goals.spec import Aim, Request, Spec
+from hdrgroup.goals.state import State
+from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.jobs import live_jobs
+from hdrgroup.objectives.workspace import open_objective
+
+STOP_SECONDS = 120
+
+
+def start(
+    workspace: Path,
+    request: Request,
+    announce: Callable[[Run], None],
+    listener: Listener,
+    counting: Counting = uncounted,
+) -> Ended:
+    objective = open_objective(request.slug, workspace) if request.slug else None
+    _check(request.settings)
+    if objective and not ((goal := load_goal(objective)).criteria or goal.prose or request.aims):
+        raise HdrGroupError(f"{objective.goal_file} has no criterion, so nothing says when to stop")
+    run = new_run(workspace, objective)
+    with run.held():
+        for earlier in [each for each in all_runs(workspace) if each.objective == objective][-1:]:
+            if earlier.vault.exists():
+                _end_orphans(earlier)
+        pins = pin(workspace, request.settings.protected, objective, counting)
+        spec = Spec(request, pins, run.snapshots.take(), Family())
+        run.save_spec(spec)
+        ledger = run.ledger()
+        ledger.create()
+        ledger.append(msgspec.to_builtins(Started(spec)))
+        announce(run)
+        return pursue(Session(run, listener))
+
+
+def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: Listener) -> Ended:
+    """Go on, with all that has been used still counted. `change` may raise a budget."""
+    _require_open(run, run.state())
+    with run.held():
+        spec = run.spec()
+        settings = change(spec.request.settings)
+        if settings.protected != spec.request.settings.protected:
+            raise HdrGroupError("what is protected is settled at the start: start a new run")
+        _check(settings)
+        _end_orphans(run)
+        run.save_spec(replace(spec, request=replace(spec.request, settings=settings)))
+        session = Session(run, listener)
+        session.record(Resumed(settings))
+        return pursue(session)
+
+
+def stop(run: Run) -> None:
+    """Return once the run and all its processes have ended. That includes a crash's orphans."""
+    deadline = time.monotonic() + STOP_SECONDS
+    while run.is_live():
+        run.stop_file.touch()
+        if time.monotonic() > deadline:
+            raise HdrGroupError(f"{run.id} does not answer: kill its process, and stop it again")
+        time.sleep(0.05)
+    run.spec().family.end()
+
+
+def clear(run: Run) -> None:
+    """Give the goal up. The ledger stays, and so does the agent's work."""
+    stop(run)
+    with run.held():
+        Session(run).record(Ended("cleared", "as asked"))
+        shutil.rmtree(run.snapshots.store, ignore_errors=True)
+
+
+def add(run: Run, aim: Aim) -> None:
+    _require_open(run, run.state())
+    run.add(aim)
+
+
+def _check(settings: GoalSettings) -> None:
+    open_agent(settings.agent)
+    for judge in settings.judges:
+        if same_model(judge.model, settings.agent.model):
+            raise HdrGroupError(
+                f"the judge at {judge.url} has the agent's own model, {judge.model}: choose another"
+            )
+
+
+def _require_open(run: Run, state: State) -> None:
+    if state.ended and state.ended.ending in ("satisfied", "cleared"):
+        raise HdrGroupError(f"{run.id} is {state.ended.ending}: start a new run")
+    if state.assessed and state.assessed.tampered:
+        raise HdrGroupError(
+            f"{run.id} cannot be satisfied, as {state.assessed.tampered[0]}: "
+            "look at the change, then start a new run"
+        )
+
+
+def _end_orphans(run: Run) -> None:
+    """An agent that outlived a crash must not work beside the next. Its experiments may."""
+    jobs = live_jobs(run.objective) if run.objective else []
+    run.spec().family.end(spare=[job.pid for job in jobs if job.log])

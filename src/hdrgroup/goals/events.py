@@ -1,0 +1,92 @@
+"""All that can happen in a run. Each is an entry of the ledger, with its class's name as `kind`."""
+
+from typing import Literal
+
+import msgspec
+
+from hdrgroup.agents.agent import Conversation, Task, Usage
+from hdrgroup.goals.judge import Ruling, Verdict
+from hdrgroup.goals.settings import GoalSettings
+from hdrgroup.goals.spec import Aim, Spec
+from hdrgroup.objectives.measure import Outcome
+
+Ending = Literal["satisfied", "failed", "stalled", "exhausted", "stopped", "cleared"]
+
+
+class Event(msgspec.Struct, frozen=True, tag_field="kind", tag=True):
+    """Any direct subclass is read back from a ledger, once its module is imported."""
+
+
+class Started(Event, frozen=True):
+    spec: Spec
+
+
+class Resumed(Event, frozen=True):
+    settings: GoalSettings
+
+
+class Recovered(Event, frozen=True):
+    dropped_bytes: int
+
+
+class Added(Event, frozen=True):
+    aim: Aim
+
+
+class TurnStarted(Event, frozen=True):
+    turn: int
+    role: str
+    prompt: str
+
+
+class Connected(Event, frozen=True):
+    role: str
+    conversation: Conversation
+
+
+class Spent(Event, frozen=True):
+    turn: int
+    role: str
+    usage: Usage
+
+
+class Planned(Event, frozen=True):
+    role: str
+    tasks: tuple[Task, ...]
+
+
+class TurnEnded(Event, frozen=True):
+    turn: int
+    role: str
+    seconds: float
+    answer: str  # its end
+    error: str | None
+    unknown: tuple[str, ...]  # the budgets whose use in this turn was not all reported
+
+
+class Waiting(Event, frozen=True):
+    jobs: tuple[str, ...]
+
+
+class Metered(Event, frozen=True):
+    """Totals over the whole run."""
+
+    seconds: float
+    egress_bytes: int | None
+
+
+class Assessed(Event, frozen=True):
+    turn: int  # the turns taken before it
+    snapshot: str
+    files: int  # changed since the start
+    verdict: Verdict
+    reason: str
+    outcomes: tuple[Outcome, ...] = ()
+    prose: tuple[str, ...] = ()  # what is for a judge
+    ruling: Ruling | None = None
+    tampered: tuple[str, ...] = ()
+
+
+class Ended(Event, frozen=True):
+    ending: Ending
+    reason: str

@@ -1,0 +1,152 @@
+"""An append-only record that shows any tampering.
+
+Each line is signed whole, and holds its number and the hash of the line before. That cannot show
+a cut tail, so the head of the chain is also kept beside the key, outside the workspace.
+"""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from hdrgroup import files
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.objectives.redaction import redact
+
+FORMAT_VERSION = 1
+
+Entry = dict[str, Any]  # `version`, `number` (from 1), `time`, `previous` and `event`
+
+
+@dataclass
+class Audit:
+    entries: list[Entry] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    torn: int = 0  # bytes at the end, from a write that a crash cut short
+    last_hash: str = ""
+
+
+class Ledger:
+    """Anyone may read it. Only one process writes, after `create` or `reopen`."""
+
+    def __init__(self, path: Path, vault: Path) -> None:
+        self.path, self._key_file, self._head_file = path, vault / "key", vault / "head.json"
+        self._length, self._last_hash = 0, ""
+
+    def create(self) -> None:
+        with files.replacing(self._key_file) as scratch:
+            scratch.touch(mode=0o600)
+            scratch.write_bytes(Ed25519PrivateKey.generate().private_bytes_raw())
+        self._save_head()
+
+    def reopen(self) -> Audit:
+        """Get ready to append, and drop the remains of a torn write."""
+        audit = self.read()
+        os.truncate(self.path, self.path.stat().st_size - audit.torn)
+        self._length, self._last_hash = len(audit.entries), audit.last_hash
+        return audit
+
+    def append(self, event: dict[str, Any]) -> Entry:
+        entry = {
+            "version": FORMAT_VERSION,
+            "number": self._length + 1,
+            "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "previous": self._last_hash,
+            "event": _redacted(event),
+        }
+        line = _encode(entry | {"signature": self._key().sign(_encode(entry)).hex()})
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("ab") as ledger:
+            ledger.write(line + b"\n")
+            ledger.flush()
+            self._length, self._last_hash = self._length + 1, _hash(line)
+            os.fsync(ledger.fileno())
+        self._save_head()  # after the line, so that a crash never looks like a cut
+        return entry
+
+    def read(self) -> Audit:
+        """Its entries, which must be sound."""
+        audit = self.audit()
+        if audit.faults:
+            raise HdrGroupError(
+                f"{self.path} cannot be trusted, as {audit.faults[0]}: "
+                "restore it, or start a new run"
+            )
+        return audit
+
+    def audit(self) -> Audit:
+        key = self._key().public_key()
+        head = json.loads(self._head_file.read_bytes())  # first, as a writer may be at work
+        *lines, torn = (self.path.read_bytes() if self.path.exists() else b"").split(b"\n")
+        audit = Audit(torn=len(torn), last_hash=_hash(lines[-1]) if lines else "")
+        hashes: dict[int, str] = {}
+        changed, number, highest = set(), 0, 0
+        for place, line in enumerate(lines, 1):
+            if not (entry := _signed(line, key)):
+                changed.add(number := number + 1)
+                audit.faults.append(f"entry {number} was changed or forged (line {place})")
+                continue
+            number = entry["number"]
+            if number <= highest:
+                how = "repeated" if number in hashes else f"out of order, after entry {highest}"
+                audit.faults.append(f"entry {number} is {how} (line {place})")
+            hashes[number], highest = _hash(line), max(highest, number)
+            audit.entries.append(entry)
+
+        # Signed entries can still come from another history of the run.
+        links = [(entry["number"] - 1, entry["previous"]) for entry in audit.entries]
+        for number, expected in dict.fromkeys([*links, (head["length"], head["hash"])]):
+            if hashes.get(number, expected) != expected:
+                audit.faults.append(f"entry {number} was replaced")
+        last = max([highest, *changed])
+        absent = set(range(1, last)) - hashes.keys() - changed
+        audit.faults += [f"entry {number} is missing" for number in sorted(absent)]
+        if last < head["length"]:
+            audit.faults.append(f"its tail was cut: it ends at entry {last} of {head['length']}")
+        return audit
+
+    def _key(self) -> Ed25519PrivateKey:
+        if not self._key_file.exists():
+            raise HdrGroupError(
+                f"the key of {self.path} is not in {self._key_file.parent}: "
+                "use the account, and the HDRGROUP_STATE, that the run was started with"
+            )
+        return Ed25519PrivateKey.from_private_bytes(self._key_file.read_bytes())
+
+    def _save_head(self) -> None:
+        head = {"version": FORMAT_VERSION, "length": self._length, "hash": self._last_hash}
+        files.write_text(self._head_file, json.dumps(head))
+
+
+def _signed(line: bytes, key: Ed25519PublicKey) -> Entry | None:
+    try:
+        entry: Entry = dict(json.loads(line))
+        exact = _encode(entry) == line
+        key.verify(bytes.fromhex(entry.pop("signature")), _encode(entry))
+    except (InvalidSignature, ValueError, KeyError, TypeError):
+        return None
+    if entry["version"] != FORMAT_VERSION:
+        raise HdrGroupError("this run is from another version of hdrgroup: upgrade to read it")
+    return entry if exact else None
+
+
+def _encode(entry: Entry) -> bytes:
+    return json.dumps(entry, separators=(",", ":")).encode()
+
+
+def _hash(line: bytes) -> str:
+    return hashlib.sha256(line).hexdigest()
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _redacted(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_redacted, value))
+    return redact(value) if isinstance(value, str) else value

@@ -1,0 +1,86 @@
+"""The goal loop: assess, stop if there is a reason to, let the agent work, and again."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from hdrgroup.agents.agent import TurnFailed
+from hdrgroup.agents.backends import open_agent
+from hdrgroup.agents.child import TICK_SECONDS
+from hdrgroup.goals.assess import assess
+from hdrgroup.goals.budgets import OverBudget, exhausted
+from hdrgroup.goals.events import Assessed, Ended, Waiting
+from hdrgroup.goals.prompt import turn_prompt
+from hdrgroup.goals.session import Session, Stopped
+from hdrgroup.goals.turns import EXECUTOR, take_turn
+from hdrgroup.objectives.jobs import is_live, live_jobs
+
+log = logging.getLogger(__name__)
+
+
+def one_turn(session: Session) -> None:
+    known = session.state.conversations.get(EXECUTOR)
+    agent, conversation = open_agent(session.settings.agent), known.id if known else None
+    with suppress(TurnFailed):  # it is on record, and what it did is assessed all the same
+        take_turn(session, agent, turn_prompt(session), conversation=conversation)
+
+
+# Ways of working. Each is the step between two assessments, and takes at least one turn.
+MODES: dict[str, Callable[[Session], None]] = {"turns": one_turn}
+
+
+def pursue(session: Session) -> Ended:
+    """However it ends, that is recorded, and no process of the run is left."""
+    ended = Ended("stopped", "interrupted")
+    try:
+        ended = _loop(session, MODES[session.spec.request.mode])
+    except Stopped:
+        ended = Ended("stopped", "as asked")
+    except Exception as error:
+        ended = Ended("stopped", str(error))
+        raise
+    finally:
+        session.spec.family.end()
+        session.meter()
+        session.record(ended)
+    return ended
+
+
+def wait_for_jobs(session: Session) -> None:
+    objective = session.run.objective
+    while objective and (jobs := tuple(job.id for job in live_jobs(objective))):
+        session.record(Waiting(jobs))
+        while any(is_live(objective, job) for job in jobs):
+            session.tick()
+            time.sleep(TICK_SECONDS)
+        session.record(Waiting(()))
+
+
+def _loop(session: Session, step: Callable[[Session], None]) -> Ended:
+    session.meter()
+    while True:
+        with suppress(OverBudget):
+            wait_for_jobs(session)
+        aims = session.aims()
+        assessed = assess(session)
+        session.meter()
+        if assessed.verdict == "satisfied" and session.aims() != aims:
+            continue  # a sub-goal came in meanwhile
+        if ended := _ending(session, assessed):
+            return ended
+        with suppress(OverBudget):  # an interrupted turn is assessed too
+            step(session)
+
+
+def _ending(session: Session, assessed: Assessed) -> Ended | None:
+    state = session.state
+    if assessed.verdict == "satisfied" and not (state.turns or session.run.objective):
+        log.warning("the checks hold before any work, so they cannot tell when it is done")
+    elif assessed.verdict != "continue":
+        return Ended(assessed.verdict, assessed.reason)
+    if reason := exhausted(state.gauges()):
+        return Ended("exhausted", reason)
+    if (idle := state.turns - state.improved_at) >= session.settings.patience:
+        return Ended("stalled", f"no measured improvement in {idle} turns; {assessed.reason}")
+    return None

@@ -1,0 +1,61 @@
+"""What the agent is told at each turn: all of it every time, so a fresh context misses nothing."""
+
+import textwrap
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.goals.events import Assessed
+from hdrgroup.goals.session import Session
+from hdrgroup.objectives.brief import brief, outcome_line
+from hdrgroup.objectives.status import load_status
+from hdrgroup.objectives.workspace import Objective
+
+RULES = """\
+- After your turn the harness checks the goal itself. Saying that it is done changes nothing.
+- The run fails at once if you change, add to or delete any of these: the goal, its budgets, the \
+images, labels, errata or seal of its data sets{protected}.
+- End your answer with your plan, as a Markdown checklist."""
+DETACH = """
+- Start a long experiment with `--detach`, and end your turn. The next begins when it is over."""
+
+
+def briefing(session: Session) -> str:
+    """The goal, and what is still unmet."""
+    objective, state, aims = session.run.objective, session.state, session.aims()
+    assert state.assessed
+    wanted = "\n".join(f"- {aim.text}" for aim in aims if aim.text)
+    parts = [_brief(objective, state.assessed)] if objective else []
+    parts += [f"## {'Also required' if objective else 'Goal'}\n\n{wanted}"] if wanted else []
+    return "\n\n".join([*parts, f"## Still unmet\n\n{unmet(state.assessed)}"])
+
+
+def turn_prompt(session: Session) -> str:
+    goal, state, last = briefing(session), session.state, session.state.last_turn
+    protected = "".join(f", `{pattern}`" for pattern in session.spec.pins.patterns)
+    parts = {
+        "Your last turn": "\n".join(filter(None, [last.answer, last.error])) if last else "",
+        "Budgets used": "\n".join(f"- {gauge.name}: {gauge}" for gauge in state.gauges()),
+        "Rules": RULES.format(protected=protected) + (DETACH if session.run.objective else ""),
+    }
+    sections = [f"## {title}\n\n{text}" for title, text in parts.items() if text]
+    opening = f"This is turn {state.turns + 1} of a goal run. Work towards the goal below."
+    return "\n\n".join([opening, goal, *sections]) + "\n"
+
+
+def unmet(assessed: Assessed) -> str:
+    lines = []
+    for outcome in assessed.outcomes:
+        if not outcome.met:
+            lines.append(outcome_line(outcome))
+            lines += [textwrap.indent(outcome.note, "    ")] if "\n" in outcome.note else []
+    ruling = assessed.ruling
+    if not (ruling and ruling.verdict == "satisfied"):
+        lines += [f"{'to judge':<13}{text}" for text in assessed.prose]
+        lines += [f"The judge said: {ruling.reason}"] if ruling and ruling.model else []
+    return "\n".join(lines) or "Nothing that can be checked."
+
+
+def _brief(objective: Objective, assessed: Assessed) -> str:
+    try:
+        return brief(load_status(objective, assessed.outcomes))
+    except (HdrGroupError, SyntaxError) as error:  # the agent broke something, and can mend it
+        return f"Read {objective.goal_file}. The brief cannot be made until you mend this: {error}"

@@ -1,0 +1,141 @@
+"""Where a run keeps its files, and how it is found, held and spoken to.
+
+The ledger lies in the workspace. All that the agent must not touch lies outside it, in the run's
+vault: the key, the spec, the snapshots and the user's messages.
+"""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from hdrgroup import files
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.runs import new_id
+from hdrgroup.goals.ledger import Ledger
+from hdrgroup.goals.snapshots import Snapshots
+from hdrgroup.goals.spec import Aim, Spec
+from hdrgroup.goals.state import State, replay
+from hdrgroup.objectives.jobs import is_locked
+from hdrgroup.objectives.workspace import Objective, all_objectives
+
+T = TypeVar("T")
+
+LEDGER = "ledger.jsonl"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    workspace: Path
+    objective: Objective | None
+
+    @property
+    def folder(self) -> Path:
+        return _home(self.workspace, self.objective) / self.id
+
+    @property
+    def vault(self) -> Path:
+        state = os.environ.get("HDRGROUP_STATE") or "~/.local/state/hdrgroup"
+        return Path(state).expanduser().resolve() / "goals" / self.id
+
+    @property
+    def stop_file(self) -> Path:
+        return self.vault / "stop"
+
+    @property
+    def snapshots(self) -> Snapshots:
+        return Snapshots(self.workspace, self.vault / "snapshots")
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.folder / LEDGER, self.vault)
+
+    def state(self) -> State:
+        return replay(self.ledger().read().entries)
+
+    def spec(self) -> Spec:
+        return _load(self.vault / "spec.json", Spec)
+
+    def save_spec(self, spec: Spec) -> None:
+        files.write_bytes(self.vault / "spec.json", msgspec.json.encode(spec))
+
+    def added(self) -> list[Aim]:
+        """Every sub-goal, oldest first, whether or not the run has seen it."""
+        return [_load(path, Aim) for path in sorted(self.vault.glob("added/[0-9]*.json"))]
+
+    def add(self, aim: Aim) -> None:
+        path = self.vault / f"added/{new_id(datetime.now(UTC))}.json"
+        files.write_bytes(path, msgspec.json.encode(aim))
+
+    def is_live(self) -> bool:
+        return is_locked(self.vault / "lock")
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Be the one run of the objective, or the one free-text run of the workspace."""
+        home = self.folder.parent
+        files.write_text(home / ".gitignore", "*\n")
+        with (home / "lock").open("wb") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                what = self.objective.slug if self.objective else "this folder"
+                raise HdrGroupError(
+                    f"another goal run holds {what}: wait, or end it with `hdrgroup goal stop`"
+                ) from error
+            self.vault.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with (self.vault / "lock").open("wb") as alive:
+                fcntl.flock(alive, fcntl.LOCK_EX)
+                self.stop_file.unlink(missing_ok=True)
+                yield
+
+
+def new_run(workspace: Path, objective: Objective | None) -> Run:
+    run = Run(new_id(datetime.now(UTC)), workspace, objective)
+    if run.vault.is_relative_to(workspace.resolve()):
+        raise HdrGroupError(
+            f"the run's key would lie in the workspace, at {run.vault}: "
+            "work in a project's folder, or set HDRGROUP_STATE to a folder outside this one"
+        )
+    return run
+
+
+def all_runs(workspace: Path) -> list[Run]:
+    """Oldest first."""
+    runs = [
+        Run(folder.name, workspace, objective)
+        for objective in (None, *all_objectives(workspace))
+        for folder in _home(workspace, objective).glob("*/")
+    ]
+    return sorted(runs, key=lambda run: run.id)
+
+
+def find_run(workspace: Path, name: str | None = None) -> Run:
+    """The latest run, or the latest of an objective, or the one whose id ends so."""
+    runs = all_runs(workspace)
+    if name:
+        ours = [run for run in runs if run.objective and run.objective.slug == name]
+        runs = ours or [run for run in runs if run.id.endswith(name)]
+    if not runs:
+        raise HdrGroupError(
+            f"there is no goal run {f'{name} ' if name else ''}in {workspace.resolve()}: "
+            "go to the project's folder, or start one with `hdrgroup goal run`"
+        )
+    return runs[-1]
+
+
+def _home(workspace: Path, objective: Objective | None) -> Path:
+    return (objective.artifacts if objective else workspace / ".hdrgroup") / "goals"
+
+
+def _load(path: Path, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (msgspec.DecodeError, FileNotFoundError) as error:
+        raise HdrGroupError(f"{path} is missing or damaged: start a new run") from error

@@ -1,0 +1,71 @@
+"""A goal run's settings: `configs/goal.yaml`, then the objective's budgets, then overrides."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import yaml
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from hdrgroup.agents.agent import AgentSettings
+from hdrgroup.config import build, compose
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.goals.budgets import Budgets
+from hdrgroup.goals.judge import Judge
+from hdrgroup.objectives.workspace import Objective, read_page
+
+_UNREADABLE = (OmegaConfBaseException, yaml.YAMLError, AssertionError, TypeError, ValueError)
+
+
+@dataclass(frozen=True)
+class GoalSettings:
+    """`configs/goal.yaml` explains each."""
+
+    agent: AgentSettings = field(default_factory=AgentSettings)
+    budgets: Budgets = field(default_factory=Budgets)
+    patience: int = 8
+    check_minutes: float = 120.0
+    interfaces: tuple[str, ...] = ()
+    judges: tuple[Judge, ...] = ()
+    judge_seconds: float = 180.0
+    judge_diff_characters: int = 8000
+    protected: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("patience", "check_minutes", "judge_seconds", "judge_diff_characters"):
+            if not 0 < getattr(self, name) < math.inf:
+                raise HdrGroupError(f"bad setting: {name} must be above 0")
+
+
+def load_goal_settings(objective: Objective | None, overrides: Sequence[str] = ()) -> GoalSettings:
+    own = _own_budgets(objective.budgets_file) if objective else []
+    return build(GoalSettings, compose("goal", [*own, *overrides]))
+
+
+def overridden(settings: GoalSettings, overrides: Sequence[str]) -> GoalSettings:
+    """For a run that resumes. It does not read `configs/` again, which its agent could edit."""
+    try:
+        changes = OmegaConf.from_dotlist(list(overrides))
+        values = OmegaConf.to_container(OmegaConf.merge(asdict(settings), changes))
+    except _UNREADABLE as error:
+        raise HdrGroupError(f"bad setting in {' '.join(overrides)}: write key=value") from error
+    if blank := [each for each in overrides if each.startswith("budgets.") and each.endswith("=")]:
+        raise HdrGroupError(f"bad setting: {blank[0]} needs a number")
+    return build(GoalSettings, values)
+
+
+def _own_budgets(path: Path) -> list[str]:
+    """As overrides."""
+    if not path.exists():
+        return []
+    try:
+        values = OmegaConf.to_container(OmegaConf.create(read_page(path)))
+        build(Budgets, values, "budgets")
+    except (HdrGroupError, *_UNREADABLE) as error:
+        cause = " ".join(str(error).split())
+        raise HdrGroupError(f"{path}: {cause}. Write lines like `turns: 200`") from error
+    assert isinstance(values, dict)
+    return [f"budgets.{name!s}={json.dumps(limit)}" for name, limit in values.items()]

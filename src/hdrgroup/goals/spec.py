@@ -1,0 +1,34 @@
+"""What a run was asked to do, and what stood in the workspace when it began."""
+
+from dataclasses import dataclass
+
+from hdrgroup.agents.family import Family
+from hdrgroup.goals.protected import Pins
+from hdrgroup.goals.settings import GoalSettings
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Aim:
+    """An outcome in words. If it has checks, they decide it; if not, a judge does."""
+
+    text: str
+    checks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    slug: str | None  # the objective, if there is one
+    aims: tuple[Aim, ...]  # a free-text goal, or checks on top of the objective's
+    settings: GoalSettings
+    mode: str = "turns"  # a key of `loop.MODES`
+
+
+@dataclass(frozen=True)
+class Spec:
+    request: Request
+    pins: Pins
+    snapshot: str
+    family: Family  # every process that the run starts
+    version: int = FORMAT_VERSION

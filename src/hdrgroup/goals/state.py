@@ -1,0 +1,128 @@
+"""Where a run stands. It is never saved: it is what the ledger's events add up to."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import reduce
+from operator import or_
+
+import msgspec
+
+from hdrgroup.agents.agent import Conversation, Task
+from hdrgroup.goals import events
+from hdrgroup.goals.budgets import Gauge
+from hdrgroup.goals.ledger import Entry
+from hdrgroup.goals.spec import Aim, Request
+from hdrgroup.objectives.measure import Outcome
+
+
+@dataclass
+class State:
+    request: Request  # with any secret removed, so it is only for show
+    added: list[Aim] = field(default_factory=list)
+    turns: int = 0
+    open_turns: set[int] = field(default_factory=set)
+    last_turn: events.TurnEnded | None = None
+    conversations: dict[str, Conversation] = field(default_factory=dict)  # by role
+    tasks: tuple[Task, ...] = ()
+    jobs: tuple[str, ...] = ()  # those that it is waiting for
+    tokens: Counter[str] = field(default_factory=Counter)  # by role
+    cost_usd: float = 0.0
+    unknown: set[str] = field(default_factory=set)  # budgets whose use was not all measured
+    seconds: float = 0.0
+    egress_bytes: int = 0
+    metered_at: float = 0.0  # when those two were, in seconds since the epoch
+    assessed: events.Assessed | None = None
+    best: dict[str, float] = field(default_factory=dict)  # each criterion's best standing
+    improved_at: int = 0  # the last turn that bettered one
+    ended: events.Ended | None = None
+
+    def apply(self, entry: Entry) -> events.Event:
+        match event := read_event(entry):
+            case events.Resumed(settings):
+                if self.ended and self.ended.ending == "stalled":
+                    self.improved_at = self.turns
+                self.request, self.ended = replace(self.request, settings=settings), None
+                self._abandon_turns()
+            case events.Added(aim):
+                self.added.append(aim)
+                self.improved_at = self.turns
+            case events.TurnStarted(turn):
+                self.turns = turn
+                self.open_turns.add(turn)
+            case events.Connected(role, conversation):
+                self.conversations[role] = conversation
+            case events.Spent(_, role, usage):
+                self.tokens[role] += usage.tokens or 0
+                self.cost_usd += usage.cost_usd or 0
+            case events.Planned(_, tasks):
+                self.tasks = tasks
+            case events.TurnEnded(turn):
+                self.last_turn = event
+                self.open_turns.discard(turn)
+                self.unknown.update(event.unknown)
+            case events.Waiting(jobs):
+                self.jobs = jobs
+            case events.Metered(seconds, egress_bytes):
+                self.seconds, self.egress_bytes = seconds, egress_bytes or self.egress_bytes
+                self.unknown.update(["egress_mb"] if egress_bytes is None else [])
+                self.metered_at = datetime.fromisoformat(entry["time"]).timestamp()
+            case events.Assessed():
+                self._note(event)
+            case events.Ended():
+                self.ended = event
+                self._abandon_turns()
+        return event
+
+    def gauges(self) -> list[Gauge]:
+        used = {
+            "turns": self.turns,
+            "tokens": self.tokens.total(),
+            "minutes": self.seconds / 60,
+            "files": self.assessed.files if self.assessed else 0,
+            "egress_mb": self.egress_bytes / 1e6,
+            "cost_usd": self.cost_usd,
+        }
+        unknown = set(self.unknown)
+        if self.open_turns:  # they may report only at their ends
+            unknown |= {"tokens", "cost_usd"}
+        if self.turns > (self.assessed.turn if self.assessed else 0):
+            unknown.add("files")
+        budgets = self.request.settings.budgets
+        return [
+            Gauge(name, getattr(budgets, name), used[name], name not in unknown) for name in used
+        ]
+
+    def _note(self, assessed: events.Assessed) -> None:
+        self.assessed = assessed
+        for outcome in assessed.outcomes:
+            if (now := _standing(outcome)) > self.best.get(outcome.criterion, -1):
+                self.best[outcome.criterion], self.improved_at = now, assessed.turn
+        if assessed.ruling and assessed.ruling.usage and assessed.ruling.usage.tokens is None:
+            self.unknown.add("tokens")
+
+    def _abandon_turns(self) -> None:
+        if self.open_turns:
+            self.unknown |= {"tokens", "cost_usd"}
+        self.open_turns, self.jobs = set(), ()
+
+
+def read_event(entry: Entry) -> events.Event:
+    event: events.Event = msgspec.convert(
+        entry["event"], reduce(or_, events.Event.__subclasses__())
+    )
+    return event
+
+
+def replay(entries: Sequence[Entry]) -> State:
+    started = msgspec.convert(entries[0]["event"], events.Started)
+    state = State(started.spec.request)
+    for entry in entries[1:]:
+        state.apply(entry)
+    return state
+
+
+def _standing(outcome: Outcome) -> float:
+    """From -1, with nothing to show, to 0 once it is met. A wider pass is no progress."""
+    return 0 if outcome.met else -1 if outcome.margin is None else outcome.margin
