@@ -24,6 +24,7 @@ class Cost:
     wall_seconds: float
     cpu_seconds: float  # of all threads
     peak_megabytes: float  # the most that the process has held, up to the end of this step
+    serial_seconds: float | None = None  # CPU time of the main thread, which no other core can take
 
 
 class Stopwatch(Watcher):
@@ -37,12 +38,14 @@ class Stopwatch(Watcher):
         self._stage = stage
         self._wall = time.perf_counter() - before.wall_seconds
         self._cpu = time.process_time() - before.cpu_seconds
+        self._serial = time.thread_time() - (before.serial_seconds or 0)
 
     def end(self) -> None:
         self.costs[self._stage] = Cost(
             time.perf_counter() - self._wall,
             time.process_time() - self._cpu,
             _megabytes(resource.getrusage(resource.RUSAGE_SELF)),
+            time.thread_time() - self._serial,
         )
 
 

@@ -83,6 +83,7 @@ def test_bench_reports_the_stages_the_process_and_the_floor(shoot, capsys):
     assert report["images"] == 7
     assert any("read" in stage for stage in report["stages"])
     assert report["solution"]["peak_megabytes"] > 10
+    assert all(stage["serial_seconds"] > 0 for stage in report["stages"].values())
     assert report["times_floor"] == report["solution"]["cpu_seconds"] / report["floor_cpu_seconds"]
     assert main(["bench", str(shoot[0])]) == 0
     assert capsys.readouterr().out.splitlines()[-1].split()[-1] == "1.00"

@@ -51,11 +51,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _print_table(costs: dict[str, benchmark.Cost], floor: float, images: int) -> None:
-    def row(name: str, wall: str, cpu: float, peak: str) -> None:
-        each = 1000 * cpu / images
-        print(f"{name:<20}{wall:>8}{cpu:>8.2f}{each:>14.2f}{cpu / floor:>9.2f}{peak:>9}".rstrip())
+    line = "{:<20}{:>8}{:>8}{:>14}{:>9}{:>10}{:>9}".format
 
-    print(f"{'':<20}{'wall s':>8}{'CPU s':>8}{'CPU ms/image':>14}{'x floor':>9}{'peak MB':>9}")
+    def spent(cpu: float) -> list[str]:
+        return [f"{figure:.2f}" for figure in (cpu, 1000 * cpu / images, cpu / floor)]
+
+    print(line("", "wall s", "CPU s", "CPU ms/image", "x floor", "serial s", "peak MB"))
     for name, cost in costs.items():
-        row(name, f"{cost.wall_seconds:.2f}", cost.cpu_seconds, f"{cost.peak_megabytes:,.0f}")
-    row("decode floor", "", floor, "")
+        wall, peak = f"{cost.wall_seconds:.2f}", f"{cost.peak_megabytes:,.0f}"
+        serial = "" if cost.serial_seconds is None else f"{cost.serial_seconds:.2f}"
+        print(line(name, wall, *spent(cost.cpu_seconds), serial, peak))
+    print(line("decode floor", "", *spent(floor), "", "").rstrip())

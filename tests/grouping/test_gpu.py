@@ -1,0 +1,60 @@
+"""The GPU must agree with the CPU. These run wherever MLX has a GPU."""
+
+import numpy as np
+import pytest
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.grouping.device import select
+from hdrgroup.grouping.embed import Embedder
+from hdrgroup.grouping.models import load_models
+from hdrgroup.grouping.neighbours import find_neighbours
+from hdrgroup.grouping.photos import load_photos
+from hdrgroup.grouping.settings import EmbeddingSettings
+from hdrgroup.training.lessons import Examples
+from hdrgroup.training.perceptrons import fit_classifier
+from hdrgroup.training.settings import TrainingSettings
+
+
+@pytest.fixture(autouse=True)
+def needs_a_gpu():
+    try:
+        select("gpu")
+    except HdrGroupError:
+        pytest.skip("MLX has no GPU here")
+    yield
+    select("auto")
+
+
+def on_each(work):
+    return [work(select(name)) for name in ("cpu", "gpu")]
+
+
+@pytest.mark.parametrize("kind", ["learned", "edges"])
+def test_embeddings_differ_only_by_rounding(rendered, kind):
+    embedder = Embedder(EmbeddingSettings(kind=kind), load_models().embedding)
+    cpu, gpu = on_each(lambda device: load_photos(rendered.paths, embedder, device, Watcher()))
+    assert np.abs(cpu.embeddings.astype(int) - gpu.embeddings).max() <= 1
+
+
+def test_neighbours_are_the_same():
+    embeddings = np.random.default_rng(0).integers(-30, 31, (1000, 288), np.int8)
+    settings = Settings().neighbours
+    cpu, gpu = on_each(lambda device: find_neighbours(embeddings, settings, device, Watcher()))
+    assert np.array_equal(cpu.pairs, gpu.pairs)
+    assert np.array_equal(cpu.similarities, gpu.similarities)
+
+
+def test_a_fitted_model_gives_the_same_odds():
+    rows = np.random.default_rng(0).normal(size=(1000, 3)).astype(np.float32)
+    examples = Examples(rows, rows[:, 0] > 0)
+    classifier = fit_classifier([examples], [1], TrainingSettings(steps=200))  # on the GPU
+    cpu, gpu = on_each(lambda device: classifier(rows))
+    assert np.allclose(cpu, gpu, atol=1e-3)
+    assert ((gpu > 0) == examples.same).mean() > 0.97
+
+
+def test_groups_are_the_same(rendered):
+    cpu, gpu = (group_photos(rendered.paths, Settings(device=name)) for name in ("cpu", "gpu"))
+    assert cpu.groups == gpu.groups
+    assert np.allclose(cpu.confidence, gpu.confidence, atol=0.02)
