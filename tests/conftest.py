@@ -1,4 +1,9 @@
+import shutil
+
+import numpy as np
 import pytest
+from PIL import Image, ImageDraw, ImageFilter
+from playwright.sync_api import sync_playwright
 
 import hdrgroup.grouping  # noqa: F401 (loads the fast BLAS before any test imports MLX)
 from hdrgroup.datasets.manifest import load_dataset
@@ -18,3 +23,29 @@ def rendered(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rendered") / "rooms"
     render(folder, 40, 9001)
     return load_dataset(folder)
+
+
+def draw_bracket(seed, stops=(-1.5, 0, 1.5)):
+    """Frames of one view of random boxes, dark to bright."""
+    random = np.random.default_rng(seed)
+    view = Image.new("L", (512, 384), 110)
+    for size in np.geomspace(200, 8, 250):
+        corner = random.uniform(-20, view.size)
+        box = [*corner, *(corner + random.uniform(0.3, 1, 2) * size)]
+        ImageDraw.Draw(view).rectangle(box, fill=int(random.integers(30, 200)))
+    grey = np.asarray(view.filter(ImageFilter.GaussianBlur(1)))[..., None] * [1, 0.95, 0.9]
+    frames = [grey * 2 ** (stop / 2.2) + random.normal(0, 1, grey.shape) for stop in stops]
+    return [Image.fromarray(frame.clip(0, 255).astype(np.uint8)) for frame in frames]
+
+
+@pytest.fixture(scope="session")
+def bracket():
+    return draw_bracket
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

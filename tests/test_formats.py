@@ -11,19 +11,24 @@ from hdrgroup.datasets.synthetic.shoot import RECIPE
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.runs import load_run
+from hdrgroup.goals import vault
+from hdrgroup.goals.spec import Spec
 from hdrgroup.grouping.models import load_models
 from hdrgroup.objectives.jobs import load_jobs
 from hdrgroup.objectives.measure import last_measured
 from hdrgroup.objectives.records import load_records
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.shoots.marks import read_mark
 
 READERS = {
     "runs/a/run.json": lambda objective, path: load_run(path.parent),
     "runs/a/experiment.json": lambda objective, path: load_records(objective),
     "jobs/a/job.json": lambda objective, path: load_jobs(objective),
     "checks/last.json": lambda objective, path: last_measured(objective),
+    "vault/spec.json": lambda objective, path: vault.load(path, Spec),
     "set/seal.json": lambda objective, path: read_seal(path.parent),
     "set/prepared.json": lambda objective, path: claim(path, version=1),
+    "export/.hdrgroup.json": lambda objective, path: read_mark(path.parent),
     f"set/{RECIPE}": lambda objective, path: DefaultSet(str(path.parent)).ready(),
 }
 

@@ -1,4 +1,4 @@
-"""Small brackets, and the ways to run the product as a real process."""
+"""A small shoot, and the ways to run the product as a real process."""
 
 import csv
 import os
@@ -7,38 +7,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter
 
 ROOT = Path(__file__).parents[2]
 
 
-def draw_bracket(seed, stops=(-1.5, 0, 1.5)):
-    """Frames of one view of random boxes, dark to bright."""
-    random = np.random.default_rng(seed)
-    view = Image.new("L", (512, 384), 110)
-    for size in np.geomspace(200, 8, 250):
-        corner = random.uniform(-20, view.size)
-        box = [*corner, *(corner + random.uniform(0.3, 1, 2) * size)]
-        ImageDraw.Draw(view).rectangle(box, fill=int(random.integers(30, 200)))
-    grey = np.asarray(view.filter(ImageFilter.GaussianBlur(1)))[..., None] * [1, 0.95, 0.9]
-    frames = [grey * 2 ** (stop / 2.2) + random.normal(0, 1, grey.shape) for stop in stops]
-    return [Image.fromarray(frame.clip(0, 255).astype(np.uint8)) for frame in frames]
-
-
 @pytest.fixture(scope="session")
-def bracket():
-    return draw_bracket
-
-
-@pytest.fixture(scope="session")
-def shoot(tmp_path_factory):
+def shoot(tmp_path_factory, bracket):
     """A folder of photos, which tests only read, and its true groups, dark to bright."""
     folder = tmp_path_factory.mktemp("images")
     groups = [["c.jpg", "a.jpg", "f.jpg"], ["g.jpg", "d.jpg", "b.jpg"], ["e.jpg"]]
     for seed, names in enumerate(groups):
-        for name, frame in zip(names, draw_bracket(seed), strict=False):
+        for name, frame in zip(names, bracket(seed), strict=False):
             frame.save(folder / name, quality=90)
     return folder, sorted(groups)
 

@@ -1,25 +1,15 @@
 """The page, in a real browser."""
 
-import shutil
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from hdrgroup.evaluation.report import write_report
 
 MARKUP = """"'><img src=x onerror=alert(1)><script>alert(2)&amp;{{ 1 }}"""
 DRAWN = "[...document.images].map(image => (image.loading = 'eager', image.decode()))"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

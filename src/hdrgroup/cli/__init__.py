@@ -13,6 +13,7 @@ from hdrgroup.cli.console import execute
 
 COMMANDS = {
     "group": ("hdrgroup.cli.group", "group folders of photos into brackets"),
+    "review": ("hdrgroup.cli.review", "check and correct the groups, in a browser"),
     "export": ("hdrgroup.cli.export", "make a folder for each group, ready to merge"),
     "score": ("hdrgroup.cli.score", "score predictions against a manifest"),
     "eval": ("hdrgroup.cli.eval", "check the gates on labelled data sets, and show every miss"),

@@ -2,7 +2,6 @@
 
 import filecmp
 import hashlib
-import json
 import os
 import shutil
 from collections.abc import Callable
@@ -13,10 +12,9 @@ from typing import Literal
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.shoots.finding import MARKER
+from hdrgroup.shoots.marks import is_free, read_mark, write_mark
 from hdrgroup.shoots.shoot import Group, Shoot
 
-FORMAT_VERSION = 1
 UNFINISHED = ".????????????.part.*"  # what `files.replacing` leaves if it is killed
 
 Method = Literal["copy", "link", "hard-link"]
@@ -27,7 +25,7 @@ Prefer = Literal["raw", "jpeg"] | None
 class Plan:
     out: Path
     method: Method
-    marker: str  # tells this export from any other
+    mark: str  # tells this export from any other
     sources: dict[Path, Path]  # by target
     lacking: list[Path]  # the targets that are not there yet
 
@@ -41,17 +39,15 @@ def plan_export(shoot: Shoot, out: Path, method: Method, prefer: Prefer = None) 
         folder = out / f"{number:0{digits}}_{min(group.files).stem[:40].strip(' .')}"
         sources |= {folder / name: source for name, source in _names(group, prefer).items()}
     layout = ascii([str(target.relative_to(out)) for target in sources]).encode()
-    recipe = {"version": FORMAT_VERSION, method: hashlib.sha256(layout).hexdigest()}
-    marker = f"{json.dumps(recipe)}\n"
-    _check_folder(out, marker)
+    mark = f"export by {method} of {hashlib.sha256(layout).hexdigest()[:16]}"
+    _check_folder(out, mark)
     lacking = [target for target, source in sources.items() if not _is_done(source, target)]
-    return Plan(out, method, marker, sources, lacking)
+    return Plan(out, method, mark, sources, lacking)
 
 
 def export(plan: Plan, on_progress: Callable[[int, int], None]) -> None:
     """Each file appears whole or not at all, so a run that was killed can be run again."""
-    if not _is_marked(plan.out, plan.marker):
-        files.write_text(plan.out / MARKER, plan.marker)
+    write_mark(plan.out, plan.mark)
     for folder in {plan.out, *(target.parent for target in plan.lacking)}:
         for leftover in folder.glob(UNFINISHED):
             leftover.unlink()
@@ -80,22 +76,15 @@ def _names(group: Group, prefer: Prefer) -> dict[str, Path]:
     return names
 
 
-def _check_folder(out: Path, marker: str) -> None:
-    if out.exists() and not out.is_dir():
-        raise HdrGroupError(f"{out} is a file: name a new or empty folder")
-    if not out.exists() or all(path.name.startswith(".") for path in out.iterdir()):
+def _check_folder(out: Path, mark: str) -> None:
+    if is_free(out) or (found := read_mark(out)) == mark:
         return
-    if not (out / MARKER).exists():
+    if not found:
         raise HdrGroupError(f"{out} already holds files: name a new or empty folder")
-    if not _is_marked(out, marker):
-        raise HdrGroupError(
-            f"{out} was made from other groups or with other options, and an export deletes "
-            "nothing: name a new folder, or delete that one"
-        )
-
-
-def _is_marked(out: Path, marker: str) -> bool:
-    return (out / MARKER).is_file() and (out / MARKER).read_bytes() == marker.encode()
+    raise HdrGroupError(
+        f"{out} was made from other groups or with other options, and an export deletes "
+        "nothing: name a new folder, or delete that one"
+    )
 
 
 def _is_done(source: Path, target: Path) -> bool:

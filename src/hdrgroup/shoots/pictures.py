@@ -35,8 +35,8 @@ class Picture:
     image: Image.Image  # never turned: a camera that points up or down turns within a bracket
     orientation: int
 
-    def upright(self, like: "Picture") -> Image.Image:
-        turn = _UPRIGHT.get(like.orientation)
+    def upright(self) -> Image.Image:
+        turn = _UPRIGHT.get(self.orientation)
         return self.image if turn is None else self.image.transpose(turn)
 
 
@@ -46,12 +46,6 @@ def read_picture(files: Sequence[Path], mode: str, least: tuple[int, int]) -> Pi
         with suppress(UnreadableError):
             return _read(path, mode, least)
     return _read(files[-1], mode, least)
-
-
-def encode(image: Image.Image, quality: int) -> bytes:
-    jpeg = io.BytesIO()
-    image.save(jpeg, "JPEG", quality=quality)
-    return jpeg.getvalue()
 
 
 @contextmanager

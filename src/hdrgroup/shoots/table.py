@@ -7,10 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import cast, get_args
 
+from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.datasets.predictions import COLUMNS, check_writable, write_rows
 from hdrgroup.datasets.tables import Row, as_typed, read_table
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.shoots.formats import pair_up
+from hdrgroup.shoots.labels import labels_beside
 from hdrgroup.shoots.shoot import Frame, Group, Review, Shoot, printable
 
 OPTIONAL = ("confidence", "review", "lookalike", "brightness", "folder")
@@ -25,6 +27,12 @@ def check_replaceable(path: Path) -> None:
         rows = read_table(path, COLUMNS, ["review"])
     if any(row.cells["review"] for row in rows):
         raise HdrGroupError(f"{path} holds a review: choose another --out, or delete it first")
+    if ((labels := labels_beside(path)) / MANIFEST).exists():
+        raise HdrGroupError(f"{labels} holds a review's labels: choose another --out, or move it")
+
+
+def has_our_header(path: Path) -> bool:
+    return path.read_bytes().splitlines()[0] == ",".join((*COLUMNS, *OPTIONAL)).encode()
 
 
 def write_shoot(path: Path, shoot: Shoot) -> None:

@@ -1,0 +1,1 @@
+"""The review page, and the server that shows it the photos and saves its corrections."""

@@ -1,0 +1,79 @@
+"""The pictures on the review page, each as a JPEG."""
+
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from hdrgroup.datasets.shrink import LONG_SIDE, QUALITY
+from hdrgroup.grouping.read import UnreadableError
+from hdrgroup.shoots.pictures import Picture, read_picture
+from hdrgroup.shoots.shoot import Frame
+
+THUMBNAIL = 384
+MOST_FUSED = 12  # frames. Each takes about 60 MB while it is fused
+
+
+def shrunk(frame: Frame) -> bytes:
+    """As the sensor saw it, in the hidden set's conditions: 1024 px and no metadata."""
+    return _read(frame)[0]
+
+
+def photo(frame: Frame, like: Frame) -> bytes:
+    return _encode(_upright(frame, like))
+
+
+def thumbnail(frame: Frame, like: Frame) -> bytes:
+    image = _upright(frame, like)
+    image.thumbnail((THUMBNAIL, THUMBNAIL))
+    return _encode(image)
+
+
+def levelled(frame: Frame, like: Frame) -> bytes:
+    """With the exposure evened out, so that in a blink only what moved is seen to change."""
+    return _encode(ImageOps.equalize(_upright(frame, like).convert("L")))
+
+
+def fused(frames: Sequence[Frame], like: Frame) -> bytes:
+    """Mertens' exposure fusion, with no alignment: whatever moved leaves a ghost."""
+    images = []
+    for frame in frames[:: -(-len(frames) // MOST_FUSED)]:
+        with suppress(UnreadableError):
+            images.append(_upright(frame, like))
+    if not images:
+        raise UnreadableError("none of these frames can be read")
+    layers = [np.asarray(image.resize(images[0].size)) for image in images]
+    # With no weight on contrast, the sharper of two edges does not hide the other.
+    blend = cv2.createMergeMertens(0, 0, 1).process(layers)
+    return _encode(Image.fromarray((np.asarray(blend).clip(0, 1) * 255).astype(np.uint8)))
+
+
+@lru_cache(maxsize=1000)  # about 150 KB each
+def _read(frame: Frame) -> tuple[bytes, int]:
+    picture = read_picture(frame.files, "RGB", (LONG_SIDE, LONG_SIDE // 2))
+    picture.image.thumbnail((LONG_SIDE, LONG_SIDE), Image.Resampling.LANCZOS)
+    return _encode(picture.image), picture.orientation
+
+
+def _open(frame: Frame) -> Picture:
+    jpeg, orientation = _read(frame)
+    return Picture(Image.open(io.BytesIO(jpeg)), orientation)
+
+
+def _upright(frame: Frame, like: Frame) -> Image.Image:
+    """Turned as `like` is, since a camera that points up or down turns within a bracket."""
+    picture = _open(frame)
+    with suppress(UnreadableError):
+        if (model := _open(like)).image.size == picture.image.size:
+            return Picture(picture.image, model.orientation).upright()
+    return picture.upright()
+
+
+def _encode(image: Image.Image) -> bytes:
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=QUALITY)
+    return jpeg.getvalue()
