@@ -73,7 +73,8 @@ def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
     for row in rows:
         file = find(root, row.cells["filename"])
         where = f"{path}, line {row.line}: {row.cells['filename']}"
-        if not (os.path.lexists(file) and file.is_relative_to(root)) or file.is_dir():
+        inside = file.is_relative_to(root) and ".." not in file.parts
+        if not (inside and os.path.lexists(file)) or file.is_dir():
             raise HdrGroupError(
                 f"{where} is not in {root}; give the photos' folder with --photos, "
                 "or delete the row"

@@ -1,0 +1,107 @@
+"""A camera that fills a card, and `hdrgroup group` to sort it."""
+
+import csv
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from PIL.ExifTags import IFD
+from PIL.ExifTags import Base as Tag
+
+from hdrgroup.cli import main
+
+
+def stamp(second):
+    return (datetime(2026, 5, 4, 10) + timedelta(seconds=second)).strftime("%Y:%m:%d %H:%M:%S")
+
+
+class Card:
+    def __init__(self, folder):
+        self.folder, self.table = folder / "card", folder / "groups.csv"
+        self.folder.mkdir()
+
+    def save(self, name, frame, second=None, orientation=1, **settings):
+        """`settings` are EXIF tags by name, and `second` is the time since the shoot began."""
+        exif = Image.Exif()
+        if orientation != 1:
+            exif[Tag.Orientation] = orientation
+        if second is not None:
+            settings["DateTimeOriginal"] = stamp(second)
+        if settings:
+            exif.get_ifd(IFD.Exif).update({Tag[key]: value for key, value in settings.items()})
+        noted = settings or orientation != 1
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        frame.save(self.folder / name, quality=92, exif=exif.tobytes() if noted else b"")
+        return name
+
+    def burst(self, prefix, frames, second=None, **settings):
+        """Frames one second apart. Each setting has a value for each frame."""
+        return [
+            self.save(
+                f"{prefix}{turn}.jpg",
+                frame,
+                None if second is None else second + turn,
+                **{key: values[turn] for key, values in settings.items()},
+            )
+            for turn, frame in enumerate(frames)
+        ]
+
+    def save_raw(self, name, frame, second=0, preview=None, orientation=1):
+        """A DNG of a Bayer sensor that saw `frame`, with a preview if one is given."""
+        linear = (np.asarray(frame) / 255) ** 2.2 * 65535
+        rows, columns = np.indices(linear.shape[:2])
+        mosaic = linear[rows, columns, rows % 2 + columns % 2].astype(np.uint16)
+        camera = [
+            (Tag.DNGVersion, "B", 4, (1, 4, 0, 0)),
+            (Tag.UniqueCameraModel, "s", 0, "Test"),
+            (Tag.Orientation, "H", 1, orientation),
+            (Tag.DateTimeOriginal, "s", 0, stamp(second)),
+        ]
+        sensor = [(Tag.CFARepeatPatternDim, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
+        with tifffile.TiffWriter(self.folder / name) as dng:
+            if preview:
+                dng.write(np.asarray(preview), subfiletype=1, subifds=1, extratags=camera)
+            tags = sensor if preview else sensor + camera
+            dng.write(mosaic, photometric="cfa", subfiletype=0, extratags=tags)
+        return name
+
+    def group(self, *words):
+        assert main(["group", str(self.folder), "--out", str(self.table), *words]) == 0
+        return self.groups()
+
+    def list(self, groups, confidence=None):
+        """Write the table as `group` might have, right or wrong."""
+        rows = [
+            (name, number, confidence[number] if confidence else "", self.folder.name)
+            for number, names in enumerate(groups)
+            for name in names
+        ]
+        with self.table.open("w", newline="") as file:
+            csv.writer(file).writerows([("filename", "group_id", "confidence", "folder"), *rows])
+        return self.table
+
+    def rows(self):
+        with self.table.open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    def groups(self):
+        members = {}
+        for row in self.rows():
+            members.setdefault(row["group_id"], []).append(row["filename"])
+        return sorted(members.values())
+
+
+@pytest.fixture
+def card(tmp_path):
+    return Card(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def contents():
+    def contents(folder):
+        paths = filter(lambda path: path.is_file(), folder.rglob("*"))
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+    return contents

@@ -1,0 +1,138 @@
+"""Files as photographers bring them."""
+
+import shutil
+import sys
+
+import numpy as np
+import pillow_heif
+import pytest
+import tifffile
+from PIL import Image
+
+from hdrgroup.cli import main
+from hdrgroup.shoots.pictures import read_picture
+from hdrgroup.shoots.table import read_shoot
+
+
+def sixteen_bit(frame):
+    return Image.fromarray(np.asarray(frame.convert("L")).astype(np.uint16) * 257)
+
+
+def sixteen_bit_colour(frame, path):
+    tifffile.imwrite(path, np.asarray(frame).astype(np.uint16) * 257, photometric="rgb")
+
+
+FORMATS = {
+    "png_inside.jpg": lambda frame, path: frame.save(path, "PNG"),
+    "sixteen.png": lambda frame, path: sixteen_bit(frame).save(path),
+    "sixteen.tif": lambda frame, path: sixteen_bit(frame).save(path),
+    "colour.tiff": sixteen_bit_colour,
+    "cmyk.jpg": lambda frame, path: frame.convert("CMYK").save(path),
+    "progressive.jpg": lambda frame, path: frame.save(path, progressive=True),
+    "mpo.jpg": lambda frame, path: frame.save(path, "MPO", save_all=True, append_images=[frame]),
+    "grey.jpg": lambda frame, path: frame.convert("L").save(path),
+    "palette.png": lambda frame, path: frame.quantize().save(path),
+    "alpha.png": lambda frame, path: frame.convert("RGBA").save(path),
+    "web.webp": lambda frame, path: frame.save(path),
+    "phone.HEIC": lambda frame, path: pillow_heif.from_pillow(frame).save(path),
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_any_format_joins_its_bracket_in_order(card, bracket, name):
+    dark, middle, bright = bracket(0)
+    ends = card.burst("end", [dark, bright])
+    FORMATS[name](middle, card.folder / name)
+    assert card.group() == [[ends[0], name, ends[1]]]
+
+
+def test_raw_and_jpeg_pairs_stay_together(card, bracket):
+    names = []
+    for turn, frame in enumerate(bracket(0)):
+        names += card.save(f"D{turn}.JPG", frame, turn), card.save_raw(f"D{turn}.dng", frame, turn)
+    assert card.group() == [names]
+
+
+def test_namesakes_shot_an_hour_apart_are_no_pair(card, bracket):
+    card.save("D1.JPG", bracket(0)[1], 0)
+    card.save_raw("D1.DNG", bracket(1)[1], 3600)
+    assert card.group() == [["D1.DNG"], ["D1.JPG"]]
+
+
+def test_raw_files_alone_are_developed(card, bracket):
+    views = [
+        [card.save_raw(f"{view}-{turn}.dng", frame) for turn, frame in enumerate(bracket(view))]
+        for view in range(2)
+    ]
+    assert card.group() == views
+
+
+def test_a_raw_file_is_read_by_its_preview(card, bracket):
+    sensor, preview = bracket(0)[1], bracket(1)[1]
+    path = card.folder / card.save_raw("a.dng", sensor, preview=preview, orientation=6)
+    picture = read_picture([path], "RGB", (192, 128))
+    assert np.array_equal(picture.image, preview)
+    assert picture.upright().size == (384, 512)
+
+
+def test_a_turned_heic_is_read_as_its_sensor_saw_it(card, bracket):
+    pillow_heif.register_heif_opener()
+    frame = bracket(0)[1]
+    path = card.folder / card.save("a.heic", frame, orientation=6)
+    picture = read_picture([path], "RGB", (192, 128))
+    assert picture.orientation == 6
+    assert np.abs(np.asarray(picture.image, float) - np.asarray(frame)).mean() < 3
+
+
+def test_a_missing_extra_is_named_once_with_a_count(card, bracket, capsys, monkeypatch):
+    pair = [card.save("a.jpg", bracket(0)[1]), card.save_raw("a.dng", bracket(0)[1])]
+    for name in ("b.NEF", "c.CR3", "d.heic"):
+        (card.folder / name).write_bytes(b"never opened")
+    for module in ("rawpy", "pillow_heif"):
+        monkeypatch.setitem(sys.modules, module, None)
+    assert card.group() == [pair, ["b.NEF"], ["c.CR3"], ["d.heic"]]
+    raw, heic = capsys.readouterr().err.splitlines()
+    assert "2 RAW files" in raw and "'.[raw]'" in raw
+    assert "1 HEIC file " in heic and "'.[heic]'" in heic
+
+
+def test_one_name_in_two_folders(card, bracket):
+    names = [card.save(f"{folder}/DSC0001.JPG", bracket(ord(folder))[1]) for folder in "ab"]
+    assert card.group() == [[name] for name in names]
+    folders = [str(card.folder / name) for name in "baa"]
+    assert main(["group", *folders, "--out", str(card.table)]) == 0
+    assert card.groups() == [[name] for name in names]
+
+
+def test_clutter_is_not_taken_for_photos(card, bracket, capsys):
+    names = card.burst("IMG_", bracket(0))
+    for name in ("._IMG_1.JPG", ".DS_Store", "Thumbs.db", "IMG_1.xmp"):
+        (card.folder / name).write_bytes(b"\x00\x05\x16\x07")
+    card.save(".Trashes/old.jpg", bracket(1)[0])
+    (card.folder / "again").symlink_to(card.folder)
+    assert card.group() == [names]
+    assert not capsys.readouterr().err
+
+
+def test_names_are_written_back_exactly(card, bracket):
+    names = [" living room, 1.JPG", 'say "cheese".JPEG', "façade.Jpg", "fac\u0327ade 2.jpg"]
+    for name, frame in zip(names, bracket(0, (-2, -1, 0, 1)), strict=True):
+        card.save(name, frame)
+    assert card.group() == [names]
+    assert read_shoot(card.table).groups[0].files == [card.folder / name for name in names]
+
+
+def test_a_damaged_file_is_alone_with_a_warning(card, bracket, capsys):
+    names = card.burst("a", bracket(0), 0)
+    whole = (card.folder / names[1]).read_bytes()
+    broken = {"empty.jpg": b"", "half.jpg": whole[: len(whole) // 2], "x.nef": b"", "y.heic": b"?"}
+    for name, content in broken.items():
+        (card.folder / name).write_bytes(content)
+    assert card.group() == [names, *([name] for name in broken)]
+    warnings = capsys.readouterr().err.splitlines()
+    assert all(name in warning for name, warning in zip(broken, warnings, strict=True))
+
+
+def test_one_photo_under_two_names(card, bracket):
+    shutil.copy(card.folder / card.save("a.jpg", bracket(0)[1], 0), card.folder / "b.jpg")
+    assert card.group() == [["a.jpg", "b.jpg"]]

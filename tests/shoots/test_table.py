@@ -1,0 +1,56 @@
+import os
+
+import pytest
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.shoots.shoot import Frame, Group, Shoot
+from hdrgroup.shoots.table import read_shoot, write_shoot
+
+
+def test_any_name_comes_back_and_is_no_formula(card):
+    names = ["=1+1.jpg", "-a.jpg", "@b/c.jpg", "two\nlines.jpg", os.fsdecode(b"caf\xe9.jpg")]
+    paths = [card.folder / name for name in names]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    frames = [Frame((path,), 10.0) for path in paths]
+    groups = [Group(frames[1:], 0.25, paths[0], "confirmed"), Group(frames[:1])]
+    write_shoot(card.table, Shoot(card.folder, groups))
+    assert read_shoot(card.table) == Shoot(card.folder, groups)
+    assert not any(cell[:1] in tuple("=+-@") for row in card.rows() for cell in row.values())
+
+
+def test_a_table_moves_with_its_photos(card, tmp_path):
+    (card.folder / "a.jpg").touch()
+    write_shoot(
+        card.folder / "g.csv", Shoot(card.folder, [Group([Frame((card.folder / "a.jpg",))])])
+    )
+    moved = card.folder.rename(tmp_path / "moved")
+    assert read_shoot(moved / "g.csv").groups[0].files == [moved / "a.jpg"]
+
+
+def test_a_spreadsheet_may_have_saved_it(card):
+    (card.folder / "a.jpg").touch()
+    card.table.write_text(
+        "My shoot\n\nGroup ID;Filename;Confidence;Review\nhall;a.jpg;0,5;Confirmed"
+    )
+    (group,) = read_shoot(card.table, card.folder).groups
+    assert (group.confidence, group.review) == (0.5, "confirmed")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("", "lists no photos"),
+        ("gone.jpg,1", "line 2: gone.jpg is not in .* --photos"),
+        ("../groups.csv,1", "line 2: ../groups.csv is not in"),
+        ("a.jpg,1\na.jpg,2", "line 3: a.jpg is on line 2 too"),
+        ("a.jpg,1,high", "confidence is high"),
+        ("a.jpg,1,1,yes", "review is yes"),
+    ],
+)
+def test_a_mistake_is_named(card, rows, cause):
+    (card.folder / "a.jpg").touch()
+    card.table.write_text(f"filename,group_id,confidence,review\n{rows}")
+    with pytest.raises(HdrGroupError, match=cause):
+        read_shoot(card.table, card.folder)
