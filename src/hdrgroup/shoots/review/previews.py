@@ -1,6 +1,8 @@
 """The pictures on the review page, each as a JPEG."""
 
 import io
+import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -15,7 +17,9 @@ from hdrgroup.shoots.pictures import Picture, read_picture
 from hdrgroup.shoots.shoot import Frame
 
 THUMBNAIL = 384
-MOST_FUSED = 12  # frames. Each takes about 60 MB while it is fused
+FUSED_IN_FULL = 7  # frames. More are fused smaller, in the same time and memory
+
+_turns: defaultdict[Frame, threading.Lock] = defaultdict(threading.Lock)
 
 
 def shrunk(frame: Frame) -> bytes:
@@ -40,10 +44,10 @@ def levelled(frame: Frame, like: Frame) -> bytes:
 
 def fused(frames: Sequence[Frame], like: Frame) -> bytes:
     """Mertens' exposure fusion, with no alignment: whatever moved leaves a ghost."""
-    images = []
-    for frame in frames[:: -(-len(frames) // MOST_FUSED)]:
+    scale, images = min(FUSED_IN_FULL / len(frames), 1) ** 0.5, []
+    for frame in frames:
         with suppress(UnreadableError):
-            images.append(_upright(frame, like))
+            images.append(ImageOps.scale(_upright(frame, like), scale))
     if not images:
         raise UnreadableError("none of these frames can be read")
     layers = [np.asarray(image.resize(images[0].size)) for image in images]
@@ -52,8 +56,13 @@ def fused(frames: Sequence[Frame], like: Frame) -> bytes:
     return _encode(Image.fromarray((np.asarray(blend).clip(0, 1) * 255).astype(np.uint8)))
 
 
-@lru_cache(maxsize=1000)  # about 150 KB each
 def _read(frame: Frame) -> tuple[bytes, int]:
+    with _turns[frame]:  # a filmstrip's requests come at once, and all need its middle frame
+        return _decode(frame)
+
+
+@lru_cache(maxsize=1000)  # about 150 KB each
+def _decode(frame: Frame) -> tuple[bytes, int]:
     picture = read_picture(frame.files, "RGB", (LONG_SIDE, LONG_SIDE // 2))
     picture.image.thumbnail((LONG_SIDE, LONG_SIDE), Image.Resampling.LANCZOS)
     return _encode(picture.image), picture.orientation

@@ -2,7 +2,7 @@
 
 import { groupOf, marked, moved } from "./edits.js";
 import { finish, save } from "./saving.js";
-import { drawFrames, drawStrips, middle } from "./strips.js";
+import { drawRival, drawStrips, middle } from "./strips.js";
 import { view } from "./viewer.js";
 
 export const state = {
@@ -116,10 +116,7 @@ export function draw() {
   const { groups, frames, mode } = state;
   drawStrips(state);
   view(mode, framesInView(), middle(current().frames), frames);
-
-  const other = rival();
-  element("#rival").classList.toggle("none", !other);
-  element("#rival .frames").replaceChildren(...(other ? drawFrames(other, frames) : []));
+  drawRival(rival(), frames);
 
   const reviewed = groups.filter((group) => group.review).length;
   Object.assign(element("#progress"), { max: groups.length, value: reviewed });

@@ -1,6 +1,9 @@
 // Draws the filmstrips. A group that has not changed keeps its element, and so its pictures.
 
+const MARKS = { "": "Confirm", confirmed: "✓ Confirmed", corrected: "✓ Corrected" };
+
 const drawn = new WeakMap();
+let drawnRival = null;
 
 const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 const baseName = (name) => name.split("/").at(-1);
@@ -8,7 +11,7 @@ const baseName = (name) => name.split("/").at(-1);
 /** The frame that stands for a group, and that decides which way up its pictures are. */
 export const middle = (keys) => keys[keys.length >> 1];
 
-export function drawFrames(group, frames) {
+function drawFrames(group, frames) {
   return group.frames.map((key) => {
     const element = copyOf("frame");
     const [name, ...partners] = frames[key].names;
@@ -28,9 +31,11 @@ function drawStrip(group, frames) {
   const { confidence, review, frames: keys } = group;
   element.dataset.key = middle(keys);
   element.classList.toggle("reviewed", review !== "");
-  write("h2", keys.map((key) => frames[key].names[0]).sort()[0]);
-  write(".count", keys.length === 1 ? "1 frame" : `${keys.length} frames`);
-  write("[data-do=mark]", { confirmed: "✓ Confirmed", corrected: "✓ Corrected" }[review] ?? "Confirm");
+  const folders = keys.map((key) => frames[key].names[0]).sort()[0].split("/");
+  write("h2", folders.pop());
+  const count = keys.length === 1 ? "1 frame" : `${keys.length} frames`;
+  write(".count", folders.length ? `${count} in ${folders.join("/")}` : count);
+  write("[data-do=mark]", MARKS[review]);
   if (confidence !== null) {
     write(".confidence", `${Math.min(Math.floor(confidence * 1000), 999) / 10}% sure`);
     const level = confidence < 0.7 ? "low" : confidence < 0.98 ? "fair" : "high";
@@ -38,6 +43,15 @@ function drawStrip(group, frames) {
   }
   element.querySelector(".frames").append(...drawFrames(group, frames));
   return element;
+}
+
+export function drawRival(group, frames) {
+  if (group === drawnRival) return;
+  drawnRival = group;
+  const panel = document.getElementById("rival");
+  const content = group ? drawFrames(group, frames) : ["No other group came close to this one."];
+  panel.querySelector(".frames").replaceChildren(...content);
+  for (const button of panel.querySelectorAll(".bar button")) button.disabled = !group;
 }
 
 export function drawStrips({ groups, frames, cursor, selection }) {

@@ -3,7 +3,7 @@
 const BLINK_MILLISECONDS = 450;
 const HINTS = {
   photo: "",
-  blink: "Exposures are evened out: in one bracket, nothing jumps",
+  blink: "Exposures are evened out, so that movement stands out",
   fused: "Not aligned: what moved leaves a ghost",
 };
 
@@ -11,7 +11,7 @@ let showing;
 let timer;
 
 async function picture(source, caption) {
-  const image = Object.assign(new Image(), { src: source, alt: caption });
+  const image = Object.assign(new Image(), { fetchPriority: "high", src: source, alt: caption });
   await image.decode();
   return image;
 }
@@ -22,7 +22,7 @@ export async function view(mode, keys, like, frames) {
   const kind = mode === "blink" ? "level" : "photo";
   const wanted =
     mode === "fused"
-      ? [[`fused/${like}/${keys.join("/")}`, `Frames fused: ${keys.length}`]]
+      ? [[`fused/${like}/${keys.join("/")}`, keys[1] ? `${keys.length} frames, fused` : name(keys[0])]]
       : keys.map((key) => [`${kind}/${like}/${key}`, name(key)]);
   if (showing === String(wanted)) return;
   const mine = (showing = String(wanted));
