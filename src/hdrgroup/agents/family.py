@@ -27,6 +27,12 @@ class Family:
     def environment(self) -> dict[str, str]:
         return {self.mark: "1"}
 
+    def has(self, pid: int) -> bool:
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            return process.create_time() >= self.since and self.mark in process.environ()
+        return False
+
     def end(self, spare: Collection[int] = ()) -> None:
         """Ask, then insist. The processes in `spare` live on, and so do their children."""
         for how in (signal.SIGTERM, signal.SIGKILL, signal.SIGKILL):  # members may fork as they go
@@ -45,13 +51,12 @@ class Family:
 
     def _members(self, spare: Collection[int]) -> set[psutil.Process]:
         members, spared = set(), set()
-        for pid in set(psutil.pids()) - {os.getpid()}:
+        for pid in filter(self.has, set(psutil.pids()) - {os.getpid()}):
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
-                if process.create_time() >= self.since and self.mark in process.environ():
-                    branch = {process, *process.children(recursive=True)}
-                    members |= branch
-                    spared |= branch if pid in spare else set()
+                branch = {process, *process.children(recursive=True)}
+                members |= branch
+                spared |= branch if pid in spare else set()
         return members - spared
 
 

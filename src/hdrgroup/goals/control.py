@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +23,6 @@ from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.spec import Aim, Request, Spec
 from hdrgroup.goals.state import State
 from hdrgroup.objectives.goal import load_goal
-from hdrgroup.objectives.jobs import live_jobs
 from hdrgroup.objectives.workspace import open_objective
 
 STOP_SECONDS = 120
@@ -42,7 +42,7 @@ def start(
     run = new_run(workspace, objective)
     with run.held():
         for earlier in [each for each in all_runs(workspace) if each.objective == objective][-1:]:
-            if earlier.vault.exists():
+            with suppress(HdrGroupError):  # its vault may be gone
                 _end_orphans(earlier)
         pins = pin(workspace, request.settings.protected, objective, counting)
         spec = Spec(request, pins, run.snapshots.take(), Family())
@@ -115,5 +115,4 @@ def _require_open(run: Run, state: State) -> None:
 
 def _end_orphans(run: Run) -> None:
     """An agent that outlived a crash must not work beside the next. Its experiments may."""
-    jobs = live_jobs(run.objective) if run.objective else []
-    run.spec().family.end(spare=[job.pid for job in jobs if job.log])
+    run.spec().family.end(spare=[job.pid for job in run.jobs() if job.log])

@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from hdrgroup.agents.agent import Tick, Usage
 from hdrgroup.agents.child import TICK_SECONDS
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.objectives.redaction import SECRET_NAME
 
 Verdict = Literal["satisfied", "continue", "failed"]
 
@@ -52,6 +53,12 @@ class Judge:
             raise HdrGroupError(
                 "bad setting: a judge's url looks like http://localhost:8080/v1, "
                 "and any key goes in the variable that its key_variable names"
+            )
+        name = self.key_variable
+        if name and not (name.isidentifier() and SECRET_NAME.search(name)):
+            raise HdrGroupError(
+                "bad setting: a judge's key_variable is the name of a variable, with KEY or TOKEN "
+                "in it, which keeps its value out of the record"
             )
 
 

@@ -17,6 +17,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.goals.vault import load, save
 from hdrgroup.objectives.redaction import redact
 
 FORMAT_VERSION = 1
@@ -30,6 +31,12 @@ class Audit:
     faults: list[str] = field(default_factory=list)
     torn: int = 0  # bytes at the end, from a write that a crash cut short
     last_hash: str = ""
+
+
+@dataclass(frozen=True)
+class _Head:
+    length: int
+    hash: str
 
 
 class Ledger:
@@ -82,7 +89,7 @@ class Ledger:
 
     def audit(self) -> Audit:
         key = self._key().public_key()
-        head = json.loads(self._head_file.read_bytes())  # first, as a writer may be at work
+        head = load(self._head_file, _Head)  # first, as a writer may be at work
         *lines, torn = (self.path.read_bytes() if self.path.exists() else b"").split(b"\n")
         audit = Audit(torn=len(torn), last_hash=_hash(lines[-1]) if lines else "")
         hashes: dict[int, str] = {}
@@ -101,14 +108,14 @@ class Ledger:
 
         # Signed entries can still come from another history of the run.
         links = [(entry["number"] - 1, entry["previous"]) for entry in audit.entries]
-        for number, expected in dict.fromkeys([*links, (head["length"], head["hash"])]):
+        for number, expected in dict.fromkeys([*links, (head.length, head.hash)]):
             if hashes.get(number, expected) != expected:
                 audit.faults.append(f"entry {number} was replaced")
         last = max([highest, *changed])
         absent = set(range(1, last)) - hashes.keys() - changed
         audit.faults += [f"entry {number} is missing" for number in sorted(absent)]
-        if last < head["length"]:
-            audit.faults.append(f"its tail was cut: it ends at entry {last} of {head['length']}")
+        if last < head.length:
+            audit.faults.append(f"its tail was cut: it ends at entry {last} of {head.length}")
         return audit
 
     def _key(self) -> Ed25519PrivateKey:
@@ -120,8 +127,7 @@ class Ledger:
         return Ed25519PrivateKey.from_private_bytes(self._key_file.read_bytes())
 
     def _save_head(self) -> None:
-        head = {"version": FORMAT_VERSION, "length": self._length, "hash": self._last_hash}
-        files.write_text(self._head_file, json.dumps(head))
+        save(self._head_file, _Head(self._length, self._last_hash))
 
 
 def _signed(line: bytes, key: Ed25519PublicKey) -> Entry | None:

@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from hdrgroup.agents.agent import TurnFailed
 from hdrgroup.agents.backends import open_agent
-from hdrgroup.agents.child import TICK_SECONDS
 from hdrgroup.goals.assess import assess
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.events import Assessed, Ended, Waiting
 from hdrgroup.goals.prompt import turn_prompt
 from hdrgroup.goals.session import Session, Stopped
 from hdrgroup.goals.turns import EXECUTOR, take_turn
-from hdrgroup.objectives.jobs import is_live, live_jobs
+
+SECONDS_BETWEEN_LOOKS = 0.5  # at the jobs that it waits for
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +48,14 @@ def pursue(session: Session) -> Ended:
 
 
 def wait_for_jobs(session: Session) -> None:
-    objective = session.run.objective
-    while objective and (jobs := tuple(job.id for job in live_jobs(objective))):
-        session.record(Waiting(jobs))
-        while any(is_live(objective, job) for job in jobs):
-            session.tick()
-            time.sleep(TICK_SECONDS)
-        session.record(Waiting(()))
+    while True:
+        jobs = tuple(job.id for job in session.run.jobs())
+        if jobs != session.state.jobs:
+            session.record(Waiting(jobs))
+        if not jobs:
+            return
+        session.tick()
+        time.sleep(SECONDS_BETWEEN_LOOKS)
 
 
 def _loop(session: Session, step: Callable[[Session], None]) -> Ended:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup.datasets.folders import list_files
-from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files, load_dataset
-from hdrgroup.datasets.seal import USES, read_seal
+from hdrgroup.datasets.manifest import ERRATA, IMAGES, MANIFEST, label_files, load_dataset
+from hdrgroup.datasets.seal import SEAL, USES, read_seal
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, load_eval_config, uncounted
 from hdrgroup.objectives.criteria import gates_by_dataset
@@ -49,13 +49,13 @@ def pin(
     """Fingerprint them as they stand. The objective may belong to another checkout."""
     if outside := [each for each in patterns if not each or Path(each).is_absolute()]:
         raise HdrGroupError(f"cannot protect {outside[0]!r}: give a path from the project's folder")
+    datasets = _scored(objective, counting) if objective else []
+    present = [use for folder in datasets for use in (folder / USES).glob("*")]
     if objective:
-        datasets = _scored(objective, counting)
-        present = [objective.goal_file, objective.budgets_file, *_check_scripts(objective)]
-        present += [use for folder in datasets for use in (folder / USES).glob("*")]
-    else:
+        present += [objective.goal_file, objective.budgets_file, *_check_scripts(objective)]
+    if not datasets:  # a command may score any of them
         manifests = workspace.glob(f"data/*/{MANIFEST}")
-        datasets, present = [], [path for each in manifests for path in label_files(each.parent)]
+        present += [each.parent / name for each in manifests for name in (MANIFEST, ERRATA, SEAL)]
     pins = Pins(tuple(patterns), tuple(sorted(_names(workspace, datasets))), {})
     names = _names(workspace, [*present, *_scan(workspace, pins)])
     pins.hashes.update({name: _hash(workspace / name) for name in sorted(names)})

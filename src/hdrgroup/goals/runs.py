@@ -1,19 +1,12 @@
-"""Where a run keeps its files, and how it is found, held and spoken to.
-
-The ledger lies in the workspace. All that the agent must not touch lies outside it, in the run's
-vault: the key, the spec, the snapshots and the user's messages.
-"""
+"""Where a run keeps its files, and how it is found, held and spoken to."""
 
 import fcntl
-import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
-
-import msgspec
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
@@ -22,10 +15,9 @@ from hdrgroup.goals.ledger import Ledger
 from hdrgroup.goals.snapshots import Snapshots
 from hdrgroup.goals.spec import Aim, Spec
 from hdrgroup.goals.state import State, replay
-from hdrgroup.objectives.jobs import is_locked
+from hdrgroup.goals.vault import load, save, vault_of
+from hdrgroup.objectives.jobs import Job, is_locked, live_jobs
 from hdrgroup.objectives.workspace import Objective, all_objectives
-
-T = TypeVar("T")
 
 LEDGER = "ledger.jsonl"
 
@@ -42,8 +34,7 @@ class Run:
 
     @property
     def vault(self) -> Path:
-        state = os.environ.get("HDRGROUP_STATE") or "~/.local/state/hdrgroup"
-        return Path(state).expanduser().resolve() / "goals" / self.id
+        return vault_of(self.id)
 
     @property
     def stop_file(self) -> Path:
@@ -60,21 +51,30 @@ class Run:
         return replay(self.ledger().read().entries)
 
     def spec(self) -> Spec:
-        return _load(self.vault / "spec.json", Spec)
+        return load(self.vault / "spec.json", Spec)
 
     def save_spec(self, spec: Spec) -> None:
-        files.write_bytes(self.vault / "spec.json", msgspec.json.encode(spec))
+        save(self.vault / "spec.json", spec)
 
     def added(self) -> list[Aim]:
         """Every sub-goal, oldest first, whether or not the run has seen it."""
-        return [_load(path, Aim) for path in sorted(self.vault.glob("added/[0-9]*.json"))]
+        return [load(path, Aim) for path in sorted(self.vault.glob("added/[0-9]*.json"))]
 
     def add(self, aim: Aim) -> None:
-        path = self.vault / f"added/{new_id(datetime.now(UTC))}.json"
-        files.write_bytes(path, msgspec.json.encode(aim))
+        save(self.vault / f"added/{time.time_ns()}.json", aim)
 
     def is_live(self) -> bool:
         return is_locked(self.vault / "lock")
+
+    def jobs(self) -> list[Job]:
+        """The live jobs of its objective, and those that it has started in any other."""
+        family = self.spec().family
+        return [
+            job
+            for objective in all_objectives(self.workspace)
+            for job in live_jobs(objective)
+            if objective == self.objective or family.has(job.pid)
+        ]
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -132,10 +132,3 @@ def find_run(workspace: Path, name: str | None = None) -> Run:
 
 def _home(workspace: Path, objective: Objective | None) -> Path:
     return (objective.artifacts if objective else workspace / ".hdrgroup") / "goals"
-
-
-def _load(path: Path, kind: type[T]) -> T:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
-    except (msgspec.DecodeError, FileNotFoundError) as error:
-        raise HdrGroupError(f"{path} is missing or damaged: start a new run") from error

@@ -29,7 +29,8 @@ class Snapshots:
         return self._git("write-tree").strip()
 
     def changed(self, before: str, after: str) -> list[str]:
-        return self._git("diff-tree", "-rz", "--name-only", before, after).split("\0")[:-1]
+        names = self._git("diff-tree", "-r", "-z", "--name-only", before, after)
+        return names.split("\0")[:-1]
 
     def diff(self, before: str, after: str) -> str:
         """A list of the files, then the patch."""

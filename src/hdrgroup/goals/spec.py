@@ -6,8 +6,6 @@ from hdrgroup.agents.family import Family
 from hdrgroup.goals.protected import Pins
 from hdrgroup.goals.settings import GoalSettings
 
-FORMAT_VERSION = 1
-
 
 @dataclass(frozen=True)
 class Aim:
@@ -31,4 +29,3 @@ class Spec:
     pins: Pins
     snapshot: str
     family: Family  # every process that the run starts
-    version: int = FORMAT_VERSION

@@ -10,6 +10,7 @@ from operator import or_
 import msgspec
 
 from hdrgroup.agents.agent import Conversation, Task
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import Gauge
 from hdrgroup.goals.ledger import Entry
@@ -116,6 +117,8 @@ def read_event(entry: Entry) -> events.Event:
 
 
 def replay(entries: Sequence[Entry]) -> State:
+    if not entries:
+        raise HdrGroupError("this run has recorded nothing, not even its start: start a new one")
     started = msgspec.convert(entries[0]["event"], events.Started)
     state = State(started.spec.request)
     for entry in entries[1:]:

@@ -41,7 +41,7 @@ def add_checks(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=some_text,
         metavar="CMD",
-        help="a command that must exit with 0, in place of a judge of the text; may be repeated",
+        help="a command that must exit with 0, which makes a judge needless; may be repeated",
     )
 
 

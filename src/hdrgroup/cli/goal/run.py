@@ -40,8 +40,9 @@ def run(args: argparse.Namespace) -> int:
         if Path(pattern).is_absolute() or not any(workspace.glob(pattern)):
             raise HdrGroupError(f"--protect {pattern} matches nothing: give a path from here")
     settings = replace(settings, protected=(*settings.protected, *args.protect))
-    aim = Aim("" if objective else args.goal, tuple(args.check))
-    aims = (aim,) if aim.text or aim.checks else ()
+    text, checks = "" if objective else args.goal, tuple(args.check)
+    wanted = [Aim(text), Aim("", checks)] if args.judge else [Aim(text, checks)]
+    aims = tuple(aim for aim in wanted if aim.text or aim.checks)
     request = Request(objective.slug if objective else None, aims, settings)
     return conclude(lambda: control.start(workspace, request, _announce, narrate, counting))
 
