@@ -49,3 +49,25 @@ def browser():
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+def sixteen_bit(frame):
+    return Image.fromarray(np.asarray(frame.convert("L")).astype(np.uint16) * 257)
+
+
+@pytest.fixture(scope="session")
+def formats():
+    """Unusual ways to save a frame, by the name of its file."""
+    return {
+        "png_inside.jpg": lambda frame, path: frame.save(path, "PNG"),
+        "sixteen.png": lambda frame, path: sixteen_bit(frame).save(path),
+        "sixteen.tif": lambda frame, path: sixteen_bit(frame).save(path),
+        "cmyk.jpg": lambda frame, path: frame.convert("CMYK").save(path),
+        "progressive.jpg": lambda frame, path: frame.save(path, progressive=True),
+        "mpo.jpg": lambda frame, path: frame.save(
+            path, "MPO", append_images=[frame], save_all=True
+        ),
+        "grey.jpg": lambda frame, path: frame.convert("L").save(path),
+        "palette.png": lambda frame, path: frame.quantize().save(path),
+        "alpha.png": lambda frame, path: frame.convert("RGBA").save(path),
+    }

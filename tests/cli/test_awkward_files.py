@@ -5,31 +5,11 @@ import struct
 import zlib
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
-from PIL import Image
 
 CLUTTER = ["._IMG_1.JPG", ".DS_Store", "Thumbs.db", "IMG_1.xmp"]
 NAMES = [" living room, 1.JPG", 'say "cheese".JPEG', "façade.Jpg"]
 BROKEN = ["half.jpg", "empty.jpg", "dangling.jpg", "oversized.png"]
-
-
-def sixteen_bit(frame):
-    return Image.fromarray(np.asarray(frame.convert("L")).astype(np.uint16) * 257)
-
-
-# How the middle frame of a bracket is saved.
-FORMATS = {
-    "png_inside.jpg": lambda frame, path: frame.save(path, "PNG"),
-    "sixteen.png": lambda frame, path: sixteen_bit(frame).save(path),
-    "sixteen.tif": lambda frame, path: sixteen_bit(frame).save(path),
-    "cmyk.jpg": lambda frame, path: frame.convert("CMYK").save(path),
-    "progressive.jpg": lambda frame, path: frame.save(path, progressive=True),
-    "mpo.jpg": lambda frame, path: frame.save(path, "MPO", save_all=True, append_images=[frame]),
-    "grey.jpg": lambda frame, path: frame.convert("L").save(path),
-    "palette.png": lambda frame, path: frame.quantize().save(path),
-    "alpha.png": lambda frame, path: frame.convert("RGBA").save(path),
-}
 
 
 def black_png(width, height):
@@ -44,9 +24,9 @@ def black_png(width, height):
 
 
 @pytest.fixture(scope="module")
-def result(tmp_path_factory, bracket, solve, read_groups):
+def result(tmp_path_factory, bracket, formats, solve, read_groups):
     images, out = tmp_path_factory.mktemp("images"), tmp_path_factory.mktemp("out")
-    for seed, (name, save) in enumerate(FORMATS.items()):
+    for seed, (name, save) in enumerate(formats.items()):
         dark, middle, bright = bracket(seed)
         dark.save(images / f"{name}.dark.jpg")
         save(middle, images / name)
@@ -70,19 +50,19 @@ def result(tmp_path_factory, bracket, solve, read_groups):
     return SimpleNamespace(groups=read_groups(out / "predictions.csv"), warnings=warnings)
 
 
-def test_clutter_is_not_taken_for_photos(result):
+def test_clutter_is_not_taken_for_photos(result, formats):
     names = [name for group in result.groups for name in group]
     assert not {*CLUTTER, "folder.jpg"} & set(names)
-    assert len(names) == 3 * len(FORMATS) + len(NAMES) + 2 + len(BROKEN)
+    assert len(names) == 3 * len(formats) + len(NAMES) + 2 + len(BROKEN)
 
 
 def test_names_are_written_back_exactly(result):
     assert NAMES in result.groups
 
 
-@pytest.mark.parametrize("name", FORMATS)
-def test_any_format_joins_its_bracket_in_order(result, name):
-    assert [f"{name}.dark.jpg", name, f"{name}.bright.jpg"] in result.groups
+def test_any_format_joins_its_bracket_in_order(result, formats):
+    for name in formats:
+        assert [f"{name}.dark.jpg", name, f"{name}.bright.jpg"] in result.groups
 
 
 @pytest.mark.parametrize("name", BROKEN)

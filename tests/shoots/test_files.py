@@ -5,45 +5,29 @@ import sys
 
 import numpy as np
 import pillow_heif
-import pytest
 import tifffile
-from PIL import Image
 
 from hdrgroup.cli import main
 from hdrgroup.shoots.pictures import read_picture
 from hdrgroup.shoots.table import read_shoot
 
 
-def sixteen_bit(frame):
-    return Image.fromarray(np.asarray(frame.convert("L")).astype(np.uint16) * 257)
-
-
 def sixteen_bit_colour(frame, path):
     tifffile.imwrite(path, np.asarray(frame).astype(np.uint16) * 257, photometric="rgb")
 
 
-FORMATS = {
-    "png_inside.jpg": lambda frame, path: frame.save(path, "PNG"),
-    "sixteen.png": lambda frame, path: sixteen_bit(frame).save(path),
-    "sixteen.tif": lambda frame, path: sixteen_bit(frame).save(path),
-    "colour.tiff": sixteen_bit_colour,
-    "cmyk.jpg": lambda frame, path: frame.convert("CMYK").save(path),
-    "progressive.jpg": lambda frame, path: frame.save(path, progressive=True),
-    "mpo.jpg": lambda frame, path: frame.save(path, "MPO", save_all=True, append_images=[frame]),
-    "grey.jpg": lambda frame, path: frame.convert("L").save(path),
-    "palette.png": lambda frame, path: frame.quantize().save(path),
-    "alpha.png": lambda frame, path: frame.convert("RGBA").save(path),
-    "web.webp": lambda frame, path: frame.save(path),
-    "phone.HEIC": lambda frame, path: pillow_heif.from_pillow(frame).save(path),
-}
-
-
-@pytest.mark.parametrize("name", FORMATS)
-def test_any_format_joins_its_bracket_in_order(card, bracket, name):
-    dark, middle, bright = bracket(0)
-    ends = card.burst("end", [dark, bright])
-    FORMATS[name](middle, card.folder / name)
-    assert card.group() == [[ends[0], name, ends[1]]]
+def test_any_format_joins_its_bracket_in_order(card, bracket, formats):
+    more = {
+        "colour.tiff": sixteen_bit_colour,
+        "web.webp": lambda frame, path: frame.save(path),
+        "phone.HEIC": lambda frame, path: pillow_heif.from_pillow(frame).save(path),
+    }
+    views = []
+    for seed, (name, save) in enumerate((formats | more).items()):
+        dark, middle, bright = bracket(seed)
+        save(middle, card.folder / name)
+        views.append([card.save(f"{seed}-dark.jpg", dark), name, card.save(f"{seed}.jpg", bright)])
+    assert card.group() == sorted(views)
 
 
 def test_raw_and_jpeg_pairs_stay_together(card, bracket):
