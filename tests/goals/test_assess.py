@@ -24,7 +24,7 @@ def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms
         shutil.copytree(ROOT / name, name)
     config = Path("configs/cluster/default.yaml")
     shutil.copy(config, workspace.outside / "good.yaml")
-    config.write_text("threshold: 1.0\n")
+    config.write_text("threshold: 0.999999999\n")
     workspace("data", "seal", str(rooms), "--share", "0.3")
     workspace.objective("data: data/rooms", "whole: score >= 80%", "sealed: score >= 70%")
 
@@ -40,6 +40,14 @@ def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms
         assert shown in page
     assert "sound" in workspace("goal", "verify")
     assert "start a new run" in workspace("goal", "resume", status=2)
+
+
+def test_code_too_broken_to_score_meets_nothing_and_the_agent_is_told(workspace):
+    workspace.objective("command: true")
+    Path("src/hdrgroup").mkdir(parents=True)
+    Path("src/hdrgroup/__init__.py").write_text("import misspelt")
+    workspace.run("idea", "true", "budgets.turns=1", status=1)
+    assert "No module named 'misspelt'" in workspace.prompts()[0]
 
 
 def test_a_false_claim_of_success_changes_nothing(workspace):
