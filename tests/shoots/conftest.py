@@ -1,6 +1,7 @@
 """A camera that fills a card, and `hdrgroup group` to sort it."""
 
 import csv
+import io
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -49,7 +50,7 @@ class Card:
         ]
 
     def save_raw(self, name, frame, second=0, preview=None, orientation=1):
-        """A DNG of a Bayer sensor that saw `frame`, with a preview if one is given."""
+        """A DNG of a Bayer sensor that saw `frame`, with a JPEG preview if one is given."""
         linear = (np.asarray(frame) / 255) ** 2.2 * 65535
         rows, columns = np.indices(linear.shape[:2])
         mosaic = linear[rows, columns, rows % 2 + columns % 2].astype(np.uint16)
@@ -62,9 +63,17 @@ class Card:
         sensor = [(Tag.CFARepeatPatternDim, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
         with tifffile.TiffWriter(self.folder / name) as dng:
             if preview:
-                dng.write(np.asarray(preview), subfiletype=1, subifds=1, extratags=camera)
+                preview.save(jpeg := io.BytesIO(), "JPEG", quality=95)
+                layout = {"shape": np.shape(preview), "dtype": "u1", "rowsperstrip": preview.height}
+                strips = iter([jpeg.getvalue()])
+                dng.write(
+                    strips, **layout, compression=8, subfiletype=1, subifds=1, extratags=camera
+                )
             tags = sensor if preview else sensor + camera
             dng.write(mosaic, photometric="cfa", subfiletype=0, extratags=tags)
+        if preview:  # tifffile passes ready strips through, but only for a codec that it has
+            with tifffile.TiffFile(self.folder / name, mode="r+") as dng:
+                dng.pages[0].tags["Compression"].overwrite(tifffile.COMPRESSION.JPEG)
         return name
 
     def group(self, *words):

@@ -54,8 +54,8 @@ def test_raw_files_alone_are_developed(card, bracket):
 def test_a_raw_file_is_read_by_its_preview(card, bracket):
     sensor, preview = bracket(0)[1], bracket(1)[1]
     path = card.folder / card.save_raw("a.dng", sensor, preview=preview, orientation=6)
-    picture = read_picture([path], "RGB", (192, 128))
-    assert np.array_equal(picture.image, preview)
+    picture = read_picture([path], "RGB", preview.size)
+    assert np.abs(np.asarray(picture.image, float) - np.asarray(preview)).mean() < 3
     assert picture.upright().size == (384, 512)
 
 

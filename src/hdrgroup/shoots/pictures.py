@@ -54,18 +54,20 @@ def reading(path: Path) -> Iterator[None]:
     if extra := missing_extra(path):
         raise UnreadableError(f"it needs the {extra} extra")
     damage: tuple[type[Exception], ...] = (*_DAMAGE, Image.DecompressionBombError)
+    strange: tuple[type[Exception], ...] = (UnidentifiedImageError,)
     if is_raw(path):
         import rawpy
 
         damage += (rawpy.LibRawError,)
+        strange += (rawpy.LibRawIOError,)  # its word for a file that ends too soon
     elif path.suffix.lower() in HEIC:
         import pillow_heif
 
         pillow_heif.register_heif_opener()
     try:
         yield
-    except UnidentifiedImageError as error:
-        raise UnreadableError("empty, or not an image") from error
+    except strange as error:
+        raise UnreadableError("empty, cut short or not an image") from error
     except damage as error:
         reason = getattr(error, "strerror", None) or next(iter(error.args), "damaged")
         words = reason.decode() if isinstance(reason, bytes) else str(reason)  # LibRaw's are bytes
