@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hdrgroup.datasets.errata import ERRATA
 from hdrgroup.datasets.folders import list_files
-from hdrgroup.datasets.manifest import ERRATA, IMAGES, MANIFEST, label_files, load_dataset
+from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files, load_dataset
 from hdrgroup.datasets.seal import SEAL, USES, read_seal
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, load_eval_config, uncounted
