@@ -1,15 +1,17 @@
 PYTHON ?= python3
 MACHINE ?= cpu-large
+NODE ?= /usr/bin/node
 
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEV_INSTALLED := .venv/.dev-installed
+AGENTS := .venv/agents
 DEMO := data/demo
 
 # Compiling every module is most of pip's time; Python compiles those in use as it meets them.
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
 
-.PHONY: demo eval install test lint bench submission
+.PHONY: demo eval install test test-agents lint bench submission
 
 # One miss in so few groups fails the gates, so here only an error (status 2) is a failure.
 demo: $(DEMO)/public_manifest.csv | $(INSTALLED)
@@ -23,6 +25,9 @@ install: $(INSTALLED)
 
 test: $(DEV_INSTALLED)
 	$(BIN)/pytest $(ARGS)
+
+test-agents: $(DEV_INSTALLED) $(AGENTS)/.installed
+	tests/agents/real/isolated "$(AGENTS)" "$(NODE)" $(ARGS)
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check
@@ -54,4 +59,10 @@ $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/python
 
 $(DEV_INSTALLED): $(INSTALLED)
 	$(PIP_INSTALL) --editable ".[dev]"
+	@touch $@
+
+$(AGENTS)/.installed: tests/agents/real/package.json | $(BIN)/python
+	mkdir -p $(AGENTS)
+	cp $< $(AGENTS)
+	npm install --prefix $(AGENTS) --ignore-scripts --no-audit --no-fund
 	@touch $@

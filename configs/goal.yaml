@@ -2,7 +2,7 @@
 agent:
   name: "" # the backend, as in --agent
   model: ""
-  command: "" # for the `command` backend
+  command: "" # what `command` or `acp` runs, or the path of another backend's program
   permission_mode: "" # empty leaves the agent's own settings in force
 
 # These suit a free-text goal. An objective's budgets.yaml overrides them.

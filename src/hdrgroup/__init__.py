@@ -1,11 +1,36 @@
 """Groups unsorted photos into HDR brackets."""
 
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from hdrgroup.errors import HdrGroupError
 
 __all__ = ["HdrGroupError", "group_images", "group_with_confidence"]
+
+# These need the `agents` extra, so they load on first use, and `import *` leaves them out.
+_AGENT_NAMES = {
+    "Agent": "public",
+    "needs_goals": "public",
+    "AgentUnavailable": "agent",
+    "TurnFailed": "agent",
+}
+
+if TYPE_CHECKING:
+    from hdrgroup.agents.agent import AgentUnavailable as AgentUnavailable
+    from hdrgroup.agents.agent import TurnFailed as TurnFailed
+    from hdrgroup.agents.public import Agent as Agent
+    from hdrgroup.agents.public import needs_goals as needs_goals
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _AGENT_NAMES:
+            raise AttributeError(f"module 'hdrgroup' has no attribute {name!r}")
+        try:
+            return getattr(import_module(f"hdrgroup.agents.{_AGENT_NAMES[name]}"), name)
+        except ModuleNotFoundError as error:
+            raise HdrGroupError("agents need an extra: pip install -e '.[agents]'") from error
 
 
 def group_images(

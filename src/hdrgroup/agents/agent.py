@@ -3,9 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from hdrgroup.errors import HdrGroupError
+
+FAMILY_PREFIX = "HDRGROUP_FAMILY_"  # of a variable that every process started here inherits
+LONGEST_OBJECTIVE = 4000  # characters, for a native goal
 
 Tick = Callable[[], None]  # called several times a second during long work; it raises to end it
 
@@ -78,3 +81,11 @@ class Turn:
 class Agent(Protocol):
     def take(self, turn: Turn) -> str:
         """Work until the agent stops, and return its answer. Whatever `tick` raises passes on."""
+
+
+@runtime_checkable
+class Pursuer(Agent, Protocol):
+    """A backend whose program has goals of its own."""
+
+    def pursue(self, turn: Turn) -> str:
+        """Make the prompt its goal, and return the last answer once it has met it or given up."""

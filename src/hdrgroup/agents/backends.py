@@ -2,11 +2,26 @@
 
 from collections.abc import Callable
 
-from hdrgroup.agents.agent import Agent, AgentSettings
+from hdrgroup.agents.acp import Acp
+from hdrgroup.agents.agent import Agent, AgentSettings, Pursuer
+from hdrgroup.agents.claude import Claude
+from hdrgroup.agents.codex import Codex
 from hdrgroup.agents.command import CommandAgent
+from hdrgroup.agents.kimi import UNATTENDED_MODES, Kimi
 from hdrgroup.errors import HdrGroupError
 
-BACKENDS: dict[str, Callable[[AgentSettings], Agent]] = {"command": CommandAgent}
+BACKENDS: dict[str, Callable[[AgentSettings], Agent]] = {
+    "claude": Claude,
+    "codex": Codex,
+    "kimi": Kimi,
+    "opencode": lambda settings: Acp(settings, "opencode", "opencode", ("acp",)),
+    "acp": Acp,
+    "command": CommandAgent,
+}
+
+
+class NoNativeGoals(HdrGroupError, NotImplementedError):
+    """The agent's program has no goals of its own that can be driven."""
 
 
 def open_agent(settings: AgentSettings) -> Agent:
@@ -15,3 +30,19 @@ def open_agent(settings: AgentSettings) -> Agent:
         fault = f"there is no agent {settings.name!r}" if settings.name else "no agent is chosen"
         raise HdrGroupError(f"{fault}: give --agent one of {', '.join(BACKENDS)}")
     return BACKENDS[settings.name](settings)
+
+
+def open_pursuer(settings: AgentSettings) -> Pursuer:
+    """The same, for a flow that needs native goals."""
+    agent = open_agent(settings)
+    if not isinstance(agent, Pursuer):
+        raise NoNativeGoals(
+            f"the {settings.name} agent has no native goals: use claude, codex or kimi, "
+            "or else a plain goal run or a stop hook"
+        )
+    if isinstance(agent, Kimi) and settings.permission_mode not in UNATTENDED_MODES:
+        raise HdrGroupError(
+            "Kimi Code approves its own tools while it pursues a goal: "
+            "agree to that with --permission-mode auto"
+        )
+    return agent

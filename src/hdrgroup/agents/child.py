@@ -29,18 +29,22 @@ class Child:
         self.status: int | None = None  # once `lines` has ended
         self.complaint = ""  # the last line of its standard error, after the block
         self._family = Family()
-        self._unsent, self._all_sent = b"", False
+        self._unsent, self._all_sent, self._rest = b"", False, b""
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed on exit)
-        self._process = subprocess.Popen(
-            command,
-            cwd=folder,
-            env={**environment, **self._family.environment},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            bufsize=0,
-            start_new_session=True,
-        )
+        try:
+            self._process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env={**environment, **self._family.environment},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+                bufsize=0,
+                start_new_session=True,
+            )
+        except OSError:
+            self._errors.close()
+            raise
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
@@ -64,8 +68,11 @@ class Child:
         self._all_sent = last
 
     def lines(self, tick: Tick) -> Iterator[str]:
-        """Its output until it exits, even if something that it started holds the pipe open."""
-        rest, readers, status = b"", [self._output], None
+        """Its output until it exits, even if something that it started holds the pipe open.
+
+        If `tick` raises, nothing is lost, and another call goes on from there.
+        """
+        readers, status = [self._output], None
         while status is None:
             tick()
             status = self._process.poll()  # asked first, so that the last read gets everything
@@ -79,13 +86,17 @@ class Child:
             if readable:
                 chunk = self._output.read(_CHUNK)
                 readers = readers if chunk else []
-                *whole, rest = (rest + chunk).split(b"\n")
-                if len(rest) > LONGEST_LINE:
-                    whole, rest = [*whole, rest], b""
+                *whole, self._rest = (self._rest + chunk).split(b"\n")
+                if len(self._rest) > LONGEST_LINE:
+                    whole, self._rest = [*whole, self._rest], b""
                 yield from map(_text, whole)
-        if rest:
-            yield _text(rest)
+        if self._rest:
+            yield _text(self._rest)
         self.status = status
+
+    def terminate(self) -> None:
+        """Ask it alone to exit."""
+        self._process.terminate()
 
     def _write(self) -> None:
         try:

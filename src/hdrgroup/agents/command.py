@@ -1,27 +1,17 @@
 """The plainest backend: any shell command that takes the prompt on standard input."""
 
-import re
 from collections import deque
 from typing import Annotated
 
 import msgspec
 
-from hdrgroup.agents.agent import (
-    AgentSettings,
-    AgentUnavailable,
-    Plan,
-    Said,
-    Task,
-    Turn,
-    TurnFailed,
-    Usage,
-)
+from hdrgroup.agents.agent import AgentSettings, AgentUnavailable, Turn, TurnFailed, Usage
 from hdrgroup.agents.child import SHELL, Child
+from hdrgroup.agents.voice import Voice
 from hdrgroup.errors import HdrGroupError
 
 ANSWER_LINES = 200
 _CANNOT_RUN = (126, 127)  # the shell's statuses for a program that it cannot find or start
-_CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)")
 
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -51,7 +41,7 @@ class CommandAgent:
             "HDRGROUP_PROMPT": str(turn.reminder or ""),
         }
         answer: deque[str] = deque(maxlen=ANSWER_LINES)
-        tasks: list[Task] = []
+        voice = Voice(turn.report)
         with Child([*SHELL, self._settings.command], turn.workspace, environment) as child:
             child.send(turn.prompt, last=True)
             for line in child.lines(turn.tick):
@@ -59,14 +49,8 @@ class CommandAgent:
                     turn.report(usage)
                     continue
                 answer.append(line)
-                turn.report(Said(line))
-                if box := _CHECKBOX.fullmatch(line):
-                    tasks.append(Task(box[2].strip(), box[1] != " "))
-                elif tasks and line.strip():
-                    turn.report(Plan(tuple(tasks)))
-                    tasks = []
-        if tasks:
-            turn.report(Plan(tuple(tasks)))
+                voice.line(line)
+        voice.pause()
         if child.status in _CANNOT_RUN:
             raise AgentUnavailable(f"the agent's command cannot be run: {child.complaint}")
         if child.status:

@@ -14,12 +14,14 @@ from dataclasses import dataclass, field
 
 import psutil
 
+from hdrgroup.agents.agent import FAMILY_PREFIX
+
 GRACE_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
 class Family:
-    mark: str = field(default_factory=lambda: f"HDRGROUP_FAMILY_{uuid.uuid4().hex}")
+    mark: str = field(default_factory=lambda: f"{FAMILY_PREFIX}{uuid.uuid4().hex}")
     # No older process is looked at. Start times shift a little when the clock is set.
     since: float = field(default_factory=lambda: psutil.Process().create_time() - 5)
 

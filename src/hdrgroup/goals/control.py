@@ -9,13 +9,14 @@ from pathlib import Path
 
 import msgspec
 
-from hdrgroup.agents.backends import open_agent
+from hdrgroup.agents.backends import open_agent, open_pursuer
 from hdrgroup.agents.family import Family
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, uncounted
 from hdrgroup.goals.events import Ended, Resumed, Started
 from hdrgroup.goals.judge import same_model
 from hdrgroup.goals.loop import pursue
+from hdrgroup.goals.native import NATIVE
 from hdrgroup.goals.protected import pin
 from hdrgroup.goals.runs import Run, all_runs, new_run
 from hdrgroup.goals.session import Listener, Session
@@ -36,7 +37,7 @@ def start(
     counting: Counting = uncounted,
 ) -> Ended:
     objective = open_objective(request.slug, workspace) if request.slug else None
-    _check(request.settings)
+    _check(request.settings, request.mode)
     if objective and not ((goal := load_goal(objective)).criteria or goal.prose or request.aims):
         raise HdrGroupError(f"{objective.goal_file} has no criterion, so nothing says when to stop")
     run = new_run(workspace, objective)
@@ -62,7 +63,7 @@ def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: L
         settings = change(spec.request.settings)
         if settings.protected != spec.request.settings.protected:
             raise HdrGroupError("what is protected is settled at the start: start a new run")
-        _check(settings)
+        _check(settings, spec.request.mode)
         _end_orphans(run)
         run.save_spec(replace(spec, request=replace(spec.request, settings=settings)))
         session = Session(run, listener)
@@ -94,8 +95,8 @@ def add(run: Run, aim: Aim) -> None:
     run.add(aim)
 
 
-def _check(settings: GoalSettings) -> None:
-    open_agent(settings.agent)
+def _check(settings: GoalSettings, mode: str) -> None:
+    (open_pursuer if mode == NATIVE else open_agent)(settings.agent)
     for judge in settings.judges:
         if same_model(judge.model, settings.agent.model):
             raise HdrGroupError(

@@ -10,6 +10,7 @@ from hdrgroup.agents.backends import open_agent
 from hdrgroup.goals.assess import assess
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.events import Assessed, Ended, Waiting
+from hdrgroup.goals.native import NATIVE, native_goal
 from hdrgroup.goals.prompt import turn_prompt
 from hdrgroup.goals.session import Session, Stopped
 from hdrgroup.goals.turns import EXECUTOR, take_turn
@@ -27,7 +28,7 @@ def one_turn(session: Session) -> None:
 
 
 # Ways of working. Each is the step between two assessments, and takes at least one turn.
-MODES: dict[str, Callable[[Session], None]] = {"turns": one_turn}
+MODES: dict[str, Callable[[Session], None]] = {"turns": one_turn, NATIVE: native_goal}
 
 
 def pursue(session: Session) -> Ended:

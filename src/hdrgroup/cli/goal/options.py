@@ -15,7 +15,9 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add_overrides(parser)
     parser.add_argument("--agent", dest="name", metavar="NAME", help=", ".join(BACKENDS))
     parser.add_argument("--model", metavar="M", help="the agent's model, which no judge may share")
-    parser.add_argument("--command", metavar="CMD", help="what the command agent runs")
+    parser.add_argument(
+        "--command", metavar="CMD", help="what the command or acp agent runs, or another's path"
+    )
     parser.add_argument(
         "--permission-mode", metavar="MODE", help="in the agent's own terms (default: as it is set)"
     )

@@ -9,6 +9,7 @@ from hdrgroup.cli.goal.options import add_checks, add_settings, some_text, with_
 from hdrgroup.cli.progress import counting
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import control
+from hdrgroup.goals.native import NATIVE
 from hdrgroup.goals.runs import Run
 from hdrgroup.goals.settings import load_goal_settings
 from hdrgroup.goals.spec import Aim, Request
@@ -29,6 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a file, folder or pattern that the agent must leave as it is; may be repeated",
     )
+    modes = parser.add_mutually_exclusive_group()
+    modes.add_argument(
+        "--native",
+        action="store_const",
+        dest="mode",
+        const=NATIVE,
+        default=Request.mode,
+        help="make each turn the agent's own goal, set again while a check is unmet",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     text, checks = "" if objective else args.goal, tuple(args.check)
     wanted = [Aim(text), Aim("", checks)] if args.judge else [Aim(text, checks)]
     aims = tuple(aim for aim in wanted if aim.text or aim.checks)
-    request = Request(objective.slug if objective else None, aims, settings)
+    request = Request(objective.slug if objective else None, aims, settings, args.mode)
     return conclude(lambda: control.start(workspace, request, _announce, narrate, counting))
 
 

@@ -1,0 +1,127 @@
+"""Any agent that speaks version 1 of the Agent Client Protocol."""
+
+from contextlib import suppress
+
+from hdrgroup.agents.agent import (
+    AgentSettings,
+    AgentUnavailable,
+    Conversation,
+    Plan,
+    Task,
+    Turn,
+    Usage,
+)
+from hdrgroup.agents.program import Fields, Program
+from hdrgroup.agents.rpc import Refused, Rpc, client, connect
+from hdrgroup.agents.voice import Voice
+
+PROTOCOL_VERSION = 1
+_LOGIN_REQUIRED = -32000
+
+
+class Acp:
+    """With a `program`, the settings' command stands in for it, and `arguments` still follow."""
+
+    def __init__(
+        self,
+        settings: AgentSettings,
+        name: str = "the ACP agent",
+        program: str = "",
+        arguments: tuple[str, ...] = (),
+    ) -> None:
+        self._settings, self._arguments = settings, arguments
+        self._program = Program(name, settings.command or program)
+
+    def take(self, turn: Turn) -> str:
+        updates = _Updates(turn)
+        with connect(self._program, turn, updates.hear, *self._arguments) as rpc:
+            session, opened = self._open(rpc, turn)
+            self._choose(rpc, session, opened, "mode", self._settings.permission_mode)
+            model = self._choose(rpc, session, opened, "model", self._settings.model)
+            turn.report(Conversation(session, model))
+            updates.live, prompt = True, [{"type": "text", "text": turn.prompt}]
+            try:
+                ended = rpc.ask("session/prompt", sessionId=session, prompt=prompt)
+            except Refused as error:
+                code = "authentication" if error.code == _LOGIN_REQUIRED else error.details
+                raise self._program.failure(str(error), code) from error
+            updates.flush()
+            if used := ended.get("usage"):
+                names = "inputTokens", "cachedWriteTokens", "outputTokens"
+                tokens = sum(used.get(name) or 0 for name in names)
+                turn.report(Usage(tokens, used.get("cachedReadTokens")))
+            turn.report(Usage())  # the rest is unknown: opencode counts only its last call
+            if ended.get("stopReason") != "end_turn":
+                raise self._program.failure(f"it stopped with {ended.get('stopReason')}")
+        return updates.voice.answer
+
+    def _open(self, rpc: Rpc, turn: Turn) -> tuple[str, Fields]:
+        hello = rpc.ask(
+            "initialize",
+            protocolVersion=PROTOCOL_VERSION,
+            clientCapabilities={},  # so it uses its own files and terminals
+            clientInfo=client(),
+        )
+        if (spoken := hello.get("protocolVersion")) != PROTOCOL_VERSION:
+            raise AgentUnavailable(f"{self._program.name} speaks version {spoken} of ACP, not 1")
+        able = hello.get("agentCapabilities", {})
+        place: Fields = {"cwd": str(turn.workspace.absolute()), "mcpServers": []}
+        if known := turn.conversation:
+            with suppress(Refused):
+                if able.get("sessionCapabilities", {}).get("resume") is not None:
+                    return known, rpc.ask("session/resume", sessionId=known, **place)
+                if able.get("loadSession"):
+                    return known, rpc.ask("session/load", sessionId=known, **place)
+            self._program.warn_of_lost(known)
+        opened = rpc.ask("session/new", **place)
+        return opened["sessionId"], opened
+
+    def _choose(self, rpc: Rpc, session: str, opened: Fields, category: str, wanted: str) -> str:
+        """Set the mode or the model, if one is `wanted`, and return the one in force."""
+        for option in opened.get("configOptions") or ():
+            if option.get("category") == category:
+                if wanted and wanted != option["currentValue"]:
+                    choice = {"configId": option["id"], "value": wanted}
+                    rpc.ask("session/set_config_option", sessionId=session, **choice)
+                return wanted or str(option["currentValue"])
+        if wanted and category == "mode" and opened.get("modes"):
+            rpc.ask("session/set_mode", sessionId=session, modeId=wanted)
+        elif wanted:
+            raise AgentUnavailable(
+                f"{self._program.name} offers no choice of {category}: use its own settings"
+            )
+        return wanted
+
+
+class _Updates:
+    def __init__(self, turn: Turn) -> None:
+        self.voice, self._report = Voice(turn.report), turn.report
+        self.live = False  # until then it may be replaying a loaded conversation
+        self._chunks: list[str] = []
+
+    def hear(self, method: str, news: Fields) -> Fields | None:
+        if method == "session/request_permission":
+            return {"outcome": self._deny(news)}
+        match news.get("update") if self.live else None:
+            case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
+                self._chunks.append(text)
+            case {"sessionUpdate": "tool_call", "title": title}:
+                self.flush()
+                self.voice.note("tool", title)
+            case {"sessionUpdate": "plan", "entries": list(entries)}:
+                tasks = (Task(each["content"], each["status"] == "completed") for each in entries)
+                self._report(Plan(tuple(tasks)))
+        return None
+
+    def flush(self) -> None:
+        self.voice.message("".join(self._chunks))
+        self._chunks = []
+
+    def _deny(self, request: Fields) -> Fields:
+        """There is nobody to ask, so the agent may do what its mode allows, and no more."""
+        title = request.get("toolCall", {}).get("title", "a tool")
+        self.voice.note("denied", f"{title}: see --permission-mode")
+        for option in request.get("options", ()):
+            if option["kind"] == "reject_once":
+                return {"outcome": "selected", "optionId": option["optionId"]}
+        return {"outcome": "cancelled"}

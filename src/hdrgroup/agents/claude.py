@@ -1,0 +1,140 @@
+"""Claude Code, through `claude -p` and its stream of JSON events."""
+
+import json
+import shlex
+from contextlib import suppress
+from dataclasses import replace
+
+from hdrgroup.agents.agent import (
+    AgentSettings,
+    AgentUnavailable,
+    Conversation,
+    Turn,
+    TurnFailed,
+    Usage,
+)
+from hdrgroup.agents.program import Fields, Program, decode, within
+from hdrgroup.agents.voice import Voice
+
+CLEARING_SECONDS = 30.0
+_HEADLESS = ("-p", "--verbose", "--output-format", "stream-json", "--include-partial-messages")
+_TELLING = ("command", "file_path", "pattern", "url", "description")  # of a tool's arguments
+
+
+class Claude:
+    def __init__(self, settings: AgentSettings) -> None:
+        self._settings = settings
+        self._program = Program("Claude Code", settings.command or "claude")
+
+    def take(self, turn: Turn) -> str:
+        return self._run(_Stream(turn))
+
+    def pursue(self, turn: Turn) -> str:
+        stream = _Stream(replace(turn, prompt=f"/goal {turn.prompt}"))
+        try:
+            answer = self._run(stream)
+        finally:
+            if stream.conversation:  # an unmet goal would take over its next turn
+                tick, known = within(CLEARING_SECONDS), stream.conversation
+                clear = Turn("/goal clear", turn.workspace, turn.environment, tick=tick)
+                with suppress(TimeoutError, TurnFailed, AgentUnavailable):
+                    self._run(_Stream(replace(clear, conversation=known)))
+        if stream.result.get("local_command"):  # it answered without a model
+            raise AgentUnavailable(f"Claude Code did not take the goal: {answer}")
+        return answer
+
+    def _run(self, stream: "_Stream") -> str:
+        turn = stream.turn
+        with self._program.start(turn, *_HEADLESS, *self._options(turn)) as child:
+            child.send(turn.prompt, last=True)
+            for line in child.lines(turn.tick):
+                stream.hear(decode(line))
+        result = stream.result
+        if turn.conversation and result.get("startup_failure_reason") == "resume_target_not_found":
+            self._program.warn_of_lost(turn.conversation)
+            stream.turn = replace(turn, conversation=None)
+            return self._run(stream)
+        if not result:
+            raise self._program.exited(child, began=bool(stream.conversation))
+        if result.get("is_error"):
+            said = result.get("result") or "; ".join(result.get("errors", ())) or result["subtype"]
+            raise self._program.failure(said, f"{stream.error} {result.get('api_error_status')}")
+        return result.get("result") or stream.voice.answer
+
+    def _options(self, turn: Turn) -> list[str]:
+        options = {
+            "--model": self._settings.model,
+            "--permission-mode": self._settings.permission_mode,
+            "--resume": turn.conversation,
+        }
+        if turn.reminder:
+            remind = {"type": "command", "command": shlex.join(["cat", str(turn.reminder)])}
+            hooks = {"SessionStart": [{"matcher": "compact", "hooks": [remind]}]}
+            options["--settings"] = json.dumps({"hooks": hooks})
+        return [f"{flag}={value}" for flag, value in options.items() if value]
+
+
+class _Stream:
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.voice = turn, Voice(turn.report)
+        self.conversation = self.error = ""
+        self.result: Fields = {}
+        self._call: Fields = {}  # the usage of the model's call in progress
+        self._tokens = self._cached = 0  # reported since the last result
+
+    def hear(self, event: Fields) -> None:
+        match event:
+            case {"type": "system", "subtype": "init", "session_id": str(session)}:
+                self.conversation = session
+                self.turn.report(Conversation(session, event.get("model", "")))
+            case {"type": "system", "subtype": "api_retry"}:
+                self.voice.note("retrying", event.get("error"))
+            case {"type": "system", "subtype": "informational", "content": str(text)}:
+                self.voice.note("note", text)
+            case {"type": "assistant", "error": str(error)}:
+                self.error = error
+            case {"type": "assistant", "message": {"content": list(blocks)}}:
+                for block in blocks if not event.get("parent_tool_use_id") else ():
+                    self._show(block)
+            case {"type": "user", "isSynthetic": True, "goal_not_met": True}:
+                self.voice.note("goal", "not met yet")
+            case {"event": {"type": "message_start", "message": {"usage": dict(usage)}}}:
+                self._call = usage
+            case {"event": {"type": "message_delta", "usage": dict(usage)}}:
+                self._count(self._call | {name: count for name, count in usage.items() if count})
+            case {"type": "result"}:
+                self.result = event
+                self._settle(event.get("model_usage_since_last_result"))
+                for denial in event.get("permission_denials", ()):
+                    self.voice.note("denied", f"{denial.get('tool_name')}: see --permission-mode")
+
+    def _show(self, block: Fields) -> None:
+        match block:
+            case {"type": "text", "text": str(text)}:
+                self.voice.message(text)
+            case {"type": "tool_use", "name": str(name), "input": dict(given)}:
+                self.voice.note(name, next((given[key] for key in _TELLING if key in given), ""))
+
+    def _count(self, usage: Fields) -> None:
+        """As each call ends, so that a budget can interrupt. Its cost comes with the result."""
+        names = "input_tokens", "cache_creation_input_tokens", "output_tokens"
+        tokens = sum(usage.get(name) or 0 for name in names)
+        cached = usage.get("cache_read_input_tokens") or 0
+        self._tokens, self._cached = self._tokens + tokens, self._cached + cached
+        self.turn.report(Usage(tokens, cached, 0.0))
+
+    def _settle(self, by_model: dict[str, Fields] | None) -> None:
+        """Add what the stream does not show: subagents, compactions and a goal's judge."""
+        if by_model is None:
+            if self.conversation:
+                self.turn.report(Usage())
+            return
+
+        def total(*names: str) -> float:
+            return sum(usage.get(name, 0) for usage in by_model.values() for name in names)
+
+        tokens = int(total("inputTokens", "cacheCreationInputTokens", "outputTokens"))
+        cached = int(total("cacheReadInputTokens"))
+        rest = max(0, tokens - self._tokens), max(0, cached - self._cached)
+        self._tokens = self._cached = 0
+        self.turn.report(Usage(*rest, total("costUSD")))

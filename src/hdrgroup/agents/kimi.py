@@ -1,0 +1,37 @@
+"""Kimi Code. Its turns go through ACP, and its goals through `kimi -p`, as ACP has none."""
+
+from hdrgroup.agents.acp import Acp
+from hdrgroup.agents.agent import AgentSettings, Conversation, Turn, Usage
+from hdrgroup.agents.program import decode
+from hdrgroup.agents.voice import Voice
+
+UNATTENDED_MODES = ("auto", "yolo")  # `kimi -p` approves its own tools, whatever it is told
+
+
+class Kimi(Acp):
+    def __init__(self, settings: AgentSettings) -> None:
+        super().__init__(settings, "Kimi Code", "kimi", ("acp",))
+
+    def pursue(self, turn: Turn) -> str:
+        options = {"--session": turn.conversation, "--model": self._settings.model}
+        words = [f"{flag}={value}" for flag, value in options.items() if value]
+        words += ["--output-format=stream-json", "-p", f"/goal replace -- {turn.prompt}"]
+        voice, began, status = Voice(turn.report), False, None
+        with self._program.start(turn, *words) as child:
+            child.send("", last=True)
+            for line in child.lines(turn.tick):
+                match event := decode(line):
+                    case {"role": "assistant"}:
+                        began = True
+                        voice.message(event.get("content") or "")
+                        for call in event.get("tool_calls", ()):
+                            voice.note("tool", call["function"]["name"])
+                    case {"type": "goal.summary", "status": status}:
+                        voice.note("goal", status)
+                        turn.report(Usage(event.get("tokensUsed")))
+                    case {"type": "session.resume_hint", "session_id": str(session)}:
+                        turn.report(Conversation(session, self._settings.model))
+        turn.report(Usage())  # the rest is unknown: it counts only its output
+        if status not in ("complete", "blocked"):
+            raise self._program.exited(child, began)
+        return voice.answer

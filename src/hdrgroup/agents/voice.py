@@ -1,0 +1,39 @@
+"""Reports what an agent says, and takes a Markdown checklist in it for its plan."""
+
+import re
+from collections.abc import Callable
+
+from hdrgroup.agents.agent import Plan, Report, Said, Task
+
+_CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)")
+
+
+class Voice:
+    def __init__(self, report: Callable[[Report], None]) -> None:
+        self.answer = ""  # the last message that was not blank
+        self._report = report
+        self._tasks: list[Task] = []
+
+    def message(self, text: str) -> None:
+        if text.strip():
+            self.answer = text
+            for line in text.splitlines():
+                self.line(line)
+            self.pause()
+
+    def line(self, line: str) -> None:
+        self._report(Said(line))
+        if box := _CHECKBOX.fullmatch(line):
+            self._tasks.append(Task(box[2].strip(), box[1] != " "))
+        elif line.strip():
+            self.pause()
+
+    def pause(self) -> None:
+        """Any checklist is over."""
+        if self._tasks:
+            self._report(Plan(tuple(self._tasks)))
+            self._tasks = []
+
+    def note(self, kind: str, detail: object = "") -> None:
+        """Something that it does, or that befalls it, in one short line."""
+        self._report(Said(" ".join(f"[{kind}] {detail}".split())[:300]))

@@ -1,0 +1,14 @@
+"""`hdrgroup hook remove`: take the stop hook out of the project's settings."""
+
+import argparse
+from pathlib import Path
+
+from hdrgroup.agents.hook_files import remove_hooks
+from hdrgroup.cli.hook import add_agent
+
+add_arguments = add_agent
+
+
+def run(args: argparse.Namespace) -> None:
+    path = remove_hooks(Path(), args.agent)
+    print(f"Removed the hook from {path}" if path else f"This project has no hook for {args.agent}")

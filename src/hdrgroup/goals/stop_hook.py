@@ -1,0 +1,99 @@
+"""Answers an interactive agent's hooks: one conversation is kept at an objective, for a while."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from hdrgroup import files
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.objectives.workspace import Objective
+
+FORMAT_VERSION = 1
+
+Answer = dict[str, object]
+
+
+class HookCall(msgspec.Struct):
+    session_id: str
+    hook_event_name: str = "Stop"
+
+
+@dataclass(frozen=True)
+class _Hold:
+    session: str  # the first conversation that tried to stop
+    refusals: int = 0
+    version: int = FORMAT_VERSION
+
+
+def release(objective: Objective, agent: str) -> None:
+    _hold_file(objective, agent).unlink(missing_ok=True)
+
+
+def answer(objective: Objective, agent: str, call: HookCall, most: int) -> Answer:
+    path = _hold_file(objective, agent)
+    hold = _load(path) or _Hold(call.session_id)
+    anew = f"`hdrgroup hook install {agent} {objective.slug}` starts it anew"
+    if hold.session != call.session_id:
+        return _notice(f"another conversation has the stop hook. {anew}")
+    if call.hook_event_name == "SessionStart":
+        context = {"hookEventName": "SessionStart", "additionalContext": _brief(objective)}
+        return {"hookSpecificOutput": context}
+    if hold.refusals >= most:
+        return _notice(f"{most} stops were refused, so this one is not checked. {anew}")
+    faults, unchecked = _examine(objective)
+    hold = replace(hold, refusals=hold.refusals + bool(faults))
+    files.write_text(path, json.dumps(asdict(hold)) + "\n")
+    if not faults:
+        left = f" Left for you: {'; '.join(unchecked)}" if unchecked else ""
+        return _notice(f"every measured criterion of {objective.slug} holds.{left}")
+    reason = [
+        f"The objective {objective.slug} is not met (refusal {hold.refusals} of {most}).",
+        *faults,
+        f"Keep working. `hdrgroup objective brief {objective.slug}` has the goal and the state.",
+    ]
+    return {"decision": "block", "reason": "\n".join(reason)}
+
+
+def _examine(objective: Objective) -> tuple[list[str], list[str]]:
+    """What is unmet, and what no hook checks: prose, and sealed parts, whose uses are few."""
+    try:  # the agent may have broken the very code that is imported here
+        from hdrgroup.objectives.brief import outcome_line
+        from hdrgroup.objectives.goal import load_goal
+        from hdrgroup.objectives.jobs import live_jobs
+        from hdrgroup.objectives.measure import measure
+
+        if live_jobs(objective):
+            return [f"A job is running: wait for it with `hdrgroup wait {objective.slug}`."], []
+        goal, outcomes = load_goal(objective), measure(objective, sealed=False)
+    except Exception as error:
+        return [f"Its criteria cannot be measured: {error}"], []
+    sealed = [str(score) for score in goal.scores if score.sealed]
+    unmet = [each for each in outcomes if not each.met and each.criterion not in sealed]
+    return list(map(outcome_line, unmet)), [*sealed, *goal.prose]
+
+
+def _brief(objective: Objective) -> str:
+    from hdrgroup.objectives.brief import brief
+    from hdrgroup.objectives.status import load_status
+
+    return brief(load_status(objective))
+
+
+def _notice(text: str) -> Answer:
+    """For the user. The agent goes its way."""
+    return {"systemMessage": f"hdrgroup: {text}"}
+
+
+def _hold_file(objective: Objective, agent: str) -> Path:
+    return objective.artifacts / "checks" / f"hook-{agent}.json"
+
+
+def _load(path: Path) -> _Hold | None:
+    try:
+        return msgspec.convert(files.read_versioned(path, FORMAT_VERSION), _Hold)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+        raise HdrGroupError(f"{path} is damaged: install the hook again") from error

@@ -1,0 +1,1 @@
+collect_ignore = ["real"]  # `make test-agents` runs those, in isolation

@@ -1,0 +1,101 @@
+"""The pinned programs, and how each is pointed at the scripted model."""
+
+import json
+import os
+import platform
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from model_server import Call
+
+PACKAGES = Path(os.environ["AGENT_PROGRAMS"])
+NODE = os.environ["AGENT_NODE"]
+ARCH = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    words: tuple[str, ...]  # by absolute paths, so that nothing is taken from PATH
+    mode: str  # one in which it may edit the workspace
+    shell: tuple[str, str]  # its tool for commands, and that tool's argument
+    goal_tool: str = ""  # by which its model declares a goal met. Claude Code has a judge instead
+
+    @property
+    def command(self):
+        return shlex.join(self.words)
+
+    @property
+    def options(self):
+        return "--agent", self.name, "--command", self.command, "--permission-mode", self.mode
+
+    def run(self, line, **more):
+        return Call(self.shell[0], {self.shell[1]: line}, **more)
+
+    def finish(self):
+        """The steps that end a native goal, before the last answer."""
+        return [Call(self.goal_tool, {"status": "complete"})] if self.goal_tool else []
+
+
+def _packaged(path):
+    return str(PACKAGES / path)
+
+
+PROGRAMS = {
+    program.name: program
+    for program in (
+        Program(
+            "claude",
+            (_packaged(f"@anthropic-ai/claude-code-linux-{ARCH}/claude"),),
+            "acceptEdits",
+            ("Bash", "command"),
+        ),
+        Program(
+            "codex",
+            (NODE, _packaged("@openai/codex/bin/codex.js")),
+            "workspace-write",
+            ("exec_command", "cmd"),
+            "goals.update_goal",
+        ),
+        Program(
+            "kimi",
+            (NODE, _packaged("@moonshot-ai/kimi-code/dist/main.mjs")),
+            "auto",
+            ("Bash", "command"),
+            "UpdateGoal",
+        ),
+        Program(
+            "opencode",
+            (_packaged(f"opencode-linux-{ARCH}/bin/opencode"),),
+            "build",
+            ("bash", "command"),
+        ),
+    )
+}
+
+
+def point_at(url, home):
+    """Write their settings in this home, and return their environment."""
+    (home / ".codex").mkdir(parents=True)
+    (home / ".codex/config.toml").write_text(
+        'model = "scripted"\nmodel_provider = "scripted"\n[model_providers.scripted]\n'
+        f'name = "scripted"\nbase_url = "{url}/v1"\nenv_key = "SCRIPTED"\nwire_api = "responses"\n'
+        "request_max_retries = 0\nstream_max_retries = 0\n"
+    )
+    provider = {"npm": "@ai-sdk/anthropic", "models": {"scripted": {}, "other": {}}}
+    provider["options"] = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
+    return {
+        "HOME": str(home),
+        "SCRIPTED": "dummy",
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_AUTH_TOKEN": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "KIMI_MODEL_NAME": "scripted",
+        "KIMI_MODEL_PROVIDER_TYPE": "anthropic",
+        "KIMI_MODEL_BASE_URL": url,
+        "KIMI_MODEL_API_KEY": "dummy",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "s/scripted", "provider": {"s": provider}}),
+    }
