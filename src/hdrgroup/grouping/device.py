@@ -1,5 +1,6 @@
 """Chooses where MLX computes, and spreads work over the cores."""
 
+import logging
 import os
 import threading
 import time
@@ -18,6 +19,13 @@ from hdrgroup.grouping.blas import FAST_BLAS
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_SANDBOX_REMEDY = (
+    "an agent's sandbox can block Metal, so let `hdrgroup run` out of it (see docs/agents.md), "
+    "or choose device=cpu"
+)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,9 +57,11 @@ def select(name: str, workers: int = 0) -> Device:
     gpu = None if name == "cpu" else _gpu_kind()
     if name == "gpu" and gpu is None:
         raise HdrGroupError(
-            "device=gpu, but MLX sees no GPU: it needs Apple silicon outside any sandbox that "
-            "blocks Metal, or a CUDA build of MLX. device=cpu runs without one"
+            "device=gpu, but MLX sees no GPU. It needs Apple silicon or a CUDA build of MLX; "
+            + _SANDBOX_REMEDY
         )
+    if name == "auto" and gpu is None and mx.metal.is_available():
+        _warn_of_hidden_gpu()
     device = Device(gpu or "cpu", workers or usable_cores())
     os.environ.setdefault("MLX_ENABLE_TF32", "0")
     mx.set_default_device(device.mlx)
@@ -73,9 +83,18 @@ def measure_gflops(size: int = 768) -> float:
 
 
 def _gpu_kind() -> str | None:
-    if mx.metal.is_available():
+    if mx.metal.is_available():  # which says only that this build has Metal
+        try:
+            mx.device_info(mx.Device(mx.gpu))
+        except RuntimeError:
+            return None
         return "metal"
     return "cuda" if mx.cuda.is_available() and mx.device_count(mx.gpu) else None
+
+
+@cache  # so it is said once
+def _warn_of_hidden_gpu() -> None:
+    log.warning("this Mac's GPU is out of reach, so the CPU is used: %s", _SANDBOX_REMEDY)
 
 
 @cache
