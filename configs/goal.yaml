@@ -1,4 +1,8 @@
 # `hdrgroup goal run`. See docs/goals.md.
+defaults:
+  - rounds: default
+  - _self_
+
 agent:
   name: "" # the backend, as in --agent
   model: ""
@@ -35,6 +39,7 @@ protected:
   - configs/eval.yaml
   - configs/gates
   - configs/goal.yaml
+  - configs/rounds
   - configs/splits
   # The evaluator, and what reads or draws the labels
   - src/hdrgroup/datasets
@@ -50,6 +55,7 @@ protected:
   - src/hdrgroup/cli/eval.py
   - src/hdrgroup/cli/goal
   - src/hdrgroup/cli/objective
+  - src/hdrgroup/cli/run.py
   - src/hdrgroup/config.py
   - src/hdrgroup/goals
   - src/hdrgroup/objectives

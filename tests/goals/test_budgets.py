@@ -40,7 +40,7 @@ def test_the_clock_interrupts_a_hung_agent_and_its_work_is_checked(workspace, mo
     monkeypatch.setattr("hdrgroup.goals.session.time", SimpleNamespace(monotonic=clock))
     script = "sleep 600 & echo $! > $OUTSIDE/pid; touch $OUTSIDE/hung; wait"
     printed = workspace.run(GOAL, script, *NEVER, status=1)
-    assert "Cut short: budgets.minutes is spent" in printed
+    assert "was cut short: budgets.minutes is spent" in printed
     assert not workspace.lives(workspace.pid())
     assert workspace.events("Assessed")[-1]["turn"] == 1
 

@@ -79,7 +79,7 @@ def _judge(
     settings, state = session.settings, session.state
     diff = session.run.snapshots.diff(session.spec.snapshot, snapshot)
     shown = case(prose, outcomes, diff, settings.judge_diff_characters)
-    executors = {settings.agent.model, *(each.model for each in state.conversations.values())}
+    executors = {*settings.authors, *(each.model for each in state.conversations.values())}
     ruling = rule(settings.judges, shown, executors, settings.judge_seconds, session.heed)
     if ruling.usage:
         session.record(events.Spent(state.turns, JUDGE, ruling.usage))

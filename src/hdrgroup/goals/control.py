@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +18,9 @@ from hdrgroup.goals.judge import same_model
 from hdrgroup.goals.loop import pursue
 from hdrgroup.goals.native import NATIVE
 from hdrgroup.goals.protected import pin
+from hdrgroup.goals.rounds import ROUNDS
+from hdrgroup.goals.rounds.branch import on_branch, tidy
+from hdrgroup.goals.rounds.roles import check_roles
 from hdrgroup.goals.runs import Run, all_runs, new_run
 from hdrgroup.goals.session import Listener, Session
 from hdrgroup.goals.settings import GoalSettings
@@ -45,14 +48,15 @@ def start(
         for earlier in [each for each in all_runs(workspace) if each.objective == objective][-1:]:
             with suppress(HdrGroupError):  # its vault may be gone
                 _end_orphans(earlier)
-        pins = pin(workspace, request.settings.protected, objective, counting)
-        spec = Spec(request, pins, run.snapshots.take(), Family())
-        run.save_spec(spec)
-        ledger = run.ledger()
-        ledger.create()
-        ledger.append(msgspec.to_builtins(Started(spec)))
-        announce(run)
-        return pursue(Session(run, listener))
+        with _site(run, request.mode, starting=True, counting=counting) as run:
+            pins = pin(run.workspace, request.settings.protected, run.objective, counting)
+            spec = Spec(request, pins, run.snapshots.take(), Family())
+            run.save_spec(spec)
+            ledger = run.ledger()
+            ledger.create()
+            ledger.append(msgspec.to_builtins(Started(spec)))
+            announce(run)
+            return pursue(Session(run, listener))
 
 
 def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: Listener) -> Ended:
@@ -66,9 +70,10 @@ def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: L
         _check(settings, spec.request.mode)
         _end_orphans(run)
         run.save_spec(replace(spec, request=replace(spec.request, settings=settings)))
-        session = Session(run, listener)
-        session.record(Resumed(settings))
-        return pursue(session)
+        with _site(run, spec.request.mode, starting=False) as run:
+            session = Session(run, listener)
+            session.record(Resumed(settings))
+            return pursue(session)
 
 
 def stop(run: Run) -> None:
@@ -80,6 +85,7 @@ def stop(run: Run) -> None:
             raise HdrGroupError(f"{run.id} does not answer: kill its process, and stop it again")
         time.sleep(0.05)
     run.spec().family.end()
+    tidy(run)
 
 
 def clear(run: Run) -> None:
@@ -88,6 +94,7 @@ def clear(run: Run) -> None:
     with run.held():
         Session(run).record(Ended("cleared", "as asked"))
         shutil.rmtree(run.snapshots.store, ignore_errors=True)
+        tidy(run, for_good=run.spec().request.mode == ROUNDS)
 
 
 def add(run: Run, aim: Aim) -> None:
@@ -95,10 +102,20 @@ def add(run: Run, aim: Aim) -> None:
     run.add(aim)
 
 
+def _site(
+    run: Run, mode: str, starting: bool, counting: Counting = uncounted
+) -> AbstractContextManager[Run]:
+    """Rounds work on the objective's branch. Any other agent works in place."""
+    return on_branch(run, starting, counting) if mode == ROUNDS else nullcontext(run)
+
+
 def _check(settings: GoalSettings, mode: str) -> None:
-    (open_pursuer if mode == NATIVE else open_agent)(settings.agent)
+    if mode == ROUNDS:
+        check_roles(settings)
+    else:
+        (open_pursuer if mode == NATIVE else open_agent)(settings.agent)
     for judge in settings.judges:
-        if same_model(judge.model, settings.agent.model):
+        if any(same_model(judge.model, model) for model in settings.authors):
             raise HdrGroupError(
                 f"the judge at {judge.url} has the agent's own model, {judge.model}: choose another"
             )
@@ -117,3 +134,4 @@ def _require_open(run: Run, state: State) -> None:
 def _end_orphans(run: Run) -> None:
     """An agent that outlived a crash must not work beside the next. Its experiments may."""
     run.spec().family.end(spare=[job.pid for job in run.jobs() if job.log])
+    tidy(run)

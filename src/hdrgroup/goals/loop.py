@@ -12,6 +12,8 @@ from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.events import Assessed, Ended, Waiting
 from hdrgroup.goals.native import NATIVE, native_goal
 from hdrgroup.goals.prompt import turn_prompt
+from hdrgroup.goals.rounds import ROUNDS
+from hdrgroup.goals.rounds.round import one_round
 from hdrgroup.goals.session import Session, Stopped
 from hdrgroup.goals.turns import EXECUTOR, take_turn
 
@@ -28,7 +30,11 @@ def one_turn(session: Session) -> None:
 
 
 # Ways of working. Each is the step between two assessments, and takes at least one turn.
-MODES: dict[str, Callable[[Session], None]] = {"turns": one_turn, NATIVE: native_goal}
+MODES: dict[str, Callable[[Session], None]] = {
+    "turns": one_turn,
+    NATIVE: native_goal,
+    ROUNDS: one_round,
+}
 
 
 def pursue(session: Session) -> Ended:
@@ -83,6 +89,10 @@ def _ending(session: Session, assessed: Assessed) -> Ended | None:
         return Ended(assessed.verdict, assessed.reason)
     if reason := exhausted(state.gauges()):
         return Ended("exhausted", reason)
-    if (idle := state.turns - state.improved_at) >= session.settings.patience:
-        return Ended("stalled", f"no measured improvement in {idle} turns; {assessed.reason}")
+    idle, patience, steps = state.turns - state.improved_at, session.settings.patience, "turns"
+    if session.spec.request.mode == ROUNDS:
+        idle = sum(each.ended.turn > state.improved_at for each in state.rounds if each.ended)
+        patience, steps = session.settings.rounds.patience, "rounds"
+    if idle >= patience:
+        return Ended("stalled", f"no measured improvement in {idle} {steps}; {assessed.reason}")
     return None

@@ -27,10 +27,22 @@ class Run:
     id: str
     workspace: Path
     objective: Objective | None
+    origin: Path | None = None  # the user's checkout, if the workspace is a worktree of it
 
     @property
     def folder(self) -> Path:
-        return _home(self.workspace, self.objective) / self.id
+        home = _home(self.workspace, self.objective)
+        return (self.origin / home.relative_to(self.workspace) if self.origin else home) / self.id
+
+    @property
+    def shelf(self) -> Objective:
+        """Where rounds keep their candidates' experiments, with the pages that git leaves out."""
+        assert self.objective
+        return Objective(self.objective.slug, self.folder)
+
+    @property
+    def worktrees(self) -> Path:
+        return self.vault.parents[1] / "worktrees" / self.id
 
     @property
     def vault(self) -> Path:

@@ -15,6 +15,7 @@ from hdrgroup.config import build, compose
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.budgets import Budgets
 from hdrgroup.goals.judge import Judge
+from hdrgroup.goals.rounds.settings import RoundSettings
 from hdrgroup.objectives.workspace import Objective, read_page
 
 _UNREADABLE = (OmegaConfBaseException, yaml.YAMLError, AssertionError, TypeError, ValueError)
@@ -33,11 +34,17 @@ class GoalSettings:
     judge_seconds: float = 180.0
     judge_diff_characters: int = 8000
     protected: tuple[str, ...] = ()
+    rounds: RoundSettings = field(default_factory=RoundSettings)
 
     def __post_init__(self) -> None:
         for name in ("patience", "check_minutes", "judge_seconds", "judge_diff_characters"):
             if not 0 < getattr(self, name) < math.inf:
                 raise HdrGroupError(f"bad setting: {name} must be above 0")
+
+    @property
+    def authors(self) -> set[str]:
+        """The models that do the work, which no judge may share."""
+        return {self.agent.model, self.rounds.worker.agent.model}
 
 
 def load_goal_settings(objective: Objective | None, overrides: Sequence[str] = ()) -> GoalSettings:

@@ -14,6 +14,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import Gauge
 from hdrgroup.goals.ledger import Entry
+from hdrgroup.goals.rounds.progress import Round, follow
 from hdrgroup.goals.spec import Aim, Request
 from hdrgroup.objectives.measure import Outcome
 
@@ -23,7 +24,7 @@ class State:
     request: Request  # with any secret removed, so it is only for show
     added: list[Aim] = field(default_factory=list)
     turns: int = 0
-    open_turns: set[int] = field(default_factory=set)
+    open_turns: dict[int, str] = field(default_factory=dict)  # each one's role
     last_turn: events.TurnEnded | None = None
     conversations: dict[str, Conversation] = field(default_factory=dict)  # by role
     tasks: tuple[Task, ...] = ()
@@ -37,6 +38,7 @@ class State:
     assessed: events.Assessed | None = None
     best: dict[str, float] = field(default_factory=dict)  # each criterion's best standing
     improved_at: int = 0  # the last turn that bettered one
+    rounds: list[Round] = field(default_factory=list)
     ended: events.Ended | None = None
 
     def apply(self, entry: Entry) -> events.Event:
@@ -49,9 +51,8 @@ class State:
             case events.Added(aim):
                 self.added.append(aim)
                 self.improved_at = self.turns
-            case events.TurnStarted(turn):
-                self.turns = turn
-                self.open_turns.add(turn)
+            case events.TurnStarted(turn, role):
+                self.turns, self.open_turns[turn] = turn, role
             case events.Connected(role, conversation):
                 self.conversations[role] = conversation
             case events.Spent(_, role, usage):
@@ -61,7 +62,7 @@ class State:
                 self.tasks = tasks
             case events.TurnEnded(turn):
                 self.last_turn = event
-                self.open_turns.discard(turn)
+                self.open_turns.pop(turn, None)
                 self.unknown.update(event.unknown)
             case events.Waiting(jobs):
                 self.jobs = jobs
@@ -74,6 +75,8 @@ class State:
             case events.Ended():
                 self.ended = event
                 self._abandon_turns()
+            case _:
+                follow(self.rounds, event)
         return event
 
     def gauges(self) -> list[Gauge]:
@@ -106,7 +109,7 @@ class State:
     def _abandon_turns(self) -> None:
         if self.open_turns:
             self.unknown |= {"tokens", "cost_usd"}
-        self.open_turns, self.jobs = set(), ()
+        self.open_turns, self.jobs = {}, ()
 
 
 def read_event(entry: Entry) -> events.Event:

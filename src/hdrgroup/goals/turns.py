@@ -7,6 +7,7 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.agents.agent import Agent, Conversation, Plan, Report, Said, Tick, Turn, Usage
 from hdrgroup.goals import events
+from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.session import Session
 from hdrgroup.objectives.redaction import redact
 
@@ -30,6 +31,8 @@ def take_turn(
     """
     workspace = workspace or session.run.workspace
     with session.lock:
+        if reason := exhausted(session.state.gauges()):
+            raise OverBudget(reason)
         number = session.state.turns + 1
         session.record(events.TurnStarted(number, role, prompt))
     reminder = session.run.folder.absolute() / f"prompt-{number}.md"

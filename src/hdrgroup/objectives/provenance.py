@@ -86,8 +86,13 @@ def save_changes(objective: Objective) -> tuple[str | None, str | None]:
         git("read-tree", commit, **index)
         git("--literal-pathspecs", "add", "--intent-to-add", "--", *sources, **index)
         patch = git("diff-index", "--patch", commit, "--", *watched, **index)
+    return commit, save_patch(objective, patch)
+
+
+def save_patch(objective: Objective, patch: bytes) -> str | None:
+    """Its path within `artifacts/`, unless it is empty."""
     if not patch:
-        return commit, None
+        return None
     name = f"diffs/{hashlib.sha256(patch).hexdigest()[:12]}.diff"  # runs on one edit share a file
     files.write_bytes(objective.artifacts / name, patch)
-    return commit, name
+    return name

@@ -85,10 +85,14 @@ def scored(objective: Objective, record: Record, run: Run) -> Record:
 
 
 def failed(record: Record, error: str) -> Record:
+    return replace(record, outcome="failed", error=for_the_record(error))
+
+
+def for_the_record(error: str) -> str:
     """A record is for git, so its error loses this machine's paths and secrets."""
     error = redact(error).replace(f"{Path.cwd()}/", "")
     error = re.sub(r"(?<![\w.:/-])(/[^\s/'\"]+)+/", ".../", error)
-    return replace(record, outcome="failed", error=" ".join(error.split())[:LONGEST_ERROR])
+    return " ".join(error.split())[:LONGEST_ERROR]
 
 
 def explain(error: Exception) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from hdrgroup.goals import events
+from hdrgroup.goals.rounds.progress import Advanced, RoundEnded, RoundStarted
+from hdrgroup.goals.turns import EXECUTOR
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.objectives.jobs import signal_as_interrupt
 from hdrgroup.objectives.redaction import redact
@@ -32,10 +34,16 @@ def _lines(heard: events.Event | str) -> list[str]:
     match heard:
         case str():
             return [f"  | {line}" for line in redact(heard).splitlines()]
-        case events.TurnStarted(turn):
-            return [f"Turn {turn}"]
-        case events.TurnEnded(error=str(error)):
-            return [f"  Cut short: {error}"]
+        case events.TurnStarted(turn, role):
+            return [f"Turn {turn}" + ("" if role == EXECUTOR else f": {role}")]
+        case events.TurnEnded(turn, error=str(error)):
+            return [f"  Turn {turn} was cut short: {error}"]
+        case RoundStarted(number, _, candidates):
+            return [f"Round {number}", *(f"  {each}" for each in candidates)]
+        case Advanced(candidate):
+            return [f"  {candidate}"]
+        case RoundEnded(number, _, outcome):
+            return [f"Round {number}: {outcome}"]
         case events.Added(aim):
             return [f"Added: {aim.text}"]
         case events.Waiting(jobs) if jobs:

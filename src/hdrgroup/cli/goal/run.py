@@ -10,6 +10,7 @@ from hdrgroup.cli.progress import counting
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import control
 from hdrgroup.goals.native import NATIVE
+from hdrgroup.goals.rounds import ROUNDS
 from hdrgroup.goals.runs import Run
 from hdrgroup.goals.settings import load_goal_settings
 from hdrgroup.goals.spec import Aim, Request
@@ -38,6 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         const=NATIVE,
         default=Request.mode,
         help="make each turn the agent's own goal, set again while a check is unmet",
+    )
+    modes.add_argument(
+        "--rounds",
+        action="store_const",
+        dest="mode",
+        const=ROUNDS,
+        help="try several hypotheses at once, and land the winners on the objective's branch",
     )
 
 

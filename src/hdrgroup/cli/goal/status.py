@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
 def _page(run: Run, state: State, phase: str) -> str:
     request, assessed = state.request, state.assessed
     doing = f"waiting for {', '.join(state.jobs)}" if state.jobs else "checking"
-    doing = "the agent is working" if state.open_turns else doing
+    doing = f"at work: {', '.join(state.open_turns.values())}" if state.open_turns else doing
     why = doing if phase == "running" else "`hdrgroup goal resume` goes on"
     aims = [redact(aim.text) for aim in (*request.aims, *run.added()) if aim.text]
     criteria = [*map(outcome_line, assessed.outcomes), *assessed.tampered] if assessed else []
@@ -61,6 +61,7 @@ def _page(run: Run, state: State, phase: str) -> str:
         "Goal": [f"the objective {request.slug}", *aims] if request.slug else aims,
         "Budgets": [f"{gauge.name:<13}{gauge}" for gauge in state.gauges()],
         f"Criteria, after turn {assessed.turn if assessed else 0}": criteria,
+        **{f"Round {each.number}": each.lines() for each in state.rounds[-1:]},
         "Plan": [f"[{'x' if task.done else ' '}] {task.text}" for task in state.tasks],
     }
     blocks = [
@@ -95,4 +96,11 @@ def _fields(run: Run, state: State, phase: str) -> dict[str, Any]:
         "ruling": asdict(assessed.ruling) if assessed and assessed.ruling else None,
         "tasks": list(map(asdict, state.tasks)),
         "jobs": state.jobs,
+        "rounds": [
+            {
+                "outcome": each.ended.outcome if each.ended else None,
+                "candidates": list(map(asdict, each.candidates.values())),
+            }
+            for each in state.rounds
+        ],
     }

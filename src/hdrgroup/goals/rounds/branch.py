@@ -1,0 +1,97 @@
+"""Moves a run onto the objective's branch, so that all its checks are of that branch."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.goals.rounds.repository import GitFailed, Repository, git, head
+from hdrgroup.goals.runs import Run
+from hdrgroup.objectives.check import ID_TAIL
+from hdrgroup.objectives.criteria import gates_by_dataset
+from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.workspace import Objective, read_page
+
+log = logging.getLogger(__name__)
+
+
+def branch_of(slug: str) -> str:
+    return f"objective/{slug}"
+
+
+def candidate_branch(run: Run, name: str) -> str:
+    return f"candidate/{run.id[-ID_TAIL:]}/{name}"
+
+
+def repository_of(run: Run) -> Repository:
+    assert run.objective
+    root, (settings, _) = (run.origin or run.workspace).absolute(), load_eval_config()
+    data = [*load_goal(run.objective).datasets, Path(settings.dataset.folder)]
+    data += [path.relative_to(root) for path in root.glob("data/*/")]
+    inside = [path for path in data if not (path.expanduser().is_absolute() or ".." in path.parts)]
+    return Repository(root, run.worktrees, inside)
+
+
+@contextmanager
+def on_branch(run: Run, starting: bool, counting: Counting = uncounted) -> Iterator[Run]:
+    """The same run, with a worktree of the branch as its workspace.
+
+    At its start, the user's last commit is merged into the branch.
+    """
+    objective = _objective(run, counting) if starting else run.objective
+    assert objective
+    repository, branch = repository_of(run), branch_of(objective.slug)
+    if starting and not repository.branches(branch):
+        repository.point(branch, head(repository.root))
+    with ExitStack() as stack:
+        stack.callback(repository.remove_worktrees)
+        try:
+            trunk = stack.enter_context(repository.worktree("trunk", branch))
+            if starting:
+                git(trunk, "merge", "--ff", "--no-edit", head(repository.root))
+        except GitFailed as error:
+            raise HdrGroupError(
+                f"rounds need the branch {branch}, checked out nowhere else and in no conflict "
+                f"with yours: {error}"
+            ) from error
+        theirs = Objective(objective.slug, trunk)
+        if starting and read_page(theirs.goal_file) != read_page(objective.goal_file):
+            raise HdrGroupError(f"{branch} has another goal.md than yours: merge it, or delete it")
+        yield replace(run, workspace=trunk, objective=theirs, origin=run.workspace)
+
+
+def tidy(run: Run, for_good: bool = False) -> None:
+    """Remove a run's worktrees. Its candidates' branches stay for as long as it may resume."""
+    repository = Repository(run.origin or run.workspace, run.worktrees)
+    repository.remove_worktrees()
+    if for_good:
+        repository.delete_branches(candidate_branch(run, "*"))
+
+
+def _objective(run: Run, counting: Counting) -> Objective:
+    """The run's objective, if rounds can work on it."""
+    objective, root = run.objective, run.workspace
+    if not (objective and any(not score.sealed for score in load_goal(objective).scores)):
+        raise HdrGroupError(
+            "rounds keep what raises a score, so they need an objective with a gate: "
+            "add one, or leave out --rounds"
+        )
+    if outside := [path for path in load_goal(objective).datasets if ".." in path.parts]:
+        raise HdrGroupError(
+            f"a worktree cannot find {outside[0]}: link it into data/, and name that"
+        )
+    try:
+        git(root, "cat-file", "-e", "HEAD:src/hdrgroup")
+    except GitFailed as error:
+        raise HdrGroupError(
+            f"rounds need a git checkout with src/hdrgroup committed, and {root.resolve()} is none"
+        ) from error
+    if git(root, "status", "--porcelain", "--ignored", "--", str(objective.goal_file)):
+        raise HdrGroupError(f"rounds start from your last commit: commit {objective.folder} first")
+    if git(root, "status", "--porcelain"):
+        log.warning("rounds start from your last commit, without your uncommitted changes")
+    gates_by_dataset(objective, load_eval_config()[0], counting=counting)  # renders a default set
+    return objective

@@ -1,0 +1,74 @@
+"""What every step of a round works with."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.goals.prompt import briefing
+from hdrgroup.goals.rounds.branch import candidate_branch, repository_of
+from hdrgroup.goals.rounds.progress import Advanced, Candidate, Round
+from hdrgroup.goals.session import Session
+from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.measure import CHECKS
+from hdrgroup.objectives.records import folder_of
+from hdrgroup.objectives.workspace import Objective
+
+T = TypeVar("T")
+
+
+class Lab:
+    """Made for each round, just after the objective's branch was assessed."""
+
+    def __init__(self, session: Session) -> None:
+        run, assessed = session.run, session.state.assessed
+        assert run.objective and assessed
+        self.session, self.settings = session, session.settings.rounds
+        self.objective, self.shelf, self.repository = run.objective, run.shelf, repository_of(run)
+        self.relative = Objective(run.objective.slug, Path())  # its paths in any worktree
+        self.brief = briefing(session).replace(f"{run.workspace}/", "")
+
+        gates = {str(score) for score in load_goal(run.objective).scores if not score.sealed}
+        scored = next(each for each in assessed.outcomes if each.criterion in gates)
+        if not scored.run:
+            raise HdrGroupError(f"the objective's branch cannot be scored: {scored.note}")
+        self.baseline = run.objective.artifacts / CHECKS / scored.run  # that evaluation's folder
+
+    @property
+    def round(self) -> Round:
+        return self.session.state.rounds[-1]
+
+    def advance(self, candidate: Candidate, **changes: Any) -> Candidate:
+        self.session.record(Advanced(replace(candidate, **changes)))
+        return self.round.candidates[candidate.number]
+
+    def branch(self, candidate: Candidate) -> str:
+        return candidate_branch(self.session.run, f"{self.round.number}-{candidate.number}")
+
+    def evaluation(self, candidate: Candidate) -> Path:
+        return folder_of(self.shelf, candidate.record)
+
+    @contextmanager
+    def desk(self, name: str, start: str, shown: Sequence[Candidate] = ()) -> Iterator[Path]:
+        """A worktree for an agent, with copies of the baseline's evaluation and of these."""
+        evaluations = {f"candidate-{each.number}": self.evaluation(each) for each in shown}
+        with self.repository.worktree(name.replace(" ", "-"), start) as folder:
+            for title, source in {"baseline": self.baseline, **evaluations}.items():
+                copy = folder / self.relative.artifacts / CHECKS / title
+                shutil.copytree(source, copy, ignore=shutil.ignore_patterns("*.html"))
+            yield folder
+
+    def together(self, work: Callable[[T], None], items: Sequence[T]) -> None:
+        """Each in a thread. An error is raised once the others have finished."""
+        with ThreadPoolExecutor(len(items) or 1) as pool:
+            try:
+                wait(futures := [pool.submit(work, item) for item in items])
+            except KeyboardInterrupt:  # which only this thread hears
+                self.session.run.stop_file.touch()
+                raise
+        for future in futures:
+            future.result()

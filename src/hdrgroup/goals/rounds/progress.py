@@ -1,0 +1,79 @@
+"""The events of rounds, and what they add up to. A round resumes from these alone."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hdrgroup.evaluation.compare import Comparison
+from hdrgroup.goals.events import Event
+
+# `ahead` has passed every check, and waits for triage. `lost` ended with no verdict on its idea.
+Stage = Literal["planned", "built", "ahead", "kept", "rejected", "lost"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    number: int  # within its round
+    hypothesis: str
+    record: str  # the id of its experiment
+    plan: str = ""
+    parts: tuple[int, ...] = ()  # the winners that it combines
+    stage: Stage = "planned"
+    why: str = ""
+    commit: str | None = None  # all its changes, as one child of the round's base
+    answer: str = ""  # the end of its worker's
+    gains: tuple[Comparison, ...] = ()  # for each data set, once it is measured
+
+    def __str__(self) -> str:
+        why = f" ({self.why})" if self.why else ""
+        return f"{self.number}. {self.stage:<10}{self.hypothesis}{why}"
+
+
+class RoundStarted(Event, frozen=True):
+    round: int
+    base: str  # the commit that its candidates start from
+    candidates: tuple[Candidate, ...]
+
+
+class Advanced(Event, frozen=True):
+    candidate: Candidate
+
+
+class Advised(Event, frozen=True):
+    """What a role other than planner or worker had to say. One that failed said nothing."""
+
+    speaker: str  # a role, and a number if there are several
+    text: str
+    items: tuple[str, ...] = ()  # triage's questions, or synthesis's proposals
+
+
+class RoundEnded(Event, frozen=True):
+    round: int
+    turn: int  # the turns taken by then
+    outcome: str
+
+
+@dataclass
+class Round:
+    number: int
+    base: str
+    candidates: dict[int, Candidate]
+    advice: dict[str, Advised] = field(default_factory=dict)  # by speaker
+    ended: RoundEnded | None = None
+
+    def at(self, *stages: Stage) -> list[Candidate]:
+        return [each for each in self.candidates.values() if each.stage in stages]
+
+    def lines(self) -> list[str]:
+        return [*map(str, self.candidates.values()), *([self.ended.outcome] if self.ended else [])]
+
+
+def follow(rounds: list[Round], event: Event) -> None:
+    match event:
+        case RoundStarted(number, base, candidates):
+            rounds.append(Round(number, base, {each.number: each for each in candidates}))
+        case Advanced(candidate):
+            rounds[-1].candidates[candidate.number] = candidate
+        case Advised(speaker):
+            rounds[-1].advice[speaker] = event
+        case RoundEnded():
+            rounds[-1].ended = event

@@ -1,0 +1,126 @@
+"""What each role is told after its own prompt: the facts, and the form of its answer."""
+
+import textwrap
+from collections.abc import Sequence
+
+import msgspec
+
+from hdrgroup.goals.rounds.lab import Lab
+from hdrgroup.goals.rounds.progress import Candidate
+from hdrgroup.objectives.measure import CHECKS
+from hdrgroup.objectives.records import Record
+from hdrgroup.objectives.workspace import read_page
+
+DIFF_CHARACTERS = 8000
+LISTED_RECORDS = 200
+
+
+class Idea(msgspec.Struct):
+    hypothesis: str
+    plan: str = ""
+
+
+class Ideas(msgspec.Struct):
+    hypotheses: list[Idea]
+
+
+class Triage(msgspec.Struct):
+    comparison: str
+    vetoes: dict[int, str] = {}  # why, by candidate
+    questions: list[str] = []
+
+
+class Synthesis(msgspec.Struct):
+    state: str
+    next: list[str] = []
+
+
+def for_planner(lab: Lab, records: Sequence[Record]) -> str:
+    def listing(*verdicts: str | None) -> str:
+        chosen = [each for each in records if each.verdict in verdicts and each.why]
+        lines = [f"- {each.hypothesis} ({each.why})" for each in chosen[-LISTED_RECORDS:]]
+        return "\n".join(textwrap.shorten(line, 500) for line in lines)
+
+    parts = {
+        "Refuted, and never to be tried again": listing("rejected"),
+        "Kept": listing("kept"),
+        "Tried without a verdict, and open to another try": listing(None),
+    }
+    shape = '{"hypotheses": [{"hypothesis": ONE_SENTENCE, "plan": HOW_TO_BUILD_IT}, ...]}'
+    return _page(lab, parts, f"Give {lab.settings.hypotheses} hypotheses. {_json(shape)}")
+
+
+def for_worker(lab: Lab, candidate: Candidate) -> str:
+    protected = ", ".join(f"`{pattern}`" for pattern in lab.session.spec.pins.patterns)
+    rules = f"""\
+- This folder is a worktree of your own. All that you leave changed in it is your candidate, \
+committed or not, but for what git ignores, `current_state.md` and the objective's `artifacts/`.
+- The harness measures it, and keeps it only if it gains beyond noise and `{lab.settings.tests}` \
+passes.
+- It is rejected if you change, add to or delete any of these: the goal, its budgets, its data \
+sets, {protected}.
+- Detach nothing: your processes end with your turn."""
+    parts = {"Your hypothesis": f"{candidate.hypothesis}\n\n{candidate.plan}", "Rules": rules}
+    return _page(lab, parts, "Say in a few lines what you changed, and what you saw.")
+
+
+def for_reviewer(lab: Lab, candidate: Candidate) -> str:
+    sheets = sorted(lab.evaluation(candidate).glob("sheets/*.png"))
+    folder = lab.relative.artifacts / CHECKS / f"candidate-{candidate.number}"
+    parts = {
+        "The candidate, whose code this folder holds": _account(lab, candidate),
+        f"The sheets of its misses, {len(sheets)} in all": "\n".join(
+            f"- {folder}/sheets/{sheet.name}" for sheet in sheets[:30]
+        ),
+    }
+    return _page(lab, parts, "Report in under 300 words.")
+
+
+def for_triage(lab: Lab) -> str:
+    shape = '{"comparison": TEXT, "vetoes": {"CANDIDATE_NUMBER": WHY}, "questions": [TEXT, ...]}'
+    most = lab.settings.hypotheses if lab.settings.research else 0
+    return _page(lab, _round(lab), f"Ask at most {most} questions. {_json(shape)}")
+
+
+def for_researcher(lab: Lab, question: str) -> str:
+    return _page(lab, {**_round(lab), "Your question": question}, "Report in under 400 words.")
+
+
+def for_synthesis(lab: Lab) -> str:
+    parts = {"All of current_state.md": read_page(lab.objective.state_file), **_round(lab)}
+    return _page(lab, parts, _json('{"state": THE_NEW_PAGE, "next": [HYPOTHESIS, ...]}'))
+
+
+def _round(lab: Lab) -> dict[str, str]:
+    candidates = lab.round.candidates.values()
+    parts = {f"Candidate {each.number}": _account(lab, each) for each in candidates}
+    return parts | {f"From {each.speaker}": each.text for each in lab.round.advice.values()}
+
+
+def _account(lab: Lab, candidate: Candidate) -> str:
+    lines = [str(candidate), f"Its run is {candidate.record}."]
+    for gain in candidate.gains:
+        for title, groups in (("fixed", gain.fixed), ("broke", gain.broken)):
+            names = textwrap.shorten(", ".join(groups), 300)
+            lines += [f"In {gain.dataset} it {title} {len(groups)}: {names}"] if groups else []
+    lines += [f"Its worker said: {candidate.answer}"] if candidate.answer else []
+    if candidate.commit:
+        diff = lab.repository.patch(lab.round.base, candidate.commit, "--stat")
+        cut = f"\n[Cut here. See `git show {candidate.commit}`]" if diff[DIFF_CHARACTERS:] else ""
+        shown = diff[:DIFF_CHARACTERS].encode(errors="replace").decode()
+        lines += ["", textwrap.indent(shown + cut, "    ")]
+    return "\n".join(lines)
+
+
+def _page(lab: Lab, parts: dict[str, str], answer: str) -> str:
+    evaluations = (
+        f"{lab.relative.artifacts / CHECKS}/ has a folder for `baseline`, and one for each "
+        "measured candidate below, with its `misses.json` and `sheets/`."
+    )
+    parts = {"Evaluations": evaluations, **parts, "Your answer": answer}
+    sections = [f"## {title}\n\n{text.strip()}" for title, text in parts.items() if text]
+    return "\n\n".join([lab.brief, *sections])
+
+
+def _json(shape: str) -> str:
+    return f"End with one JSON object:\n\n{shape}"
