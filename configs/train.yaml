@@ -14,7 +14,7 @@ training:
   embedding_images: 60000 # frames held while the embedding is fitted: 6 KB each
   members: 4 # perceptrons in each ensemble
   width: 48
-  steps: 3000
-  input_noise: 0.1 # in standard deviations of each input
-  weight_decay: 0.05
+  steps: 4000
+  input_noise: 0.15 # in standard deviations of each input
+  weight_decay: 0.3
   wrong_labels: 0.0002 # the share of labels assumed wrong

@@ -34,7 +34,7 @@ SOURCES = {
     "photos": ("arrays", "read", "tones", "photos"),
     "embeddings": ("planes", "edges", "network", "embed"),
     "neighbours": ("neighbours",),
-    "pairs": ("tiles", "align", "statistics", "pairs"),
+    "pairs": ("tiles", "align", "changes", "statistics", "pairs"),
 }
 _ENTRY = re.compile(rf"({'|'.join(SOURCES)}|training|\.part)-[0-9a-f]+")
 _READ = [field.name for field in fields(Photos) if field.name not in ("embeddings", "unreadable")]
@@ -97,7 +97,7 @@ class StageCache:
         yield table
         if len(table.keys) > known:
             # One array, so that a reader never sees the keys of one writer and the rows of another.
-            both = np.zeros(len(table.keys), [("key", "i8"), ("row", "f4", table.rows.shape[1:])])
+            both = np.zeros(len(table.keys), [("key", "i8"), ("row", table.rows.dtype)])
             both["key"], both["row"] = table.keys, table.rows
             shutil.rmtree(self.folder / pairs_key, ignore_errors=True)
             self.save(pairs_key, {"table": both})

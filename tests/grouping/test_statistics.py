@@ -30,8 +30,8 @@ def statistics(*frames):
     paths = [Path("0"), Path("1")]
     embedder = Embedder(EmbeddingSettings("edges"), [])
     photos = load_photos(paths, embedder, device, Watcher(), lambda p: frames[int(p.name)])
-    (row,) = PairTable(photos, settings.pairs, device).statistics(np.array([[0, 1]]))
-    return dict(zip(NAMES, row, strict=True))
+    (row,) = PairTable(photos, settings.pairs, device).measured(np.array([[0, 1]]))
+    return dict(zip(NAMES, row["statistics"], strict=True))
 
 
 @pytest.mark.parametrize("right", [0, 0.5, 2, 9])

@@ -37,7 +37,7 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(rendered, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         Trainer([rendered], Settings(), QUICK, cache, interrupt).fit()
     resumed = Trainer([rendered], Settings(), QUICK, cache, lines.append).fit()
-    assert [line.split()[0] for line in lines] == ["resuming"] * 3 + ["fitting"]
+    assert [line.split()[0] for line in lines] == ["resuming"] * 4 + ["fitting"]
     unbroken = Trainer([rendered], Settings(), QUICK, StageCache(default_folder())).fit()
     assert all(map(np.array_equal, resumed.merge.layers, unbroken.merge.layers))
 

@@ -3,6 +3,7 @@
 Settings of the fit are added with a plus, as in `+training.validated_folds=5`.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.datasets.manifest import load_dataset
@@ -14,9 +15,12 @@ from hdrgroup.training.validation import scores
 
 datasets = [load_dataset(folder) for folder in script.datasets()]
 training = TrainingSettings(**script.config().get("training", {}))
-trained = Trainer(datasets, script.settings(), training, StageCache(default_folder())).train()
-trained.models.save(script.outputs() / "weights.safetensors")
-trained.held_out.to_json(script.outputs() / "held-out.json", orient="table")
+trainer = Trainer(datasets, script.settings(), training, StageCache(default_folder()))
+trained = trainer.train()
+trained.save(script.outputs() / "weights.safetensors")
+for fold in range(training.validated_folds):  # from the checkpoints
+    models = replace(trainer.fit(without_fold=fold), confidence=trained.models.confidence)
+    models.save(script.outputs() / f"without-fold-{fold}.safetensors")
 for folder, groups, misses, _ in scores(trained.held_out).itertuples():
     name = Path(folder).name
     script.report(**{f"{name}.groups": groups, f"{name}.misses": misses})

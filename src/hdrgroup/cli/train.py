@@ -7,7 +7,7 @@ from hdrgroup.api import choose_device
 from hdrgroup.config import build, compose, take_executor
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.files import check_writable, write_text
+from hdrgroup.files import check_writable
 from hdrgroup.grouping import Settings
 from hdrgroup.stage_cache import StageCache, default_folder
 from hdrgroup.training.settings import TrainingSettings
@@ -44,8 +44,7 @@ def run(args: argparse.Namespace) -> None:
     with where.open() as executor:
         cache = StageCache(default_folder(), executor)
         trained = Trainer(datasets, settings, training, cache).train()
-    trained.models.save(args.out)
-    write_text(args.out.with_suffix(".held-out.json"), trained.held_out.to_json(orient="table"))
+    trained.save(args.out)
     print(
         f"\nOn places left out of the fit ({training.validated_folds} of {training.folds} folds):"
     )

@@ -59,7 +59,7 @@ class Diagnosis:
         return self._cause("never shortlisted", reason, pairs[self._similarity(pairs).argmax()])
 
     def _misjudged(self, pair: Indices, odds: float, *, belong: bool) -> Cause:
-        statistics = self.table.statistics(self.grouping.trace.frames[pair[None]])
+        statistics = self.table.measured(self.grouping.trace.frames[pair[None]])["statistics"]
         alike = self.models.pair(statistics)[0] > 0
         opinion = f"The pair model took the link for {'one view' if alike else 'two views'}"
         outcome = "the pieces were left apart" if belong else "the groups were merged"
@@ -69,7 +69,7 @@ class Diagnosis:
 
     def _cause(self, stage: str, reason: str, pair: Indices, **more: float) -> Cause:
         rows = self.grouping.trace.frames[pair]
-        statistics = self.table.statistics(rows[None])
+        statistics = self.table.measured(rows[None])["statistics"]
         evidence = {
             "similarity": self._similarity(pair[None])[0],
             "pair_odds": self.models.pair(statistics)[0],

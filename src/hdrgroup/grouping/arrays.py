@@ -36,14 +36,14 @@ def ranks_within(keys: Indices) -> Indices:
     return ranks
 
 
-def summarise(values: Floats, keys: Indices, count: int) -> tuple[Floats, Floats, Floats]:
+def summarise(values: NDArray[Any], keys: Indices, count: int) -> tuple[Floats, Floats, Floats]:
     """The least, mean and greatest row of `values` for each key below `count`; 0 if it has none."""
-    least, mean, most = np.zeros((3, count, values.shape[1]), np.float32)
+    least, mean, most = np.zeros((3, count, *values.shape[1:]), np.float32)
     if len(keys):
         order = np.argsort(keys, kind="stable")
         present, starts, sizes = np.unique(keys[order], return_index=True, return_counts=True)
         values = values[order]
         least[present] = np.minimum.reduceat(values, starts)
-        mean[present] = np.add.reduceat(values, starts) / sizes[:, None]
+        mean[present] = (np.add.reduceat(values, starts, dtype=np.float32).T / sizes).T
         most[present] = np.maximum.reduceat(values, starts)
     return least, mean, most

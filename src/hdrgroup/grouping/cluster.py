@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdrgroup.grouping.arrays import Floats, Indices, Mask, ranks_within
-from hdrgroup.grouping.context import surroundings
+from hdrgroup.grouping.context import are_twins, surroundings
 from hdrgroup.grouping.evidence import Links, gather
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.settings import ClusterSettings
-from hdrgroup.grouping.statistics import NAMES
+from hdrgroup.grouping.statistics import MEASURED
 
 # Doubtful merges wait until the sure ones have shown what each side is like: the log odds needed,
 # and the rivals heard, in the passes before the last.
@@ -42,10 +42,11 @@ def cluster(
     `judge` gives the log odds of each candidate from its evidence and its deciding pair.
     """
     labels = np.arange(len(exposures))
-    links = Links(np.zeros((0, 2), int), np.zeros((0, len(NAMES)), "f4"), np.zeros(0, "f4"))
+    links = Links(np.zeros((0, 2), int), np.zeros(0, MEASURED), np.zeros(0, "f4"))
     pair_odds = np.full(len(shortlist.pairs), np.nan, np.float32)  # until it is measured
     live = np.arange(len(shortlist.pairs))
     around = surroundings(shortlist, exposures)
+    twins = are_twins(shortlist, exposures)  # they look the same even if a door has moved
     faint_frames = np.abs(exposures) > settings.faint_exposure
     for bar, rivals in (*EARLY_PASSES, (settings.bar, len(labels))):
         while True:
@@ -57,7 +58,9 @@ def cluster(
                 shortlist, live, labels, stray, turns, settings
             )
             links = _joined(links, _hear(leaders, shortlist, pair_odds, measure))
-            unsettled = followers[np.abs(pair_odds[followers[:, 1]]) < settings.settled, 0]
+            leading = pair_odds[followers[:, 1]]
+            sure = np.where(twins[followers[:, 1]], -leading, np.abs(leading)) > settings.settled
+            unsettled = followers[~sure, 0]
             links = _joined(links, _hear(unsettled, shortlist, pair_odds, measure))
             if not len(candidates):
                 yield Round(labels, candidates, candidates, links.odds[:0], leaders)
@@ -105,7 +108,10 @@ def _hearings(
     leaders = leaders[((turn < turns[groups]) & (alike | stray[groups])).any(1)]
     leaders = leaders[np.argsort(keys[leaders])]
     chosen = keys[leaders]
-    further = np.flatnonzero((places > 0) & (places < settings.witnesses))
+    # The most similar pairs of two whole brackets are those that hide a change: hear more of them.
+    whole = np.bincount(labels, minlength=len(labels)) > settings.stray_size
+    witnesses = settings.witnesses * np.where(whole[first] & whole[second], 3, 1)
+    further = np.flatnonzero((places > 0) & (places < witnesses))
     further = further[np.isin(keys[further], chosen)]
     followers = np.column_stack([further, leaders[np.searchsorted(chosen, keys[further])]])
     return np.column_stack(np.divmod(chosen, len(labels))), live[leaders], live[followers]

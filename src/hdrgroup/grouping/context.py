@@ -6,16 +6,20 @@ repeated, or something changed and there are two groups. A frame with none is in
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats
+from hdrgroup.grouping.arrays import Floats, Mask
 from hdrgroup.grouping.neighbours import Shortlist
 
 TWIN_GAP = 0.3  # exposures this close are the same: about half a stop
 ALIKE = 0.7
 
 
+def are_twins(shortlist: Shortlist, exposures: Floats) -> Mask:
+    return np.asarray(np.abs(np.diff(exposures[shortlist.pairs])[:, 0]) < TWIN_GAP)
+
+
 def surroundings(shortlist: Shortlist, exposures: Floats) -> Floats:
     """(frames, 4): the best similarity and the number alike, among twins and among the rest."""
-    twins = np.abs(np.diff(exposures[shortlist.pairs])[:, 0]) < TWIN_GAP
+    twins = are_twins(shortlist, exposures)
     columns = []
     for kind in (twins, ~twins):
         ends, similarities = shortlist.pairs[kind].ravel(), shortlist.similarities[kind].repeat(2)

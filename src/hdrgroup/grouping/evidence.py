@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdrgroup.grouping.arrays import Floats, Indices, ranks_within, summarise
-from hdrgroup.grouping.statistics import NAMES
+from hdrgroup.grouping.changes import against_rival, lasting_change
+from hdrgroup.grouping.statistics import NAMES, Measured
 
 _COMPARED = (
     *("shift", "gap", "tile_correlation", "parallax"),
@@ -22,7 +23,7 @@ _DECIDING = (
     *("parallel", "typical_tile", "black", "white"),
 )
 RUNGS = 9  # exposures that stand for a group
-NO_RIVAL = -6.0  # log odds so low that a rival is as good as absent
+HOPELESS = -6.0  # log odds so low that a link is as good as absent
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,12 @@ class Links:
     """Pairs of frames that have been measured."""
 
     pairs: Indices  # (m, 2)
-    statistics: Floats  # (m, len(NAMES))
+    measured: Measured  # (m,)
     odds: Floats  # (m,) the pair model's log odds
 
-    def columns(self, names: tuple[str, ...]) -> Floats:
-        chosen = self.statistics[:, [NAMES.index(name) for name in names]]
-        return np.column_stack([self.odds.clip(-12, 12), chosen])
+    def columns(self, names: tuple[str, ...], links: Indices) -> Floats:
+        chosen = self.measured["statistics"][links][:, [NAMES.index(name) for name in names]]
+        return np.column_stack([self.odds[links].clip(-12, 12), chosen])
 
 
 def gather(
@@ -52,26 +53,43 @@ def gather(
     between = np.flatnonzero(keys[owner] == low * count + high)
     between = between[np.argsort(-links.odds[between], kind="stable")]
     strongest = between[np.unique(owner[between], return_index=True)[1]]
+    within = np.flatnonzero((low == high) & np.isin(low, candidates, kind="table"))
 
-    compared = links.columns(_COMPARED)
-    across = summarise(compared[between], owner[between], len(keys))
-    _, inner_mean, inner_most = summarise(compared[low == high], low[low == high], count)
+    across = summarise(links.columns(_COMPARED, between), owner[between], len(keys))
+    _, inner_mean, inner_most = summarise(links.columns(_COMPARED, within), low[within], count)
     around = summarise(surroundings, labels, count)[1]
     sizes = np.bincount(labels, minlength=count)
     ladders = _ladders(labels, exposures, sizes)
-    rivals = _rivals(candidates, links.odds[strongest])
 
     # The smaller group comes first; of equals, the darker.
     order = np.lexsort((ladders[candidates, 0], sizes[candidates]))
     sides = np.take_along_axis(candidates, order, 1).T
-    row = [links.columns(_DECIDING)[strongest], *across, np.take_along_axis(rivals, order, 1)]
+    rivals = np.take_along_axis(_rivals(candidates, links.odds[strongest]), order, 1)
+    row = [links.columns(_DECIDING, strongest), *across, _competition(strongest, rivals, links)]
     for side in sides:
         size = sizes[side, None]
         # Measured against the gap between the groups; a lone frame has no inside, and gives zeros.
         inside = [(inner[side] - across[1]) * (size > 1) for inner in (inner_mean, inner_most)]
         row += [np.log(size), size == 1, size == 2, *inside, around[side]]
     row += [_exposure_overlap(*ladders[sides]), np.log(np.bincount(owner[between]))]
+    # A change can last only between two groups that each have an inside.
+    asked = (sizes[candidates] > 1).all(1) & (links.odds[strongest] > HOPELESS)
+    heard = between[asked[owner[between]]]
+    within = within[np.isin(low[within], candidates[asked])]
+    changes = links.measured["changes"]
+    row += [lasting_change(changes[heard], owner[heard], changes[within], low[within], candidates)]
     return np.column_stack(row).astype(np.float32), strongest
+
+
+def _competition(strongest: Indices, rivals: Indices, links: Links) -> Floats:
+    """The odds of each side's best other offer, and how the first side's differs from this."""
+    offers = strongest[rivals]
+    odds = np.where(offers == strongest[:, None], HOPELESS, links.odds[offers].clip(HOPELESS, 12))
+    contested = (odds[:, 0] > HOPELESS) & (links.odds[strongest] > HOPELESS)
+    changes = links.measured["changes"]
+    patches = np.zeros((len(strongest), 4), np.float32)
+    patches[contested] = against_rival(changes[strongest[contested]], changes[offers[contested, 0]])
+    return np.hstack([odds, patches])
 
 
 def _ladders(labels: Indices, exposures: Floats, sizes: Indices) -> Floats:
@@ -99,13 +117,14 @@ def _exposure_overlap(first: Floats, second: Floats) -> Floats:
     return np.column_stack([np.log(np.array(distances).T + 0.05), np.tanh(shared)])
 
 
-def _rivals(candidates: Indices, odds: Floats) -> Floats:
-    """For each side of each candidate, the odds of its best link to any third group."""
+def _rivals(candidates: Indices, odds: Floats) -> Indices:
+    """For each side of each candidate, its best other candidate; with none, itself."""
     order = np.argsort(-odds, kind="stable")
-    groups, offers = candidates[order].ravel(), np.repeat(odds[order], 2)
+    groups, offers = candidates[order].ravel(), np.repeat(order, 2)
     places = ranks_within(groups)
-    best = np.full((2, candidates.max() + 1), NO_RIVAL, np.float32)
-    best[places[places < 2], groups[places < 2]] = offers[places < 2]
-    rivals = np.empty(candidates.shape, np.float32)
+    best = np.zeros((2, candidates.max() + 1), np.int64)
+    best[:, groups[places == 0]] = offers[places == 0]
+    best[1, groups[places == 1]] = offers[places == 1]
+    rivals = np.empty_like(candidates)
     rivals[order] = best[(places == 0).astype(int), groups].reshape(-1, 2)
-    return rivals.clip(NO_RIVAL, 12)
+    return rivals

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, Indices, slices
+from hdrgroup.grouping.arrays import Indices, slices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.neighbours import Shortlist, find_neighbours
 from hdrgroup.grouping.photos import Photos
 from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.settings import NeighbourSettings, PairSettings
-from hdrgroup.grouping.statistics import NAMES, measure
+from hdrgroup.grouping.statistics import MEASURED, Measured, measure
 
 BATCH = 32
 
@@ -19,7 +19,7 @@ class PairTable:
     def __init__(self, photos: Photos, settings: PairSettings, device: Device) -> None:
         self.photos, self.settings, self.device = photos, settings, device
         self.keys: Indices = np.zeros(0, np.int64)  # sorted; darker row * photos + brighter row
-        self.rows: Floats = np.zeros((0, len(NAMES)), np.float32)
+        self.rows: Measured = np.zeros(0, MEASURED)
 
     def shortlist(
         self, frames: Indices, settings: NeighbourSettings, watcher: Watcher
@@ -27,8 +27,8 @@ class PairTable:
         """The pairs worth measuring among some rows of the photos, as places among those rows."""
         return find_neighbours(self.photos.embeddings[frames], settings, self.device, watcher)
 
-    def statistics(self, pairs: Indices) -> Floats:
-        """(len(pairs), len(NAMES)), for pairs of rows of the photos in either order."""
+    def measured(self, pairs: Indices) -> Measured:
+        """For pairs of rows of the photos, in either order."""
         count = len(self.photos.digests)
         darker_first = np.lexsort((self.photos.digests[pairs], self.photos.exposures[pairs]))
         pairs = np.take_along_axis(pairs, darker_first, 1)
@@ -45,5 +45,5 @@ class PairTable:
             lambda batch: measure(self.photos, pairs[batch], self.settings), slices(len(keys), size)
         )
         places = np.searchsorted(self.keys, keys)
-        self.rows = np.insert(self.rows, places, np.concatenate(list(rows)), axis=0)
+        self.rows = np.insert(self.rows, places, np.concatenate(list(rows)))
         self.keys = np.insert(self.keys, places, keys)

@@ -72,8 +72,8 @@ def group_rows(
     shortlist = table.shortlist(frames, settings.neighbours, watcher)
 
     def measure(pairs: Indices) -> Links:
-        statistics = table.statistics(frames[pairs])
-        return Links(pairs, statistics, models.pair(statistics))
+        measured = table.measured(frames[pairs])
+        return Links(pairs, measured, models.pair(measured["statistics"]))
 
     def judge(evidence: Floats, deciding: Indices) -> Floats:
         odds = models.merge(evidence)

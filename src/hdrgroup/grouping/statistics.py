@@ -1,13 +1,17 @@
-"""Measures pairs of frames: one row of named statistics for each pair."""
+"""Measures pairs of frames: a row of named statistics for each pair, and a map of its changes."""
+
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from hdrgroup.grouping.align import align, estimate, shift
 from hdrgroup.grouping.arrays import Bytes, Floats, Indices, Mask
+from hdrgroup.grouping.changes import SHAPE, map_changes
 from hdrgroup.grouping.photos import Photos
 from hdrgroup.grouping.settings import PairSettings
-from hdrgroup.grouping.tiles import Tiles, compare
+from hdrgroup.grouping.tiles import Tiles, compare, worst_patch
 from hdrgroup.grouping.tones import LEVELS, RANKS, SHARES, common_profile, retone
 
 Columns = dict[str, Floats]
@@ -24,10 +28,12 @@ NAMES = (
     *("misfit", "misfit_peak", "misfit_patch", "misfit_spread", "residual", "residual_peak"),
     *("tone_error", "tone_peak", "tone_patch"),
 )
+MEASURED = np.dtype([("statistics", "f4", len(NAMES)), ("changes", "i1", SHAPE)])
+Measured = NDArray[Any]  # (pairs,) of MEASURED
 
 
-def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Floats:
-    """(pairs, len(NAMES)) statistics, for pairs of rows with the darker frame first."""
+def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Measured:
+    """For pairs of rows of the photos, with the darker frame first."""
     dark, bright = photos.thumbnails[pairs.T]
     dark_profile, bright_profile = photos.profiles[pairs.T]
     common = common_profile(dark_profile, bright_profile)
@@ -46,18 +52,22 @@ def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Floats:
 
     contrast = np.sqrt(_average((common - _average(common)[:, None]) ** 2))
     unaligned = _likeness(raw)
+    misfit, tone = _disagreement(tiles, contrast)
     columns = {
         **_exposure(dark_profile, bright_profile),
         **_extremes(dark, bright, dark_profile, bright_profile),
         **_motion(motions, tiles),
         **_likeness(tiles),
-        **_change(tiles, contrast),
+        **_change(tiles, misfit, tone),
         "contrast": np.log(contrast + 0.05),
         "raw_correlation": _opened(raw.correlation()),
         "raw_tile_correlation": unaligned["tile_correlation"],
         "raw_parallel": unaligned["parallel"],
     }
-    return np.column_stack([columns[name] for name in NAMES]).astype(np.float32)
+    measured = np.empty(len(pairs), MEASURED)
+    measured["statistics"] = np.column_stack([columns[name] for name in NAMES])
+    measured["changes"] = map_changes(misfit, tone)
+    return measured
 
 
 def _exposure(dark: Floats, bright: Floats) -> Columns:
@@ -144,21 +154,25 @@ def _likeness(tiles: Tiles) -> Columns:
     }
 
 
-def _change(tiles: Tiles, contrast: Floats) -> Columns:
-    """Whether some part of the frame disagrees far more than the rest, in its edges or its tone."""
+def _disagreement(tiles: Tiles, contrast: Floats) -> tuple[Floats, Floats]:
+    """How much each tile disagrees in its edges, and in its tone."""
     first, second = tiles.energies
     noise = _descending(tiles.clash)[:, 48, None, None]
     misfit = tiles.clash / (first + second + 4 * noise + 0.1)
-    tone = np.sqrt(tiles.d**2 + tiles.dd) / (contrast[:, None, None] + 1)
+    return misfit, np.sqrt(tiles.d**2 + tiles.dd) / (contrast[:, None, None] + 1)
+
+
+def _change(tiles: Tiles, misfit: Floats, tone: Floats) -> Columns:
+    """Whether some part of the frame disagrees far more than the rest."""
     misfits, tones, residuals = _descending(misfit), _descending(tone), _descending(tiles.dd)
     columns = {
         "misfit": misfits[:, 24:72].mean(1),
         "misfit_spread": misfits[:, 6:24].mean(1),
         "misfit_peak": misfits[:, :2].mean(1),
-        "misfit_patch": _worst_patch(misfit),
+        "misfit_patch": worst_patch(misfit),
         "tone_error": tones[:, 24:72].mean(1),
         "tone_peak": tones[:, :2].mean(1),
-        "tone_patch": _worst_patch(tone),
+        "tone_patch": worst_patch(tone),
         "residual": residuals[:, 24:72].mean(1),
         "residual_peak": residuals[:, :3].mean(1),
     }
@@ -176,9 +190,3 @@ def _opened(correlation: Floats) -> Floats:
 
 def _descending(by_tile: Floats) -> Floats:
     return np.sort(by_tile.reshape(len(by_tile), -1))[:, ::-1]
-
-
-def _worst_patch(by_tile: Floats) -> Floats:
-    """The highest mean over 3 rows by 2 columns of tiles: about the size of a door."""
-    tall = by_tile[:, 2:] + by_tile[:, 1:-1] + by_tile[:, :-2]
-    return np.asarray((tall[:, :, 1:] + tall[:, :, :-1]).max((1, 2)) / 6)

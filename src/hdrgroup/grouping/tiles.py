@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from hdrgroup.grouping.arrays import Floats, Indices, Mask, slices
 
@@ -84,6 +86,12 @@ def compare(firsts: Floats, seconds: Floats) -> Tiles:
         return [_total(clash), _dot(x, dx) + _dot(y, dy), _total(parallel)]
 
     return Tiles(*_tile_means(firsts, seconds, edges))
+
+
+def worst_patch(by_tile: NDArray[Any]) -> Floats:
+    """The highest mean over 3 rows by 2 columns of tiles: about the size of a door."""
+    tall = by_tile[:, 2:] + by_tile[:, 1:-1] + by_tile[:, :-2]
+    return np.asarray((tall[:, :, 1:] + tall[:, :, :-1]).max((1, 2)) / 6)
 
 
 def _tile_means(

@@ -20,7 +20,7 @@ BATCH = 256  # pairs
 HIDDEN, CHANNELS = 48, 3  # an embedding has CHANNELS numbers for each of 96 cells
 TEMPERATURE = 0.06
 CROWD = 2.0  # the log of how many real strangers each one in a batch stands for
-LEARNING_RATE = 0.006
+LEARNING_RATE, WEIGHT_DECAY = 0.006, 0.05
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def fit_network(sources: Sequence[Siblings], settings: TrainingSettings) -> list
         mx.array(random.normal(0, 0.04, (HIDDEN, CHANNELS))),
     ]
     schedule = mlx.optimizers.cosine_decay(LEARNING_RATE, settings.embedding_steps)
-    optimiser = mlx.optimizers.AdamW(schedule, weight_decay=settings.weight_decay)
+    optimiser = mlx.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY)
     for number in random.choice(len(sources), settings.embedding_steps, p=shares / shares.sum()):
         source = sources[number]
         chances = source.needs / source.needs.sum()

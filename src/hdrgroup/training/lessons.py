@@ -8,6 +8,7 @@ import numpy as np
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.arrays import Floats, Indices, Mask
 from hdrgroup.grouping.cluster import cluster
+from hdrgroup.grouping.confidence import SURE
 from hdrgroup.grouping.evidence import Links
 from hdrgroup.grouping.models import Classifier
 from hdrgroup.grouping.neighbours import Shortlist
@@ -81,10 +82,11 @@ def teach(
         return np.asarray(lesson.groups[frames[:, 0]] == lesson.groups[frames[:, 1]])
 
     def measure(frames: Indices) -> Links:
-        statistics = table.statistics(lesson.frames[frames])
+        measured = table.measured(lesson.frames[frames])
+        statistics = measured["statistics"]
         pairs.append(Examples(statistics, same(frames)))
-        odds = pair(statistics) if pair else np.zeros(len(frames), np.float32)
-        return Links(frames, statistics, odds)
+        odds = pair(statistics) if pair else np.where(same(frames), SURE, -SURE).astype("f4")
+        return Links(frames, measured, odds)
 
     def judge(evidence: Floats, deciding: Indices) -> Floats:
         merges.append(Examples(evidence, same(deciding)))

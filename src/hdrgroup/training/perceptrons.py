@@ -8,12 +8,15 @@ import mlx.optimizers
 import numpy as np
 
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping.arrays import slices
 from hdrgroup.grouping.models import Classifier, forward
 from hdrgroup.training.lessons import Examples
 from hdrgroup.training.settings import TrainingSettings
 
 BATCH = 256
 LEARNING_RATE = 0.006
+STINT = 300  # steps between two looks at which rows are still hard
+EASY = 0.01  # the difficulty that even the easiest row is taken to have
 
 
 def fit_classifier(
@@ -35,19 +38,26 @@ def fit_classifier(
         start = random.normal(0, inputs**-0.5, (settings.members, inputs, outputs))
         layers += [mx.array(start), mx.zeros((settings.members, 1, outputs))]
 
-    def loss(layers: list[mx.array], batch: mx.array, sign: mx.array) -> mx.array:
+    def loss(layers: list[mx.array], batch: mx.array, sign: mx.array, say: mx.array) -> mx.array:
         # Any label may be wrong. Allowing for that also keeps the odds finite, and so in order.
         margin = sign * forward(layers, batch)
-        return (mx.logaddexp(0, -margin) + settings.wrong_labels * margin).mean()
+        return (say * (mx.logaddexp(0, -margin) + settings.wrong_labels * margin)).mean()
 
     schedule = mlx.optimizers.cosine_decay(LEARNING_RATE, settings.steps)
     optimiser = mlx.optimizers.AdamW(schedule, weight_decay=settings.weight_decay)
     noise = random.normal(0, settings.input_noise, (16 * BATCH, rows.shape[1])).astype(np.float32)
-    for chosen in random.choice(len(rows), (settings.steps, BATCH), p=chances / chances.sum()):
-        batch = rows[chosen] + noise[random.integers(len(noise), size=BATCH)]
-        gradients = mx.grad(loss)(layers, mx.array(batch), mx.array(signs[chosen]))
-        layers = optimiser.apply_gradients({"": gradients}, {"": layers})[""]
-        mx.eval(layers, optimiser.state)
+    for stint in slices(settings.steps, STINT):
+        # Nearly all rows are easy. Hard ones are drawn more often, and count for less each time.
+        margins = signs * Classifier([np.array(layer) for layer in layers])(rows)
+        difficulty = EASY + 1 / (1 + np.exp(margins.clip(-30, 30)))
+        drawn = chances * difficulty
+        says = (drawn.sum() / chances.sum() / difficulty).astype(np.float32)
+        size = (stint.stop - stint.start, BATCH)
+        for chosen in random.choice(len(rows), size, p=drawn / drawn.sum()):
+            batch = rows[chosen] + noise[random.integers(len(noise), size=BATCH)]
+            gradients = mx.grad(loss)(layers, *map(mx.array, (batch, signs[chosen], says[chosen])))
+            layers = optimiser.apply_gradients({"": gradients}, {"": layers})[""]
+            mx.eval(layers, optimiser.state)
 
     # Fold the standardisation into the first layer.
     first, bias, *rest = (np.array(layer) for layer in layers)

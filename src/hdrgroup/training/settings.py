@@ -17,9 +17,9 @@ class TrainingSettings:
     embedding_images: int = 60_000
     members: int = 4
     width: int = 48
-    steps: int = 3000
-    input_noise: float = 0.1
-    weight_decay: float = 0.05
+    steps: int = 4000
+    input_noise: float = 0.15
+    weight_decay: float = 0.3
     wrong_labels: float = 0.0002
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 """Fits the models, validates them on places that they did not see, and calibrates confidence."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ import pandas as pd
 
 from hdrgroup import grouping
 from hdrgroup.datasets.manifest import Dataset
-from hdrgroup.files import replacing
+from hdrgroup.files import replacing, write_text
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.arrays import Floats
 from hdrgroup.grouping.device import select
@@ -31,6 +32,11 @@ from hdrgroup.training.validation import calibrate, judge_fold
 class Trained:
     models: Models  # fitted on every place
     held_out: pd.DataFrame  # `judge_fold` of each validated fold, by models that did not see it
+
+    def save(self, weights: Path) -> None:
+        self.models.save(weights)
+        record = {"version": 1, "photos": self.held_out.to_dict("records")}
+        write_text(weights.with_suffix(".held-out.json"), json.dumps(record))
 
 
 class Trainer:
@@ -70,15 +76,18 @@ class Trainer:
         """Each model is taught on the situations that the models before it lead to."""
         network = self._step("embedding", without_fold, lambda: self._embedding(without_fold))
 
-        def taught(name: str, pair: Classifier | None, merge: Classifier | None) -> Classifier:
+        def taught(
+            name: str, pair: Classifier | None = None, merge: Classifier | None = None
+        ) -> Classifier:
             def fit() -> list[Floats]:
-                sources = list(self._examples(without_fold, network, pair, merge))
+                lessons = self._examples(without_fold, network, pair, merge, "merge" in name)
+                sources = list(lessons)
                 return fit_classifier(sources, self._weights(sources), self.training).layers
 
             return Classifier(self._step(name, without_fold, fit))
 
-        pair = taught("pair", None, None)
-        merge = taught("merge", pair, taught("draft merge", pair, None))
+        pair = taught("pair", taught("draft pair"))
+        merge = taught("merge", pair, taught("draft merge", pair))
         return Models(network, pair, merge, confidence=Classifier.line(1, 0))
 
     def _step(
@@ -114,14 +123,15 @@ class Trainer:
         network: list[Floats],
         pair: Classifier | None,
         merge: Classifier | None,
+        of_merges: bool,
     ) -> Iterator[Examples]:
-        """From each shard, examples for the pair model or, once that exists, the merge model."""
+        """From each shard, examples for the pair model or for the merge model."""
         random = np.random.default_rng(self.training.seed)
         for shard, table in self._open(network):
             rows = shard.usable(table.photos, without_fold)
             lessons = draw_lessons(table, rows, shard.groups, self.training, self.settings)
             taught = [teach(table, lesson, pair, merge, self.settings) for lesson in lessons]
-            examples = Examples.join([merges if pair else pairs for pairs, merges in taught])
+            examples = Examples.join([merges if of_merges else pairs for pairs, merges in taught])
             cap = self.training.max_examples // len(self.shards)
             kept = random.permutation(len(examples.same))[:cap]
             yield Examples(examples.rows[kept], examples.same[kept])

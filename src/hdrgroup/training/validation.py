@@ -27,6 +27,7 @@ def judge_fold(shard: Shard, grouping: Grouping, fold: int) -> pd.DataFrame:
                 "filename": dataset.filenames[row],
                 "group": dataset.group[row],
                 "case": dataset.case[row],
+                "fold": fold,
                 "predicted": f"{fold}-{shard.rows[0]}-{number}",
                 "right": bool(right),
                 "closest_call": float(call),
