@@ -35,6 +35,7 @@ COMMANDS = {
     "objective status": ("hdrgroup.cli.objective.status", "show or measure an objective's gates"),
     "objective prompt": ("hdrgroup.cli.objective.prompt", "print the text for an agent's /goal"),
     "objective brief": ("hdrgroup.cli.objective.brief", "print all that a restarted agent needs"),
+    "objective report": ("hdrgroup.cli.objective.report", "draw its scores, hypotheses and costs"),
     "objective check": ("hdrgroup.cli.objective.check", "find broken objectives and stray files"),
     "goal run": ("hdrgroup.cli.goal.run", "keep an agent working until the checks say stop"),
     "goal status": ("hdrgroup.cli.goal.status", "show a goal run's turn, budgets, gates and plan"),

@@ -18,8 +18,16 @@ from hdrgroup.evaluation.splits import STATISTICS
 
 def write_report(folder: Path, run: Run, found: Sequence[Assessment], pictured: int) -> None:
     sections = [(each, _picture(folder, each, pictured)) for each in found]
+    page = render(
+        __name__, run=run, sections=sections, summary=summary, plot=plot, statistics=STATISTICS
+    )
+    files.write_text(folder / PAGE, page)
+
+
+def render(package: str, **values: object) -> str:
+    """A package's `page.html`, in which every value stays text."""
     pages = Environment(
-        loader=PackageLoader(__name__, "."),
+        loader=PackageLoader(package, "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -27,10 +35,7 @@ def write_report(folder: Path, run: Run, found: Sequence[Assessment], pictured: 
     )
     pages.filters["percent"] = "{:.2%}".format
     pages.filters["commas"] = "{:,}".format
-    page = pages.get_template("page.html").render(
-        run=run, sections=sections, summary=summary, plot=plot, statistics=STATISTICS
-    )
-    files.write_text(folder / PAGE, page)
+    return pages.get_template("page.html").render(values)
 
 
 def _picture(folder: Path, found: Assessment, limit: int) -> list[Filmstrips]:

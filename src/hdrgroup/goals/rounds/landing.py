@@ -1,6 +1,7 @@
 """Puts a round's winner, its experiments and the new state on the objective's branch."""
 
 import re
+import shutil
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,10 @@ from hdrgroup.objectives.workspace import read_page
 
 def shelve(lab: Lab) -> list[Path]:
     """Record each candidate as an experiment. Returns the files for git, from the shelf's root."""
+    known = {each.record for one in lab.session.state.rounds for each in one.candidates.values()}
+    for folder in lab.shelf.artifacts.glob("runs/*"):
+        if folder.name not in known:  # its trial was cut short, and has been repeated
+            shutil.rmtree(folder)
     saved = []
     for candidate in lab.round.candidates.values():
         record = _record(lab, candidate)

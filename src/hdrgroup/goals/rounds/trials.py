@@ -16,6 +16,7 @@ from hdrgroup.goals.rounds.lab import Lab
 from hdrgroup.goals.rounds.progress import Candidate
 from hdrgroup.goals.rounds.repository import GitFailed, git
 from hdrgroup.objectives.goal import Command, load_goal
+from hdrgroup.objectives.measure import Outcome
 from hdrgroup.objectives.records import Record, folder_of
 
 
@@ -91,8 +92,8 @@ def _examine(lab: Lab, candidate: Candidate, folder: Path, rival: Path) -> Candi
         return replace(candidate, stage="rejected", why=why, gains=gains)
     for line in _must_pass(lab):  # last, as tests are slow
         if not (outcome := run_check(lab.session, line, folder)).met:
-            cause = "".join(f": {last}" for last in outcome.note.splitlines()[-1:])
-            why = f"`{line}` fails{cause}; {why}"
+            _require_on_the_branch(lab, line)
+            why = f"{_failure(line, outcome)}; {why}"
             return replace(candidate, stage="rejected", why=why, gains=gains)
     return replace(candidate, stage="ahead", why=why, gains=gains)
 
@@ -123,6 +124,20 @@ def _must_pass(lab: Lab) -> list[str]:
     commands += [Command(line) for aim in lab.session.aims() for line in aim.checks]
     held = [each.line for each in commands if str(each) in holding]
     return [*dict.fromkeys([*held, lab.settings.tests])]
+
+
+def _require_on_the_branch(lab: Lab, line: str) -> None:
+    """A check that fails without the candidate too must not be held against it."""
+    with lab.repository.worktree("base", lab.round.base) as folder:
+        if not (outcome := run_check(lab.session, line, folder)).met:
+            raise HdrGroupError(
+                f"even with no candidate, {_failure(line, outcome)}. "
+                "Mend that, or name other tests: hdrgroup goal resume rounds.tests=COMMAND"
+            )
+
+
+def _failure(line: str, outcome: Outcome) -> str:
+    return ": ".join([f"`{line}` fails", *(last[:200] for last in outcome.note.splitlines()[-1:])])
 
 
 def _in_words(gain: Comparison) -> str:

@@ -1,0 +1,101 @@
+"""A git checkout of the real code, whose pipeline is set to compare no two frames."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from hdrgroup.goals.runs import find_run
+
+ROOT = Path(__file__).parents[3]
+CLUSTER = "configs/cluster/default.yaml"
+WEAKENED = "min_similarity: 2.0\n\nstray_size: 0\n\nfaint_exposure: 99\n"
+OPTIONS = "--rounds", "judges=[]", "budgets.egress_mb=1000000", "rounds.tests=sh tests.sh"
+
+
+class Lab:
+    def __init__(self, workspace):
+        self.workspace, self.outside = workspace, workspace.outside
+
+    def git(self, *words):
+        command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def commit(self):
+        self.git("add", ".")
+        self.git("commit", "-m", "Work")
+
+    def checkout(self):
+        """All that git can tell of the user's own."""
+        return self.git("status"), self.git("diff", "HEAD"), self.git("log")
+
+    def set(self, key, value):
+        """A worker's command that changes one setting."""
+        return f"sed 's/^{key}:.*/{key}: {value}/' {CLUSTER} > new && mv new {CLUSTER}"
+
+    def words(self, rounds, *words, **roles):
+        """The arguments of a run in which the planner asks for these rounds."""
+        (self.outside / "script.json").write_text(json.dumps({"rounds": rounds, **roles}))
+        cast = f"exec {sys.executable} -I -S {Path(__file__).with_name('cast.py')} {self.outside}"
+        return "goal", "run", "idea", *OPTIONS, *words, "--agent", "command", "--command", cast
+
+    def run(self, rounds, *words, status=0, **roles):
+        return self.workspace(*self.words(rounds, *words, **roles), status=status)
+
+    def start(self, rounds, *words):
+        return self.start_command(*self.words(rounds, *words))
+
+    def start_command(self, *words):
+        self.workspace.started.append(subprocess.Popen([sys.executable, "-m", "hdrgroup", *words]))
+        return self.workspace.started[-1]
+
+    def until(self, condition):
+        deadline = time.monotonic() + 240
+        while not condition():
+            assert self.workspace.started[-1].poll() is None and time.monotonic() < deadline
+            time.sleep(0.1)
+
+    def heard(self, role):
+        lines = (self.outside / "heard.jsonl").read_text().splitlines()
+        return [each for each in map(json.loads, lines) if each["role"] == role]
+
+    def candidates(self):
+        rounds = find_run(Path()).state().rounds
+        return {each.hypothesis: each for one in rounds for each in one.candidates.values()}
+
+    def stages(self):
+        return [each.stage for each in self.candidates().values()]
+
+    def landed(self, path=CLUSTER):
+        return self.git("show", f"objective/idea:{path}")
+
+    def leftovers(self):
+        """Worktrees and branches, other than the user's own and the objective's."""
+        trees = self.git("worktree", "list").splitlines()[1:]
+        folders = list(self.outside.glob("state/worktrees/*"))
+        return trees + folders + self.git("branch", "--list", "candidate/*").splitlines()
+
+
+@pytest.fixture
+def lab(workspace, rendered):
+    for name in ("src", "configs"):
+        shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / ".gitignore", ".")
+    Path(CLUSTER).write_text(WEAKENED)
+    Path("configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
+    evaluation = Path("configs/eval.yaml")
+    evaluation.write_text(evaluation.read_text().replace("misses: 300", "misses: 2"))
+    Path("tests.sh").write_text("test ! -e fault || { echo 1 failed; exit 1; }\n")
+    Path("data").mkdir()
+    Path("data/rooms").symlink_to(rendered.folder)
+    workspace.objective(
+        "data: data/rooms", "whole: score >= 85%", "random80: mean >= 85%", "command: true"
+    )
+    lab = Lab(workspace)
+    lab.git("init")
+    lab.commit()
+    return lab

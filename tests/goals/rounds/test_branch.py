@@ -1,0 +1,68 @@
+"""Stopping, crashing and resuming in mid-round, and what is refused at the start."""
+
+from pathlib import Path
+
+# It hangs on its first two tries, and then leaves no change.
+SLOW = "echo try >> $OUTSIDE/tries; [ $(wc -l < $OUTSIDE/tries) -gt 2 ] && exit; "
+SLOW += "echo $$ > $OUTSIDE/pid; exec sleep 600"
+
+
+def test_a_round_is_stopped_killed_and_resumed_where_it_was(lab, workspace):
+    ideas = {"Be quick": lab.set("stray_size", 1), "Be slow": SLOW}
+    harness = lab.start([ideas], "rounds.tests=exit 1")
+    slow = workspace.pid()
+    lab.until(lambda: lab.stages() == ["built", "planned"])
+    status = workspace("goal", "status")
+    assert "at work: worker" in status and "1. built     Be quick" in status
+
+    workspace("goal", "stop")
+    assert (harness.wait(), workspace.lives(slow)) == (1, False)
+    assert len(lab.git("worktree", "list").splitlines()) == 1
+
+    (lab.outside / "pid").unlink()
+    harness = lab.start_command("goal", "resume")
+    slow = workspace.pid()
+    harness.kill()
+    harness.wait()
+    assert workspace.status()["state"] == "crashed" and workspace.lives(slow)
+
+    # The slow worker's third try is the last turn. The tests are wrong, so no verdict is given.
+    assert "even with no candidate" in workspace("goal", "resume", "budgets.turns=5", status=2)
+    assert lab.stages() == ["built", "lost"] and not workspace.lives(slow)
+
+    printed = workspace("goal", "resume", "rounds.tests=exit 0", status=1)
+    assert "Exhausted: budgets.turns is spent: 5 of 5" in printed
+    assert lab.stages() == ["kept", "lost"] and "stray_size: 1" in lab.landed()
+    assert [len(lab.heard(role)) for role in ("planner", "worker", "synthesis")] == [1, 4, 0]
+    assert "sound" in workspace("goal", "verify") and not lab.leftovers()
+
+
+def test_mistakes_are_refused_before_any_turn(lab, workspace):
+    def refusal(*words):
+        return lab.run([], *words, status=2)
+
+    assert "from 1 to 32" in refusal("rounds.hypotheses=0")
+    assert "above 0" in refusal("rounds.worker.budgets.minutes=-1")
+    assert "rounds.triage: there is no prompt" in refusal("rounds.triage.prompt=absent.md")
+    assert "rounds.worker: there is no agent" in refusal("rounds.worker.agent.name=nobody")
+
+    lab.git("switch", "-c", "objective/idea")
+    assert "checked out nowhere else" in refusal()
+    Path("tests.sh").write_text("theirs")
+    lab.commit()
+    lab.git("switch", "-")
+    Path("tests.sh").write_text("ours")
+    lab.commit()
+    before = lab.checkout()
+    assert "Merge conflict in tests.sh" in refusal()
+    assert lab.checkout() == before
+
+    goal = Path("objectives/idea/goal.md")
+    goal.write_text(goal.read_text().replace("85%", "86%"))
+    assert "commit objectives/idea first" in refusal()
+    Path(".git").rename("elsewhere")
+    assert "need a git checkout" in refusal()
+    Path("elsewhere").rename(".git")
+    goal.write_text("<completion_criteria>\n- command: true\n</completion_criteria>")
+    assert "an objective with a gate" in refusal()
+    assert not (lab.outside / "heard.jsonl").exists() and not lab.leftovers()
