@@ -27,7 +27,7 @@ class Child:
 
     def __init__(self, command: Sequence[str], folder: Path, environment: Mapping[str, str]):
         self.status: int | None = None  # once `lines` has ended
-        self.complaint = ""  # the last line of its standard error, after the block
+        self.complaints: list[str] = []  # the last lines of its standard error, after the block
         self._family = Family()
         self._unsent, self._all_sent, self._rest = b"", False, b""
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed on exit)
@@ -60,7 +60,11 @@ class Child:
                     os.killpg(self._process.pid, signal.SIGKILL)
             self._errors.seek(max(0, self._errors.tell() - 4000))
             lines = self._errors.read().decode(errors="replace").strip().splitlines()
-            self.complaint = lines[-1] if lines else "it gave no reason"
+            self.complaints = lines or ["it gave no reason"]
+
+    @property
+    def complaint(self) -> str:
+        return self.complaints[-1]
 
     def send(self, text: str, last: bool = False) -> None:
         """Queue input, which is written while `lines` is read. After the `last`, it is closed."""

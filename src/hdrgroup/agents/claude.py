@@ -50,7 +50,7 @@ class Claude:
             for line in child.lines(turn.tick):
                 stream.hear(decode(line))
         result = stream.result
-        if turn.conversation and result.get("startup_failure_reason") == "resume_target_not_found":
+        if turn.conversation and result.get("is_error") and not stream.conversation:
             self._program.warn_of_lost(turn.conversation)
             stream.turn = replace(turn, conversation=None)
             return self._run(stream)

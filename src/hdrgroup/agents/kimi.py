@@ -1,5 +1,7 @@
 """Kimi Code. Its turns go through ACP, and its goals through `kimi -p`, as ACP has none."""
 
+from dataclasses import replace
+
 from hdrgroup.agents.acp import Acp
 from hdrgroup.agents.agent import AgentSettings, Conversation, Turn, Usage
 from hdrgroup.agents.program import decode
@@ -16,22 +18,27 @@ class Kimi(Acp):
         options = {"--session": turn.conversation, "--model": self._settings.model}
         words = [f"{flag}={value}" for flag, value in options.items() if value]
         words += ["--output-format=stream-json", "-p", f"/goal replace -- {turn.prompt}"]
-        voice, began, status = Voice(turn.report), False, None
+        voice, summary = Voice(turn.report), {}
         with self._program.start(turn, *words) as child:
             child.send("", last=True)
             for line in child.lines(turn.tick):
                 match event := decode(line):
                     case {"role": "assistant"}:
-                        began = True
                         voice.message(event.get("content") or "")
                         for call in event.get("tool_calls", ()):
                             voice.note("tool", call["function"]["name"])
                     case {"type": "goal.summary", "status": status}:
+                        summary = event
                         voice.note("goal", status)
                         turn.report(Usage(event.get("tokensUsed")))
                     case {"type": "session.resume_hint", "session_id": str(session)}:
                         turn.report(Conversation(session, self._settings.model))
         turn.report(Usage())  # the rest is unknown: it counts only its output
-        if status not in ("complete", "blocked"):
-            raise self._program.exited(child, began)
+        if turn.conversation and not summary and "not found" in " ".join(child.complaints):
+            self._program.warn_of_lost(turn.conversation)
+            return self.pursue(replace(turn, conversation=None))
+        if not summary:
+            raise self._program.exited(child, began=bool(voice.answer))
+        if summary["status"] not in ("complete", "blocked"):
+            raise self._program.failure(summary.get("reason") or child.complaint)
         return voice.answer

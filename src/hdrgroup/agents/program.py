@@ -58,9 +58,8 @@ class Program:
 
     def exited(self, child: Child, began: bool) -> HdrGroupError:
         """For an exit in place of an answer. One that never `began` to work never will."""
-        if began:
-            return self.failure(f"it exited with {child.status}: {child.complaint}")
-        return AgentUnavailable(f"{self.name} exited with {child.status}: {child.complaint}")
+        failure = self.failure(f"exit status {child.status}: {' '.join(child.complaints[-3:])}")
+        return failure if began else AgentUnavailable(str(failure))
 
     def warn_of_lost(self, conversation: str) -> None:
         log.warning("%s cannot continue %s, so a new conversation begins", self.name, conversation)

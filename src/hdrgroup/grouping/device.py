@@ -20,9 +20,9 @@ from hdrgroup.grouping.blas import FAST_BLAS
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_SANDBOX_REMEDY = (
-    "an agent's sandbox can block Metal, so let `hdrgroup run` out of it (see docs/agents.md), "
-    "or choose device=cpu"
+_REMEDY = (
+    "If an agent's sandbox blocks Metal, let `hdrgroup run` out of it, as docs/agents.md shows. "
+    "device=cpu runs without one"
 )
 
 log = logging.getLogger(__name__)
@@ -57,8 +57,7 @@ def select(name: str, workers: int = 0) -> Device:
     gpu = None if name == "cpu" else _gpu_kind()
     if name == "gpu" and gpu is None:
         raise HdrGroupError(
-            "device=gpu, but MLX sees no GPU. It needs Apple silicon or a CUDA build of MLX; "
-            + _SANDBOX_REMEDY
+            f"device=gpu, but MLX sees no GPU: it needs Apple silicon or a CUDA build. {_REMEDY}"
         )
     if name == "auto" and gpu is None and mx.metal.is_available():
         _warn_of_hidden_gpu()
@@ -94,7 +93,7 @@ def _gpu_kind() -> str | None:
 
 @cache  # so it is said once
 def _warn_of_hidden_gpu() -> None:
-    log.warning("this Mac's GPU is out of reach, so the CPU is used: %s", _SANDBOX_REMEDY)
+    log.warning("using the CPU, as MLX cannot reach this Mac's GPU. %s", _REMEDY)
 
 
 @cache

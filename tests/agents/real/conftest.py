@@ -4,7 +4,9 @@ import json
 import os
 import socket
 import subprocess
+import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,12 @@ from programs import NODE, PROGRAMS, point_at
 
 import hdrgroup
 from hdrgroup.cli import main
+
+TESTS = Path(__file__).parents[1]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "tape(name): with --record, it is saved under this name")
 
 
 def pytest_addoption(parser):
@@ -41,7 +49,16 @@ def server(tmp_path, monkeypatch):
 def program(request, server):
     if request.param == "kimi" and int(subprocess.check_output([NODE, "-v"])[1:3]) < 22:
         pytest.skip("Kimi Code needs Node.js 22: give its path as NODE=")
-    return PROGRAMS[request.param]
+    program, marker = PROGRAMS[request.param], request.node.get_closest_marker("tape")
+    if not (marker and request.config.getoption("--record")):
+        yield program
+        return
+    tape = TESTS / f"recorded/{program.name}-{marker.args[0]}.jsonl"
+    tape.write_text("")
+    recorder = sys.executable, str(TESTS / "tape.py"), "record", str(tape)
+    yield replace(program, words=(*recorder, *program.words))
+    with tape.open("a") as file:
+        print(json.dumps({"served": [server.tokens, server.cached_tokens]}), file=file)
 
 
 @pytest.fixture
