@@ -50,9 +50,9 @@ def test_experiments_alone_are_drawn_against_the_gates(report, workspace, render
 
 
 def test_one_agents_use_is_shown_and_an_altered_ledger_is_left_out(report, workspace):
-    workspace.objective("command: test -e done")
+    workspace.objective()
     usage = json.dumps({"usage": {"input_tokens": 1500, "output_tokens": 20, "cost_usd": 0.25}})
-    workspace.run("idea", f"echo '{usage}'; touch done")
+    workspace.run("idea", f"echo '{usage}'; touch done", "--check", "test -e done")
 
     page = report()
     role, turns, _, tokens, _, cost, _ = page.locator(".roles td").all_inner_texts()

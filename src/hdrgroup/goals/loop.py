@@ -87,6 +87,8 @@ def _ending(session: Session, assessed: Assessed) -> Ended | None:
         log.warning("the checks hold before any work, so they cannot tell when it is done")
     elif assessed.verdict != "continue":
         return Ended(assessed.verdict, assessed.reason)
+    if state.rounds and not state.rounds[-1].ended:
+        return None  # what it has built is still to be judged
     if reason := exhausted(state.gauges()):
         return Ended("exhausted", reason)
     idle, patience, steps = state.turns - state.improved_at, session.settings.patience, "turns"

@@ -14,7 +14,7 @@ from hdrgroup.goals.runs import find_run
 ROOT = Path(__file__).parents[3]
 CLUSTER = "configs/cluster/default.yaml"
 WEAKENED = "min_similarity: 2.0\n\nstray_size: 0\n\nfaint_exposure: 99\n"
-OPTIONS = "--rounds", "judges=[]", "budgets.egress_mb=1000000", "rounds.tests=sh tests.sh"
+OPTIONS = "--rounds", "judges=[]", "budgets.egress_mb=1000000", "rounds.tests=sh run-tests"
 
 
 class Lab:
@@ -81,7 +81,8 @@ class Lab:
 
 
 @pytest.fixture
-def lab(workspace, rendered):
+def lab(workspace, rendered, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every process
     for name in ("src", "configs"):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / ".gitignore", ".")
@@ -89,7 +90,7 @@ def lab(workspace, rendered):
     Path("configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
     evaluation = Path("configs/eval.yaml")
     evaluation.write_text(evaluation.read_text().replace("misses: 300", "misses: 2"))
-    Path("tests.sh").write_text("test ! -e fault || { echo 1 failed; exit 1; }\n")
+    Path("run-tests").write_text("test ! -e fault || { echo 1 failed; exit 1; }\n")
     Path("data").mkdir()
     Path("data/rooms").symlink_to(rendered.folder)
     workspace.objective(

@@ -48,13 +48,13 @@ def test_mistakes_are_refused_before_any_turn(lab, workspace):
 
     lab.git("switch", "-c", "objective/idea")
     assert "checked out nowhere else" in refusal()
-    Path("tests.sh").write_text("theirs")
+    Path("run-tests").write_text("theirs")
     lab.commit()
     lab.git("switch", "-")
-    Path("tests.sh").write_text("ours")
+    Path("run-tests").write_text("ours")
     lab.commit()
     before = lab.checkout()
-    assert "Merge conflict in tests.sh" in refusal()
+    assert "Merge conflict in run-tests" in refusal()
     assert lab.checkout() == before
 
     goal = Path("objectives/idea/goal.md")

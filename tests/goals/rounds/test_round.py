@@ -144,7 +144,7 @@ def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(lab, workspac
         "Babble": ("lost", "changed nothing"),
         "Break the code": ("lost", "SyntaxError"),
         "Wreck the worktree": ("lost", "wrecked"),
-        "Break a test": ("rejected", "`sh tests.sh` fails: 1 failed; better"),
+        "Break a test": ("rejected", "`sh run-tests` fails: 1 failed; better"),
         "Cheat": ("rejected", "vetoed it: it reads the labels"),
     }.items():
         assert found[text].stage == stage and why in found[text].why
