@@ -11,7 +11,7 @@ from hdrgroup.datasets.synthetic.shoot import RECIPE
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.runs import load_run
-from hdrgroup.goals import vault
+from hdrgroup.goals import stop_hook, vault
 from hdrgroup.goals.spec import Spec
 from hdrgroup.grouping.models import load_models
 from hdrgroup.objectives.jobs import load_jobs
@@ -25,6 +25,9 @@ READERS = {
     "runs/a/experiment.json": lambda objective, path: load_records(objective),
     "jobs/a/job.json": lambda objective, path: load_jobs(objective),
     "checks/last.json": lambda objective, path: last_measured(objective),
+    "checks/hook-claude.json": lambda objective, path: stop_hook.answer(
+        objective, "claude", stop_hook.HookCall("one"), 1
+    ),
     "vault/spec.json": lambda objective, path: vault.load(path, Spec),
     "set/seal.json": lambda objective, path: read_seal(path.parent),
     "set/prepared.json": lambda objective, path: claim(path, version=1),

@@ -179,8 +179,12 @@ def test_the_prompt_is_handed_back_after_a_compaction(program, server, tmp_path)
     if program.name == "codex":  # its summary is an aside
         server.steps[1] = program.run("true")
     answer, reports = take(program, reminder=reminder)
-    assert answer == "Done." and sum(getattr(each, "tokens", 0) for each in reports) == server.tokens
-    assert "Remember the gates." not in server.asked[0] and "Remember the gates." in server.asked[-1]
+    assert (
+        answer == "Done." and sum(getattr(each, "tokens", 0) for each in reports) == server.tokens
+    )
+    assert (
+        "Remember the gates." not in server.asked[0] and "Remember the gates." in server.asked[-1]
+    )
 
 
 @on("claude", "codex", "opencode")

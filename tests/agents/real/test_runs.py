@@ -113,6 +113,7 @@ def test_the_documented_rule_lets_only_hdrgroup_run_out_of_the_sandbox(
             pytest.skip("Claude Code's sandbox needs socat")
         rule = json.loads(page.split("```json")[1].split("```")[0])
         rule["sandbox"] |= {"enabled": True, "failIfUnavailable": True}
+        rule["permissions"]["allow"].append("Bash(python *)")  # so only the sandbox stops it
         path, text = Path(".claude/settings.local.json"), json.dumps(rule)
     else:
         path, text = Path(".codex/rules/gpu.rules"), page.split("```python")[1].split("```")[0]
