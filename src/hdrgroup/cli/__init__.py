@@ -24,7 +24,7 @@ COMMANDS = {
     "sweep": ("hdrgroup.cli.sweep", "evaluate a grid of settings, or search among them"),
     "promote": ("hdrgroup.cli.promote", "ship a run's settings and weights"),
     "wait": ("hdrgroup.cli.wait", "wait for an objective's jobs"),
-    "train": ("hdrgroup.cli.train", "fit the pair model on labelled data sets"),
+    "train": ("hdrgroup.cli.train", "fit the learned parts on labelled data sets"),
     "data fetch": ("hdrgroup.cli.data.fetch", "download one of the challenge's packages"),
     "data prepare": ("hdrgroup.cli.data.prepare", "put labelled photos in hidden-set conditions"),
     "data seal": ("hdrgroup.cli.data.seal", "set part of a data set aside, against overfitting"),
