@@ -7,6 +7,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from model_server import Call
 
 PACKAGES = Path(os.environ["AGENT_PROGRAMS"])
@@ -73,6 +74,10 @@ PROGRAMS = {
         ),
     )
 }
+
+
+def on(*names):
+    return pytest.mark.parametrize("program", names, indirect=True)
 
 
 def point_at(url, home):

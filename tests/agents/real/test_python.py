@@ -7,14 +7,11 @@ from pathlib import Path
 import psutil
 import pytest
 from model_server import Refusal
+from programs import on
 
 import hdrgroup
 from hdrgroup.agents.agent import AgentSettings, Conversation, Turn
 from hdrgroup.agents.backends import open_agent
-
-
-def on(*names):
-    return pytest.mark.parametrize("program", names, indirect=True)
 
 
 def counted(agent):

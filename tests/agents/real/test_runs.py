@@ -7,15 +7,12 @@ from pathlib import Path
 
 import pytest
 from model_server import Refusal
+from programs import on
 
 from hdrgroup.goals.runs import find_run
 
 ROOT = Path(__file__).parents[3]
 GOAL = "Write the answer", "--check", "test -f answer"
-
-
-def on(*names):
-    return pytest.mark.parametrize("program", names, indirect=True)
 
 
 def tokens():
@@ -113,6 +110,7 @@ def test_the_documented_rule_lets_only_hdrgroup_run_out_of_the_sandbox(
             pytest.skip("Claude Code's sandbox needs socat")
         rule = json.loads(page.split("```json")[1].split("```")[0])
         rule["sandbox"] |= {"enabled": True, "failIfUnavailable": True}
+        rule["sandbox"]["enableWeakerNestedSandbox"] = True  # as it starts inside bubblewrap
         rule["permissions"]["allow"].append("Bash(python *)")  # so only the sandbox stops it
         path, text = Path(".claude/settings.local.json"), json.dumps(rule)
     else:
