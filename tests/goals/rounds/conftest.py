@@ -47,10 +47,8 @@ class Lab:
         return self.workspace(*self.words(rounds, *words, **roles), status=status)
 
     def start(self, rounds, *words):
-        return self.start_command(*self.words(rounds, *words))
-
-    def start_command(self, *words):
-        self.workspace.started.append(subprocess.Popen([sys.executable, "-m", "hdrgroup", *words]))
+        command = [sys.executable, "-m", "hdrgroup", *self.words(rounds, *words)]
+        self.workspace.started.append(subprocess.Popen(command))
         return self.workspace.started[-1]
 
     def until(self, condition):
@@ -89,7 +87,7 @@ def lab(workspace, rendered, monkeypatch):
     Path(CLUSTER).write_text(WEAKENED)
     Path("configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
     evaluation = Path("configs/eval.yaml")
-    evaluation.write_text(evaluation.read_text().replace("misses: 300", "misses: 2"))
+    evaluation.write_text(evaluation.read_text().replace("misses: 300", "misses: 0"))
     Path("run-tests").write_text("test ! -e fault || { echo 1 failed; exit 1; }\n")
     Path("data").mkdir()
     Path("data/rooms").symlink_to(rendered.folder)

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
-# It hangs on its first two tries, and then leaves no change.
-SLOW = "echo try >> $OUTSIDE/tries; [ $(wc -l < $OUTSIDE/tries) -gt 2 ] && exit; "
-SLOW += "echo $$ > $OUTSIDE/pid; exec sleep 600"
+# It hangs on its first try, asks the run to stop on its second, and then changes nothing.
+SLOW = """echo try >> $OUTSIDE/tries
+case $(grep -c try $OUTSIDE/tries) in
+1) echo $$ > $OUTSIDE/pid; exec sleep 600;;
+2) touch $OUTSIDE/state/goals/$(ls $OUTSIDE/state/goals)/stop; exec sleep 600;;
+esac"""
 
 
-def test_a_round_is_stopped_killed_and_resumed_where_it_was(lab, workspace):
+def test_a_round_is_killed_stopped_and_resumed_where_it_was(lab, workspace):
     ideas = {"Be quick": lab.set("stray_size", 1), "Be slow": SLOW}
     harness = lab.start([ideas], "rounds.tests=exit 1")
     slow = workspace.pid()
@@ -15,20 +18,17 @@ def test_a_round_is_stopped_killed_and_resumed_where_it_was(lab, workspace):
     status = workspace("goal", "status")
     assert "at work: worker" in status and "1. built     Be quick" in status
 
-    workspace("goal", "stop")
-    assert (harness.wait(), workspace.lives(slow)) == (1, False)
-    assert len(lab.git("worktree", "list").splitlines()) == 1
-
-    (lab.outside / "pid").unlink()
-    harness = lab.start_command("goal", "resume")
-    slow = workspace.pid()
     harness.kill()
     harness.wait()
     assert workspace.status()["state"] == "crashed" and workspace.lives(slow)
 
+    assert "Stopped: as asked" in workspace("goal", "resume", status=1)
+    assert lab.stages() == ["built", "planned"] and not workspace.lives(slow)
+    assert len(lab.git("worktree", "list").splitlines()) == 1
+
     # The slow worker's third try is the last turn. The tests are wrong, so no verdict is given.
     assert "even with no candidate" in workspace("goal", "resume", "budgets.turns=5", status=2)
-    assert lab.stages() == ["built", "lost"] and not workspace.lives(slow)
+    assert lab.stages() == ["built", "lost"]
 
     printed = workspace("goal", "resume", "rounds.tests=exit 0", status=1)
     assert "Exhausted: budgets.turns is spent: 5 of 5" in printed

@@ -26,6 +26,9 @@ def group_rows(*arguments, sound=group_rows):
 
 
 def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(lab, workspace, browser):
+    evaluation = Path("configs/eval.yaml")
+    evaluation.write_text(evaluation.read_text().replace("misses: 0", "misses: 1"))
+    lab.commit()
     Path("objectives/idea/current_state.md").write_text("My own notes, not committed.\n")
     Path("draft.txt").write_text("Staged.\n")
     lab.git("add", "draft.txt")
@@ -68,7 +71,7 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(lab, workspace,
     assert "1. Go further" in planned
     assert {each["model"] for each in lab.heard("worker")} == {"hands"}
     assert {each["model"] for each in lab.heard("reviewer")} == {"eyes"}
-    assert "I saw 2 sheets." in lab.heard("triage")[0]["prompt"]
+    assert "I saw 1 sheets." in lab.heard("triage")[0]["prompt"]
     assert "I dug" in lab.heard("synthesis")[0]["prompt"]
     assert len(lab.heard("researcher")) == 3
 
