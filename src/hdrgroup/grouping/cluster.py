@@ -14,7 +14,9 @@ from hdrgroup.grouping.context import are_twins, surroundings
 from hdrgroup.grouping.evidence import Links, gather
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.settings import ClusterSettings
-from hdrgroup.grouping.statistics import MEASURED
+from hdrgroup.grouping.statistics import MEASURED, Measured
+
+Measure = Callable[[Indices], tuple[Measured, Floats]]  # pairs of frames, and their log odds
 
 # Doubtful merges wait until the sure ones have shown what each side is like: the log odds needed,
 # and the rivals heard, in the passes before the last.
@@ -33,7 +35,7 @@ class Round:
 def cluster(
     shortlist: Shortlist,
     exposures: Floats,
-    measure: Callable[[Indices], Links],
+    measure: Measure,
     judge: Callable[[Floats, Indices], Floats],
     settings: ClusterSettings,
 ) -> Iterator[Round]:
@@ -42,7 +44,7 @@ def cluster(
     `judge` gives the log odds of each candidate from its evidence and its deciding pair.
     """
     labels = np.arange(len(exposures))
-    links = Links(np.zeros((0, 2), int), np.zeros(0, MEASURED), np.zeros(0, "f4"))
+    links = Links(np.zeros((0, 2), int), np.zeros(0, MEASURED), *np.zeros((2, 0), "f4"))
     pair_odds = np.full(len(shortlist.pairs), np.nan, np.float32)  # until it is measured
     live = np.arange(len(shortlist.pairs))
     around = surroundings(shortlist, exposures)
@@ -117,14 +119,11 @@ def _hearings(
     return np.column_stack(np.divmod(chosen, len(labels))), live[leaders], live[followers]
 
 
-def _hear(
-    wanted: Indices, shortlist: Shortlist, odds: Floats, measure: Callable[[Indices], Links]
-) -> Links:
+def _hear(wanted: Indices, shortlist: Shortlist, odds: Floats, measure: Measure) -> Links:
     """Measure those of the wanted pairs that are new, and note their odds."""
     fresh = wanted[np.isnan(odds[wanted])]
-    links = measure(shortlist.pairs[fresh])
-    odds[fresh] = links.odds
-    return links
+    measured, odds[fresh] = measure(shortlist.pairs[fresh])
+    return Links(shortlist.pairs[fresh], measured, odds[fresh], shortlist.similarities[fresh])
 
 
 def _joined(old: Links, new: Links) -> Links:

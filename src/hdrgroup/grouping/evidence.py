@@ -33,10 +33,11 @@ class Links:
     pairs: Indices  # (m, 2)
     measured: Measured  # (m,)
     odds: Floats  # (m,) the pair model's log odds
+    similarities: Floats  # (m,) of the embeddings
 
     def columns(self, names: tuple[str, ...], links: Indices) -> Floats:
         chosen = self.measured["statistics"][links][:, [NAMES.index(name) for name in names]]
-        return np.column_stack([self.odds[links].clip(-12, 12), chosen])
+        return np.column_stack([self.odds[links].clip(-12, 12), self.similarities[links], chosen])
 
 
 def gather(
@@ -82,14 +83,14 @@ def gather(
 
 
 def _competition(strongest: Indices, rivals: Indices, links: Links) -> Floats:
-    """The odds of each side's best other offer, and how the first side's differs from this."""
+    """How good each side's best other offer is, and how the first side's differs from this."""
     offers = strongest[rivals]
     odds = np.where(offers == strongest[:, None], HOPELESS, links.odds[offers].clip(HOPELESS, 12))
     contested = (odds[:, 0] > HOPELESS) & (links.odds[strongest] > HOPELESS)
     changes = links.measured["changes"]
     patches = np.zeros((len(strongest), 4), np.float32)
     patches[contested] = against_rival(changes[strongest[contested]], changes[offers[contested, 0]])
-    return np.hstack([odds, patches])
+    return np.hstack([odds, links.similarities[offers] * (odds > HOPELESS), patches])
 
 
 def _ladders(labels: Indices, exposures: Floats, sizes: Indices) -> Floats:

@@ -11,7 +11,6 @@ from hdrgroup.grouping.cluster import Round, cluster
 from hdrgroup.grouping.confidence import doubts
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed import Embedder
-from hdrgroup.grouping.evidence import Links
 from hdrgroup.grouping.models import Models, load_models
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.pairs import PairTable
@@ -19,6 +18,7 @@ from hdrgroup.grouping.photos import Read, load_photos
 from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.read import read_thumbnail
 from hdrgroup.grouping.settings import Settings
+from hdrgroup.grouping.statistics import Measured
 
 # What is known beside the pixels: for (n, 2) rows of the photos, log odds to add to a merge.
 Advice = Callable[[Indices], Floats]
@@ -71,9 +71,9 @@ def group_rows(
     frames, places = photos.distinct(rows[readable])
     shortlist = table.shortlist(frames, settings.neighbours, watcher)
 
-    def measure(pairs: Indices) -> Links:
+    def measure(pairs: Indices) -> tuple[Measured, Floats]:
         measured = table.measured(frames[pairs])
-        return Links(pairs, measured, models.pair(measured["statistics"]))
+        return measured, models.pair(measured["statistics"])
 
     def judge(evidence: Floats, deciding: Indices) -> Floats:
         odds = models.merge(evidence)

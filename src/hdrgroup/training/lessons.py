@@ -9,10 +9,10 @@ from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.arrays import Floats, Indices, Mask
 from hdrgroup.grouping.cluster import cluster
 from hdrgroup.grouping.confidence import SURE
-from hdrgroup.grouping.evidence import Links
 from hdrgroup.grouping.models import Classifier
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.pairs import PairTable
+from hdrgroup.grouping.statistics import Measured
 from hdrgroup.training.settings import TrainingSettings
 
 LOOK_ALIKE = 0.7  # the similarity from which another group may show the same view
@@ -81,12 +81,12 @@ def teach(
     def same(frames: Indices) -> Mask:
         return np.asarray(lesson.groups[frames[:, 0]] == lesson.groups[frames[:, 1]])
 
-    def measure(frames: Indices) -> Links:
+    def measure(frames: Indices) -> tuple[Measured, Floats]:
         measured = table.measured(lesson.frames[frames])
         statistics = measured["statistics"]
         pairs.append(Examples(statistics, same(frames)))
         odds = pair(statistics) if pair else np.where(same(frames), SURE, -SURE).astype("f4")
-        return Links(frames, measured, odds)
+        return measured, odds
 
     def judge(evidence: Floats, deciding: Indices) -> Floats:
         merges.append(Examples(evidence, same(deciding)))
