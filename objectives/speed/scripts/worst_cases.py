@@ -9,8 +9,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from bench import bench, linked
+from bench import linked
 
+from hdrgroup.benchmark import measure_solution
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.objectives import script
 
@@ -24,6 +25,10 @@ def jpegs(frame: np.ndarray, noise: int) -> Iterator[bytes]:
     for top, left in random.integers((height, width), size=(COUNT, 2)):
         noisy = cv2.add(frame, grain[top : top + height, left : left + width])
         yield cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+def bench(folder: Path, name: str) -> None:
+    script.report(**{f"{name}.wall_seconds": measure_solution(folder, []).wall_seconds})
 
 
 paths = load_dataset(script.datasets()[0]).paths[:COUNT]

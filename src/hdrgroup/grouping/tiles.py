@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hdrgroup.grouping.arrays import Floats, Indices, Mask, slices
 
 ROWS, COLUMNS = 8, 12
-PIXELS_AT_ONCE = 50_000  # so that every plane of a step stays in the processor's cache
+PIXELS_AT_ONCE = 200_000  # more overflows the cache; less leaves threads waiting on the GIL
 
 
 @dataclass(frozen=True)
