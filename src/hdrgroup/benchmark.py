@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -73,9 +73,12 @@ def measure_solution(folder: Path, overrides: Sequence[str]) -> Cost:
 
 
 def measure_stages(paths: Sequence[Path], settings: Settings) -> dict[str, Cost]:
-    stopwatch = Stopwatch()
+    stopwatch, before = Stopwatch(), _children_seconds()
     group_photos(paths, settings, stopwatch)
-    return stopwatch.costs
+    # The helper processes work for the last stage, and their time is known once they have ended.
+    stage, cost = stopwatch.costs.popitem()
+    helped = replace(cost, cpu_seconds=cost.cpu_seconds + _children_seconds() - before)
+    return stopwatch.costs | {stage: helped}
 
 
 def measure_decode_floor(paths: Sequence[Path]) -> float:
@@ -88,6 +91,11 @@ def measure_decode_floor(paths: Sequence[Path]) -> float:
     seconds = time.thread_time() - start
     cv2.setNumThreads(threads)
     return seconds
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _megabytes(usage: resource.struct_rusage) -> float:

@@ -53,6 +53,12 @@ def test_names_order_and_cores_change_nothing(rendered, grouping, tmp_path, work
     assert again.confidence == grouping.confidence
 
 
+def test_helper_processes_change_nothing(rendered, grouping, monkeypatch):
+    monkeypatch.setattr("hdrgroup.grouping.pipeline.HELPERS_FROM", 0)
+    again = group_photos(rendered.paths, Settings(workers=2))
+    assert (again.groups, again.confidence) == (grouping.groups, grouping.confidence)
+
+
 def test_a_subset_of_a_table_is_grouped_as_if_it_were_alone(rendered):
     settings, device, models = Settings(), select("auto"), load_models()
     embedder = Embedder(settings.embedding, models.embedding)

@@ -1,9 +1,12 @@
 """The matrix of pair statistics, filled in as clustering asks for its rows."""
 
+from functools import partial
+
 import numpy as np
 
 from hdrgroup.grouping.arrays import Indices, slices
 from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.helpers import Helpers
 from hdrgroup.grouping.neighbours import Shortlist, find_neighbours
 from hdrgroup.grouping.photos import Photos
 from hdrgroup.grouping.progress import Watcher
@@ -16,8 +19,11 @@ BATCH = 32
 class PairTable:
     """Remembers what it measures, so that subsets of the same photos share the work."""
 
-    def __init__(self, photos: Photos, settings: PairSettings, device: Device) -> None:
+    def __init__(
+        self, photos: Photos, settings: PairSettings, device: Device, helpers: Helpers | None = None
+    ) -> None:
         self.photos, self.settings, self.device = photos, settings, device
+        self.helpers = helpers or Helpers()
         self.keys: Indices = np.zeros(0, np.int64)  # sorted; darker row * photos + brighter row
         self.rows: Measured = np.zeros(0, MEASURED)
 
@@ -39,11 +45,13 @@ class PairTable:
         return self.rows[np.searchsorted(self.keys, keys)]
 
     def _measure(self, keys: Indices) -> None:
-        pairs = np.column_stack(np.divmod(keys, len(self.photos.digests)))
+        def measure_batch(batch: slice) -> Measured:
+            sides = np.array(np.divmod(keys[batch], len(self.photos.digests)))
+            frames = self.photos.thumbnails[sides], self.photos.profiles[sides]
+            return self.helpers.run(partial(measure, *frames, self.settings))
+
         size = min(BATCH, -(-len(keys) // self.device.workers))
-        rows = self.device.map(
-            lambda batch: measure(self.photos, pairs[batch], self.settings), slices(len(keys), size)
-        )
+        rows = self.device.map(measure_batch, slices(len(keys), size))
         places = np.searchsorted(self.keys, keys)
         self.rows = np.insert(self.rows, places, np.concatenate(list(rows)))
         self.keys = np.insert(self.keys, places, keys)

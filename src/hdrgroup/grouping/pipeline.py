@@ -11,6 +11,7 @@ from hdrgroup.grouping.cluster import Round, cluster
 from hdrgroup.grouping.confidence import doubts
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed import Embedder
+from hdrgroup.grouping.helpers import start_helpers
 from hdrgroup.grouping.models import Models, load_models
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.pairs import PairTable
@@ -19,6 +20,8 @@ from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.read import read_thumbnail
 from hdrgroup.grouping.settings import Settings
 from hdrgroup.grouping.statistics import Measured
+
+HELPERS_FROM = 2000  # photos; with fewer, starting the helper processes costs more than it saves
 
 # What is known beside the pixels: for (n, 2) rows of the photos, log odds to add to a merge.
 Advice = Callable[[Indices], Floats]
@@ -52,9 +55,11 @@ def group_photos(
     device = select(settings.device, settings.workers)
     models = load_models(settings.weights)
     embedder = Embedder(settings.embedding, models.embedding)
-    photos = load_photos(paths, embedder, device, watcher or Watcher(), read)
-    table = PairTable(photos, settings.pairs, device)
-    return group_rows(table, np.arange(len(paths)), models, settings, watcher, advice)
+    worthwhile = device.workers > 1 and len(paths) >= HELPERS_FROM
+    with start_helpers(device.workers if worthwhile else 0) as helpers:
+        photos = load_photos(paths, embedder, device, watcher or Watcher(), read)
+        table = PairTable(photos, settings.pairs, device, helpers)
+        return group_rows(table, np.arange(len(paths)), models, settings, watcher, advice)
 
 
 def group_rows(

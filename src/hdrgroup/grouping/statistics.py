@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdrgroup.grouping.align import align, estimate, shift
-from hdrgroup.grouping.arrays import Bytes, Floats, Indices, Mask
+from hdrgroup.grouping.arrays import Bytes, Floats, Mask
 from hdrgroup.grouping.changes import SHAPE, map_changes
-from hdrgroup.grouping.photos import Photos
 from hdrgroup.grouping.settings import PairSettings
 from hdrgroup.grouping.tiles import Tiles, compare, worst_patch
 from hdrgroup.grouping.tones import LEVELS, RANKS, SHARES, common_profile, retone
@@ -32,10 +31,9 @@ MEASURED = np.dtype([("statistics", "f4", len(NAMES)), ("changes", "i1", SHAPE)]
 Measured = NDArray[Any]  # (pairs,) of MEASURED
 
 
-def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Measured:
-    """For pairs of rows of the photos, with the darker frame first."""
-    dark, bright = photos.thumbnails[pairs.T]
-    dark_profile, bright_profile = photos.profiles[pairs.T]
+def measure(thumbnails: Bytes, profiles: Floats, settings: PairSettings) -> Measured:
+    """Both arrays start with (2, pairs): the darker frames, then the brighter ones."""
+    (dark, bright), (dark_profile, bright_profile) = thumbnails, profiles
     common = common_profile(dark_profile, bright_profile)
     firsts, seconds = retone(dark, dark_profile, common), retone(bright, bright_profile, common)
 
@@ -64,7 +62,7 @@ def measure(photos: Photos, pairs: Indices, settings: PairSettings) -> Measured:
         "raw_tile_correlation": unaligned["tile_correlation"],
         "raw_parallel": unaligned["parallel"],
     }
-    measured = np.empty(len(pairs), MEASURED)
+    measured = np.empty(len(dark), MEASURED)
     measured["statistics"] = np.column_stack([columns[name] for name in NAMES])
     measured["changes"] = map_changes(misfit, tone)
     return measured
