@@ -7,5 +7,5 @@ defaults:
   - _self_
 
 device: auto # auto, cpu or gpu
-workers: 0 # threads; 0 uses every core that the process may use
+workers: 0 # threads, and helper processes on large sets; 0 uses every core that it may
 weights: "" # a file from `hdrgroup train`; empty for the shipped weights
