@@ -38,7 +38,7 @@ def test_embeddings_differ_only_by_rounding(rendered, kind):
 
 
 def test_neighbours_are_the_same():
-    embeddings = np.random.default_rng(0).integers(-30, 31, (1000, 288), np.int8)
+    embeddings = np.random.default_rng(0).integers(-30, 31, (3000, 288), np.int8)
     settings = Settings().neighbours
     cpu, gpu = on_each(lambda device: find_neighbours(embeddings, settings, device, Watcher()))
     assert np.array_equal(cpu.pairs, gpu.pairs)

@@ -1,18 +1,25 @@
+from unittest.mock import patch
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hdrgroup.grouping import Watcher
+from hdrgroup.grouping import Watcher, neighbours
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.grouping.settings import NeighbourSettings
 
 
+def search(vectors, keep, tile, workers=0):
+    with patch.object(neighbours, "TILE", tile):
+        device = select("auto", workers)
+        return neighbours.find_neighbours(vectors, NeighbourSettings(count=keep), device, Watcher())
+
+
 @settings(deadline=None, max_examples=20)
-@given(count=st.integers(0, 400), keep=st.integers(1, 16), seed=st.integers(0, 99))
-def test_the_shortlist_holds_what_brute_force_finds(count, keep, seed):
+@given(st.integers(0, 400), st.integers(1, 16), st.integers(12, 500), st.integers(0, 99))
+def test_the_shortlist_holds_what_brute_force_finds(count, keep, tile, seed):
     vectors = np.random.default_rng(seed).integers(-30, 64, (count, 288), np.int8)
-    found = find_neighbours(vectors, NeighbourSettings(count=keep), select("auto"), Watcher())
+    found = search(vectors, keep, tile)
     pairs = set(map(tuple, found.pairs.tolist()))
     assert len(pairs) == len(found.pairs) <= count * keep
     assert (np.diff(found.similarities) <= 0).all()
@@ -21,3 +28,9 @@ def test_the_shortlist_holds_what_brute_force_finds(count, keep, seed):
         cut = np.sort(scores)[::-1][keep + 1] if count > keep + 1 else 0
         for other in np.flatnonzero(scores > cut):
             assert other == row or (min(row, other), max(row, other)) in pairs
+
+
+def test_ties_fall_the_same_way_on_any_number_of_cores():
+    vectors = np.random.default_rng(0).integers(0, 2, (600, 6), np.int8)
+    one, many = (search(vectors, 4, 32, workers) for workers in (1, 4))
+    assert np.array_equal(one.pairs, many.pairs)

@@ -1,18 +1,24 @@
-"""Shortlists, for each photo, the few others whose embeddings are nearest."""
+"""Shortlists, for each photo, the few others whose embeddings are nearest.
+
+The search is exact. Similarity is symmetric, so each tile of the matrix is computed once, and
+serves the photos of its rows and those of its columns.
+"""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import mlx.core as mx
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, Indices, padded, slices
+from hdrgroup.grouping.arrays import Floats, Indices, padded, ranks_within, slices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import SCALE, Embeddings
 from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.settings import NeighbourSettings
 
-BLOCK = 128  # photos searched at a time
-FOLD = 16  # photos that share one entry in the first pass of `_best`
+TILE = 1024  # photos along a side
+
+Offers = tuple[Indices, Indices, Floats]  # to which photo, of which other, at what product
 
 
 @dataclass(frozen=True)
@@ -23,50 +29,76 @@ class Shortlist:
     similarities: Floats  # (m,) cosines
 
 
+class _Nearest:
+    """Each photo's best offers so far, in falling order. Of equals, the earlier offer stays."""
+
+    def __init__(self, count: int, keep: int) -> None:
+        self.others = np.zeros((count, keep), np.int64)
+        self.products = np.full((count, keep), -np.inf, np.float32)
+
+    def bars(self, photos: slice) -> Floats:
+        """What an offer must beat. A thread that reads an outdated bar only makes idle offers."""
+        return self.products[photos, -1].copy()
+
+    def take(self, seekers: Indices, others: Indices, products: Floats) -> None:
+        better = products > self.products[seekers, -1]
+        seekers, others, products = seekers[better], others[better], products[better]
+        keep = self.others.shape[1]
+        photos, rows = np.unique(seekers, return_inverse=True)
+        ranks = ranks_within(seekers)
+        room = (0, 0), (0, ranks.max(initial=0) + 1)
+        all_others = np.pad(self.others[photos], room)
+        all_products = np.pad(self.products[photos], room, constant_values=-np.inf)
+        all_others[rows, keep + ranks], all_products[rows, keep + ranks] = others, products
+        best = np.argsort(-all_products, kind="stable")[:, :keep]
+        self.others[photos] = np.take_along_axis(all_others, best, 1)
+        self.products[photos] = np.take_along_axis(all_products, best, 1)
+
+
 def find_neighbours(
     embeddings: Embeddings, settings: NeighbourSettings, device: Device, watcher: Watcher
 ) -> Shortlist:
     count = len(embeddings)
     keep = min(settings.count + 1, count)  # a photo finds itself too
-    gallery = mx.array(padded(embeddings, count + -count % FOLD))
-    mx.eval(gallery)
+    nearest = _Nearest(count, keep)
+    blocks = slices(count, TILE)
+    gallery = {each.start: mx.array(padded(embeddings[each], min(TILE, count))) for each in blocks}
 
-    def search(block: slice) -> tuple[Indices, Floats]:
-        scores = mx.array(padded(embeddings[block], BLOCK)) @ gallery.T
-        return _best(scores, keep, block.stop - block.start)
+    def tile(down: slice, across: slice) -> Floats:
+        products = np.asarray(gallery[down.start] @ gallery[across.start].T)
+        return products[: down.stop - down.start, : across.stop - across.start]
 
-    found = np.zeros((count, keep), np.int64)
-    products = np.zeros((count, keep), np.float32)
-    blocks = slices(count, BLOCK)
-    watcher.begin("neighbours", count)
-    for block, best in zip(blocks, device.map(search, blocks), strict=True):
-        found[block], products[block] = best
-        watcher.advance(block.stop - block.start)
-    shortlist = _each_pair_once(found, products / SCALE**2)
+    def within(block: slice) -> Offers:
+        products = tile(block, block)
+        best = np.argpartition(-products, min(keep, len(products)) - 1)[:, :keep]
+        rows, columns = np.arange(len(best)).repeat(best.shape[1]), best.ravel()
+        return block.start + rows, block.start + columns, products[rows, columns]
+
+    def between(sides: tuple[slice, slice]) -> Offers:
+        down, across = sides
+        products = tile(down, across)
+        wanted = (products > nearest.bars(down)[:, None]) | (products > nearest.bars(across))
+        rows, columns = np.divmod(np.flatnonzero(wanted), products.shape[1])
+        ends = np.array([down.start + rows, across.start + columns])
+        return ends.ravel(), ends[::-1].ravel(), np.tile(products[rows, columns], 2)
+
+    crossings = list(combinations(blocks, 2))
+    watcher.begin("neighbours", len(blocks) + len(crossings))
+    for offers in device.map(within, blocks):  # first, so that every photo has a bar
+        nearest.take(*offers)
+        watcher.advance(1)
+    for offers in device.map(between, crossings):
+        nearest.take(*offers)
+        watcher.advance(1)
+    shortlist = _each_pair_once(nearest.others, nearest.products / SCALE**2)
     watcher.end()
     return shortlist
-
-
-def _best(scores: mx.array, keep: int, rows: int) -> tuple[Indices, Floats]:
-    """The columns and values of the `keep` highest scores in each of the first `rows` rows.
-
-    Selecting from a whole row costs more than the matrix product. The highest scores lie in the
-    folds with the highest maxima, so only those folds are opened.
-    """
-    folded = scores.reshape(BLOCK, FOLD, -1)
-    maxima = np.asarray(folded.max(1))[:rows]
-    folds = maxima.shape[1]
-    opened = np.argpartition(-maxima, min(keep, folds) - 1)[:, :keep]
-    columns = (opened[:, :, None] + folds * np.arange(FOLD)).reshape(rows, -1)
-    values = np.take_along_axis(np.asarray(scores)[:rows], columns, 1)
-    top = np.argpartition(-values, keep - 1)[:, :keep]
-    return np.take_along_axis(columns, top, 1), np.take_along_axis(values, top, 1)
 
 
 def _each_pair_once(found: Indices, similarities: Floats) -> Shortlist:
     count, keep = found.shape
     seeker, other = np.repeat(np.arange(count), keep), found.ravel()
-    real = (other != seeker) & (other < count)
+    real = other != seeker
     pairs = np.sort(np.column_stack([seeker, other])[real], axis=1)
     _, first = np.unique(pairs[:, 0] * count + pairs[:, 1], return_index=True)
     alike = similarities.ravel()[real][first]
