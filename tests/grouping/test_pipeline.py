@@ -85,3 +85,16 @@ def test_blank_frames_join_no_room(rendered, tmp_path):
     result = group_photos([*blanks, *rendered.paths[:30]], Settings())
     assert all(max(rows) < 3 or min(rows) >= 3 for rows in result.groups)
     assert np.isfinite(result.confidence).all()
+
+
+def test_a_crowd_of_near_copies_does_not_grow_one_frame_a_round(rendered, grouping, tmp_path):
+    bracket = max(grouping.groups, key=len)
+    frame = np.asarray(Image.open(rendered.paths[bracket[len(bracket) // 2]]).reduce(2), int)
+    noise = np.random.default_rng(0)
+    paths = [tmp_path / f"{number}.jpg" for number in range(200)]
+    for path in paths:
+        noisy = frame + noise.integers(-3, 4, frame.shape)
+        Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(path)
+    crowd = group_photos(paths, Settings())
+    assert len(crowd.groups) == 1
+    assert len(crowd.trace.rounds) < 60

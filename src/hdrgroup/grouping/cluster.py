@@ -21,6 +21,7 @@ Measure = Callable[[Indices], tuple[Measured, Floats]]  # pairs of frames, and t
 # Doubtful merges wait until the sure ones have shown what each side is like: the log odds needed,
 # and the rivals heard, in the passes before the last.
 EARLY_PASSES = ((7.5, 1), (7.5, 2), (6.0, 2), (4.5, 3), (2.5, 3))
+CROWD = 32  # frames; more than a bracket has, even a repeated one
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,12 @@ def cluster(
     faint_frames = np.abs(exposures) > settings.faint_exposure
     for bar, rivals in (*EARLY_PASSES, (settings.bar, len(labels))):
         while True:
+            sizes = np.bincount(labels, minlength=len(labels))
             faint = np.bincount(labels[~faint_frames], minlength=len(labels)) == 0
-            stray = faint | (np.bincount(labels, minlength=len(labels)) <= settings.stray_size)
+            stray = faint | (sizes <= settings.stray_size)
             live = _still_open(shortlist, live, labels, stray, settings)
-            turns = np.where(faint, len(labels), settings.rivals).clip(max=rivals)
             candidates, leaders, followers = _hearings(
-                shortlist, live, labels, stray, turns, settings
+                shortlist, live, labels, stray, faint, rivals, settings
             )
             links = _joined(links, _hear(leaders, shortlist, pair_odds, measure))
             leading = pair_odds[followers[:, 1]]
@@ -69,13 +70,11 @@ def cluster(
                 return
             evidence, strongest = gather(candidates, labels, exposures, around, links)
             odds = judge(evidence, links.pairs[strongest])
-            merged = _mutual_best(candidates, odds, max(bar, settings.bar))
+            merged = _accepted(candidates, odds, max(bar, settings.bar), sizes > CROWD)
             yield Round(labels, candidates, links.pairs[strongest], odds, merged)
             if not len(merged):
                 break
-            renamed = np.arange(len(labels))
-            renamed[candidates[merged, 1]] = candidates[merged, 0]
-            labels = renamed[labels]
+            labels = _renamed(candidates[merged], len(labels))[labels]
 
 
 def _still_open(
@@ -92,10 +91,11 @@ def _hearings(
     live: Indices,
     labels: Indices,
     stray: Mask,
-    turns: Indices,
+    faint: Mask,
+    rivals: int,
     settings: ClusterSettings,
 ) -> tuple[Indices, Indices, Indices]:
-    """The pairs of groups to compare, if each group hears as many rivals as its `turns`.
+    """The pairs of groups to compare, if no group hears more than `rivals` others.
 
     With them come places in the shortlist: the most similar pair between each two groups, which
     is their leader, and rows of a further witness and its leader.
@@ -106,8 +106,10 @@ def _hearings(
     leaders = np.flatnonzero(places == 0)  # the most similar pair between any two groups
     groups = np.column_stack([first[leaders], second[leaders]])
     turn = ranks_within(groups.ravel()).reshape(-1, 2)
+    # A faint group's embedding is a poor guide, so it may hear every clearer group on its list.
+    turns = np.where(faint[groups] & ~faint[groups[:, ::-1]], rivals, min(rivals, settings.rivals))
     alike = shortlist.similarities[live[leaders], None] >= settings.min_similarity
-    leaders = leaders[((turn < turns[groups]) & (alike | stray[groups])).any(1)]
+    leaders = leaders[((turn < turns) & (alike | stray[groups])).any(1)]
     leaders = leaders[np.argsort(keys[leaders])]
     chosen = keys[leaders]
     # The most similar pairs of two whole brackets are those that hide a change: hear more of them.
@@ -130,7 +132,21 @@ def _joined(old: Links, new: Links) -> Links:
     return Links(*map(np.concatenate, zip(vars(old).values(), vars(new).values(), strict=True)))
 
 
-def _mutual_best(candidates: Indices, odds: Floats, bar: float) -> Indices:
+def _accepted(candidates: Indices, odds: Floats, bar: float, crowd: Mask) -> Indices:
+    """The offers over the bar that are the best of both sides.
+
+    A crowd takes every lesser group that chose it: one a round would take quadratic time.
+    """
     order = np.argsort(-odds, kind="stable")
     order = order[odds[order] > bar]
-    return np.compress((ranks_within(candidates[order].ravel()).reshape(-1, 2) == 0).all(1), order)
+    best = ranks_within(candidates[order].ravel()).reshape(-1, 2) == 0
+    crowds = crowd[candidates[order]]
+    return np.compress((best | (crowds & ~crowds[:, ::-1])).all(1), order)
+
+
+def _renamed(merges: Indices, count: int) -> Indices:
+    """For each label, the lowest one that the merges join it to."""
+    names = np.arange(count)
+    while np.ptp(ends := names[merges], axis=1).any():
+        np.minimum.at(names, merges, ends.min(1, keepdims=True))
+    return names

@@ -46,7 +46,7 @@ class ClusterSettings:
     settled: float = 8.0  # a pair with log odds beyond this, either way, needs no other witness
     min_similarity: float = 0.5  # groups less alike than this are not compared...
     stray_size: int = 2  # ...unless one has at most this many frames...
-    faint_exposure: float = 2.5  # ...or only frames this dark or bright, which hears every rival
+    faint_exposure: float = 2.5  # ...or only frames this dark or bright, which hears more rivals
 
     def __post_init__(self) -> None:
         _require(0 < self.threshold < 1, "cluster.threshold must be between 0 and 1")
