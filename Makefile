@@ -9,6 +9,7 @@ AGENTS := .venv/agents
 DEMO := data/demo
 
 # Compiling every module is most of pip's time; Python compiles those in use as it meets them.
+unexport PYTHONDONTWRITEBYTECODE
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
 
 .PHONY: demo eval install test test-agents lint bench submission
@@ -24,7 +25,7 @@ eval: $(INSTALLED)
 install: $(INSTALLED)
 
 test: $(DEV_INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
 test-agents: $(DEV_INSTALLED) $(AGENTS)/.installed
 	tests/agents/real/isolated "$(AGENTS)" "$(NODE)" $(ARGS)

@@ -46,6 +46,9 @@ protected:
   - src/hdrgroup/evaluate*
   - src/hdrgroup/evaluation
   - src/hdrgroup/groupers/pipeline.py
+  # What decides that a stored result still holds
+  - src/hdrgroup/fingerprints.py
+  - src/hdrgroup/stage_cache
   # The harness, and the code between it and the evaluator
   - src/*customize*
   - src/hdrgroup/__*__.py

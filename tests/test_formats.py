@@ -13,7 +13,7 @@ from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.runs import load_run
 from hdrgroup.goals import stop_hook, vault
 from hdrgroup.goals.spec import Spec
-from hdrgroup.grouping.models import load_models
+from hdrgroup.grouping.weights import load_weights
 from hdrgroup.objectives.jobs import load_jobs
 from hdrgroup.objectives.measure import last_measured
 from hdrgroup.objectives.records import load_records
@@ -52,4 +52,4 @@ def test_newer_weights_are_refused(tmp_path):
     path = str(tmp_path / "weights.safetensors")
     mx.save_safetensors(path, {"pair.0": mx.zeros(1)}, {"format": "hdrgroup-weights-99"})
     with pytest.raises(HdrGroupError, match="does not hold hdrgroup-weights-"):
-        load_models(path)
+        load_weights(path)

@@ -1,1 +1,1 @@
-count: 16
+count: 16 # shortlisted for each photo: enough to see past the repeats of one exposure among 25 frames

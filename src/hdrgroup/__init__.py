@@ -5,16 +5,18 @@ from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from hdrgroup import fingerprints  # noqa: F401 (it notes the time before other code loads)
 from hdrgroup.errors import HdrGroupError
 
 __all__ = ["HdrGroupError", "group_images", "group_with_confidence"]
 
-# These need the `agents` extra, so they load on first use, and `import *` leaves them out.
-_AGENT_NAMES = {
-    "Agent": "public",
-    "needs_goals": "public",
-    "AgentUnavailable": "agent",
-    "TurnFailed": "agent",
+# These need pandas or the `agents` extra, so they load on first use, and `import *` omits them.
+_LAZY = {
+    "load_tables": "tables",
+    "Agent": "agents.public",
+    "needs_goals": "agents.public",
+    "AgentUnavailable": "agents.agent",
+    "TurnFailed": "agents.agent",
 }
 
 if TYPE_CHECKING:
@@ -22,13 +24,14 @@ if TYPE_CHECKING:
     from hdrgroup.agents.agent import TurnFailed as TurnFailed
     from hdrgroup.agents.public import Agent as Agent
     from hdrgroup.agents.public import needs_goals as needs_goals
+    from hdrgroup.tables import load_tables as load_tables
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _AGENT_NAMES:
+        if name not in _LAZY:
             raise AttributeError(f"module 'hdrgroup' has no attribute {name!r}")
         try:
-            return getattr(import_module(f"hdrgroup.agents.{_AGENT_NAMES[name]}"), name)
+            return getattr(import_module(f"hdrgroup.{_LAZY[name]}"), name)
         except ModuleNotFoundError as error:
             raise HdrGroupError("agents need an extra: pip install -e '.[agents]'") from error
 

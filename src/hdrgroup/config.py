@@ -5,13 +5,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from types import UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import yaml
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.executors import ExecutorSettings
 from hdrgroup.grouping import Settings
+from hdrgroup.grouping.options import Option
 
 T = TypeVar("T")
 
@@ -62,12 +63,30 @@ def build(kind: type[T], values: Any, key: str = "") -> T:
     """Make the dataclass `kind` from a dictionary, refusing unknown keys and wrong types."""
     if not isinstance(values, dict):
         raise HdrGroupError(f"bad setting: {key} is a group of settings, not {values!r}")
-    types = get_type_hints(kind)
+    if issubclass(kind, Option):
+        values = dict(values)
+        name = values.pop("kind", None)
+        if name not in (None, *kind.OPTIONS):
+            known = ", ".join(kind.OPTIONS)
+            raise HdrGroupError(f"bad setting: {key}.kind must be one of {known}, not {name!r}")
+        kind = kind.named(name)
+    hints = get_type_hints(kind)
+    types = {field.name: hints[field.name] for field in dataclasses.fields(cast(Any, kind))}
     prefix = f"{key}." if key else ""
     for name in values:
         if name not in types:
             raise HdrGroupError(f"unknown setting {prefix}{name}: choose from {', '.join(types)}")
     return kind(**{name: _convert(types[name], values[name], prefix + name) for name in values})
+
+
+def as_values(settings: Any) -> Any:
+    """The reverse of `build`: plain dictionaries and lists."""
+    if isinstance(settings, tuple):
+        return list(map(as_values, settings))
+    if not dataclasses.is_dataclass(settings):
+        return settings
+    names = ["kind"] * isinstance(settings, Option) + [f.name for f in dataclasses.fields(settings)]
+    return {name: as_values(getattr(settings, name)) for name in names}
 
 
 def _convert(kind: Any, value: Any, key: str) -> Any:

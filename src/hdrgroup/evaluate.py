@@ -4,13 +4,11 @@ import logging
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
-
-from hdrgroup.config import build, compose
+from hdrgroup.config import as_values, build, compose
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.seal import record_use
 from hdrgroup.errors import HdrGroupError
@@ -25,11 +23,10 @@ from hdrgroup.evaluation.splits import STATISTICS, SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.files import check_writable
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
 from hdrgroup.groupers.pipeline import pipeline_grouper
 from hdrgroup.groupers.program import program_grouper
 from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.models import SHIPPED
-from hdrgroup.stage_cache import content_hash
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +87,7 @@ def evaluate(
         grouper = program_grouper(solution, settings.solution_seconds)
     else:
         grouper = pipeline_grouper(settings, watcher or Watcher(), executor)
-    grouper_hash = content_hash(solution or Path(settings.weights or SHIPPED))
+    grouper_hash = content_hash(solution or Path(settings.weights or SHIPPED_WEIGHTS))
 
     targets: dict[str, Target] = {}
     for folder in dict.fromkeys(datasets):
@@ -125,7 +122,7 @@ def evaluate(
         dirty=dirty,
         grouper=str(solution or "hdrgroup"),
         grouper_hash=grouper_hash,
-        config=msgspec.json.decode(msgspec.json.encode(asdict(replace(settings, splits=splits)))),
+        config=as_values(replace(settings, splits=splits)),
         sealed=sealed,
         passed=all(verdicts) if verdicts else None,
         score=min(result.score for result in results),

@@ -65,7 +65,7 @@ def test_a_new_objective_is_whole_portable_and_never_overwritten(cli):
 
 def test_the_script_in_the_scaffolded_context_runs(cli):
     page = Path("objectives/dark/context/experiments.md").read_text()
-    Path("objectives/dark/scripts/probe.py").write_text(page.split("```python")[1].split("```")[0])
+    Path("objectives/dark/scripts/probe.py").write_text(page.split("```python")[2].split("```")[0])
     _, record = cli("run", "dark", "scripts/probe.py", "+size=4", "--hypothesis", "ones", "--json")
     assert record["metrics"] == {"total": 64}
 

@@ -15,7 +15,7 @@ from hdrgroup.evaluation.truth import rows_of, shuffled, true_groups
 from hdrgroup.groupers.pipeline import pipeline_grouper
 from hdrgroup.groupers.program import program_grouper
 from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.settings import ClusterSettings
+from hdrgroup.grouping.cluster import Clusterer
 
 SOLUTION = Path(__file__).parents[2] / "solution.py"
 
@@ -46,12 +46,12 @@ def test_a_miss_is_traced_to_its_stage(shoot_paths, tmp_path, monkeypatch):
         false_merge, false_split = answer.explain([0]), answer.explain([0, 1, 2, 3])
         assert (false_merge.stage, false_merge.link) == ("pair misjudged", (0, 1))
         assert false_merge.evidence["merge_odds"] > 0
-        assert false_split.stage in ("pair misjudged", "never shortlisted")
+        assert false_split.stage in ("pair misjudged", "never shortlisted", "never compared")
         assert sorted(row // 2 for row in false_split.link) == [0, 1]
         assert answer.explain([4]).stage == "unreadable"
         assert group([0, 5]).explain([0]).stage == "identical pictures"
 
-        monkeypatch.setattr(ClusterSettings, "bar", 1e6)  # nothing merges, however alike
+        monkeypatch.setattr(Clusterer, "bar", 1e6)  # nothing merges, however alike
         assert group([0, 1]).explain([0, 1]).stage == "clustering"
 
 

@@ -6,7 +6,7 @@ import pytest
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.executors import Executor, read_ahead
 from hdrgroup.executors.read_ahead import ReadAhead
-from hdrgroup.grouping.read import UnreadableError, read_thumbnail
+from hdrgroup.grouping.photos.read import UnreadableError, read_view
 
 
 class Counting(Executor):
@@ -25,7 +25,7 @@ def test_it_stays_a_bounded_way_ahead(rendered, monkeypatch):
     read(paths[0])
     assert executor.jobs == 3
     for path in [*paths[::-1], paths[5]]:
-        assert np.array_equal(read(path), read_thumbnail(path))
+        assert np.array_equal(read(path), read_view(path))
     assert executor.jobs == 11
 
 

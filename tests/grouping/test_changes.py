@@ -1,7 +1,8 @@
 import numpy as np
 
-from hdrgroup.grouping.changes import against_rival, lasting_change, map_changes
-from hdrgroup.grouping.tiles import COLUMNS, ROWS
+from hdrgroup.grouping.cluster.changes import against_rival, lasting_change
+from hdrgroup.grouping.pairs.comparison import map_changes
+from hdrgroup.grouping.pairs.tiles import COLUMNS, ROWS
 
 
 def changes(*doors):
@@ -16,9 +17,9 @@ def changes(*doors):
 def lasting(across, inside):
     """The greatest change that is in every link across two groups, and is not usual inside them."""
     owners, candidates = np.zeros(len(across), int), np.array([[0, 1], [2, 3]])
-    row, unasked = lasting_change(changes(*across), owners, changes(*inside), [0, 1], candidates)
-    assert not unasked.any()
-    return row[-1]
+    found = lasting_change(changes(*across), owners, changes(*inside), [0, 1], candidates)
+    assert not any(unasked for _, unasked in found.values())
+    return found["always_peak.tone"][0]
 
 
 def test_a_door_lasts():
@@ -33,6 +34,6 @@ def test_leaves_that_move_inside_a_group_do_not():
     assert lasting(across=(3, 3, 3), inside=(3, None)) == 0
 
 
-def test_a_patch_is_blamed_on_the_offer_that_has_it():
-    (row,) = against_rival(changes(3), changes(None))
-    assert row[:2].min() > 2 and not row[2:].any()
+def test_a_patch_is_blamed_on_the_link_that_has_it():
+    found = against_rival(changes(3), changes(None), np.array([True]))
+    assert found["own_patch.edges"] > 2 and found["other_patch.edges"] == 0

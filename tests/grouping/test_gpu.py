@@ -6,12 +6,11 @@ import pytest
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.embed import Embedder
-from hdrgroup.grouping.models import load_models
+from hdrgroup.grouping.embed import Embedding, embed_photos
 from hdrgroup.grouping.neighbours import find_neighbours
-from hdrgroup.grouping.photos import load_photos
-from hdrgroup.grouping.settings import EmbeddingSettings
-from hdrgroup.training.lessons import Examples
+from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.weights import load_weights
+from hdrgroup.training.examples import Examples
 from hdrgroup.training.perceptrons import fit_classifier
 from hdrgroup.training.settings import TrainingSettings
 
@@ -32,9 +31,9 @@ def on_each(work):
 
 @pytest.mark.parametrize("kind", ["learned", "edges"])
 def test_embeddings_differ_only_by_rounding(rendered, kind):
-    embedder = Embedder(EmbeddingSettings(kind=kind), load_models().embedding)
-    cpu, gpu = on_each(lambda device: load_photos(rendered.paths, embedder, device, Watcher()))
-    assert np.abs(cpu.embeddings.astype(int) - gpu.embeddings).max() <= 1
+    given = Photos.unread(rendered.paths), Embedding.named(kind)(), load_weights().embedding
+    cpu, gpu = on_each(lambda device: embed_photos(*given, device, Watcher(), read=True))
+    assert np.abs(cpu - gpu).max() <= 1
 
 
 def test_neighbours_are_the_same():
@@ -47,9 +46,9 @@ def test_neighbours_are_the_same():
 
 def test_a_fitted_model_gives_the_same_odds():
     rows = np.random.default_rng(0).normal(size=(1000, 3)).astype(np.float32)
-    examples = Examples(rows, rows[:, 0] > 0)
+    examples = Examples(("a", "b", "c"), rows, rows[:, 0] > 0)
     classifier = fit_classifier([examples], [1], TrainingSettings(steps=200))  # on the GPU
-    cpu, gpu = on_each(lambda device: classifier(rows))
+    cpu, gpu = on_each(lambda device: classifier(dict(zip("abc", rows.T, strict=True))))
     assert np.allclose(cpu, gpu, atol=1e-3)
     assert ((gpu > 0) == examples.same).mean() > 0.97
 

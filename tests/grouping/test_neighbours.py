@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hdrgroup.grouping import Watcher, neighbours
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.settings import NeighbourSettings
+from hdrgroup.grouping.neighbours import NeighbourSettings
 
 
 def search(vectors, keep, tile, workers=0):

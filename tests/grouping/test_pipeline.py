@@ -7,12 +7,9 @@ from PIL import Image
 
 from hdrgroup.evaluation.score import score
 from hdrgroup.grouping import Settings, Watcher, group_photos
-from hdrgroup.grouping.device import select
-from hdrgroup.grouping.embed import Embedder
-from hdrgroup.grouping.models import load_models
-from hdrgroup.grouping.pairs import PairTable
-from hdrgroup.grouping.photos import load_photos
 from hdrgroup.grouping.pipeline import group_rows
+from hdrgroup.grouping.weights import load_weights
+from hdrgroup.stage_cache import StageCache
 
 
 @pytest.fixture(scope="module")
@@ -54,19 +51,16 @@ def test_names_order_and_cores_change_nothing(rendered, grouping, tmp_path, work
 
 
 def test_helper_processes_change_nothing(rendered, grouping, monkeypatch):
-    monkeypatch.setattr("hdrgroup.grouping.pipeline.HELPERS_FROM", 0)
+    monkeypatch.setattr("hdrgroup.grouping.pipeline.POOL_FROM", 0)
     again = group_photos(rendered.paths, Settings(workers=2))
     assert (again.groups, again.confidence) == (grouping.groups, grouping.confidence)
 
 
-def test_a_subset_of_a_table_is_grouped_as_if_it_were_alone(rendered):
-    settings, device, models = Settings(), select("auto"), load_models()
-    embedder = Embedder(settings.embedding, models.embedding)
-    photos = load_photos(rendered.paths, embedder, device, Watcher())
-    table = PairTable(photos, settings.pairs, device)
-    group_rows(table, np.arange(len(rendered)), models, settings)
-    rows = np.arange(0, len(rendered), 2)
-    shared = group_rows(table, rows, models, settings)
+def test_a_subset_is_grouped_as_if_it_were_alone(rendered):
+    settings, weights, rows = Settings(), load_weights(), np.arange(0, len(rendered), 2)
+    with StageCache().features(rendered.paths, settings, weights.embedding) as features:
+        group_rows(features, np.arange(len(rendered)), weights, settings)
+        shared = group_rows(features, rows, weights, settings)
     alone = group_photos([rendered.paths[row] for row in rows], settings)
     assert shared.groups == [rows[group].tolist() for group in alone.groups]
     assert shared.confidence == alone.confidence
@@ -87,7 +81,7 @@ def test_blank_frames_join_no_room(rendered, tmp_path):
     assert np.isfinite(result.confidence).all()
 
 
-def test_a_crowd_of_near_copies_does_not_grow_one_frame_a_round(rendered, grouping, tmp_path):
+def test_many_near_copies_do_not_grow_one_frame_a_round(rendered, grouping, tmp_path):
     bracket = max(grouping.groups, key=len)
     frame = np.asarray(Image.open(rendered.paths[bracket[len(bracket) // 2]]).reduce(2), int)
     noise = np.random.default_rng(0)
@@ -95,6 +89,7 @@ def test_a_crowd_of_near_copies_does_not_grow_one_frame_a_round(rendered, groupi
     for path in paths:
         noisy = frame + noise.integers(-3, 4, frame.shape)
         Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(path)
-    crowd = group_photos(paths, Settings())
-    assert len(crowd.groups) == 1
-    assert len(crowd.trace.rounds) < 60
+    rounds, watcher = [], Watcher()
+    watcher.advance = rounds.append
+    assert len(group_photos(paths, Settings(), watcher).groups) == 1
+    assert len(rounds) < 60

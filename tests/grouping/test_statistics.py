@@ -3,15 +3,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
-from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.embed import Embedder
-from hdrgroup.grouping.pairs import PairTable
-from hdrgroup.grouping.photos import load_photos
-from hdrgroup.grouping.read import HEIGHT, WIDTH
-from hdrgroup.grouping.settings import EmbeddingSettings
-from hdrgroup.grouping.statistics import NAMES
+from hdrgroup.grouping.pairs.colour import Colour
+from hdrgroup.grouping.pairs.statistics import Grey
+from hdrgroup.grouping.pairs.table import PairTable
+from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.photos.read import HEIGHT, THUMBNAIL, WIDTH, view_of
 
 
 def scene(seed):
@@ -25,13 +24,14 @@ def frame(light, stops, right=0.0):
     return (255 * (0.18 * light * 2**stops).clip(0, 1) ** 0.45).astype(np.uint8)
 
 
-def statistics(*frames):
-    settings, device = Settings(), select("auto")
-    paths = [Path("0"), Path("1")]
-    embedder = Embedder(EmbeddingSettings("edges"), [])
-    photos = load_photos(paths, embedder, device, Watcher(), lambda p: frames[int(p.name)])
-    (row,) = PairTable(photos, settings.pairs, device).measured(np.array([[0, 1]]))
-    return dict(zip(NAMES, row["statistics"], strict=True))
+def statistics(*frames, option=Grey):
+    def read(path, view=THUMBNAIL):
+        return view_of(Image.fromarray(frames[int(path.name)]), view)
+
+    photos = Photos.unread([Path("0"), Path("1")], read)
+    photos.read(np.arange(2))
+    (row,) = PairTable(photos, option(), select("auto")).measured(np.array([[0, 1]]))
+    return dict(zip(option().names, row["statistics"], strict=True))
 
 
 @pytest.mark.parametrize("right", [0, 0.5, 2, 9])
@@ -68,5 +68,20 @@ def test_the_order_of_a_pair_does_not_matter():
 
 @pytest.mark.parametrize("levels", [(0, 0), (0, 255), (255, 255)])
 def test_blank_frames_give_finite_statistics(levels):
-    found = statistics(*(np.full((HEIGHT, WIDTH), level, np.uint8) for level in levels))
+    found = statistics(
+        *(np.full((HEIGHT, WIDTH), level, np.uint8) for level in levels), option=Colour
+    )
     assert np.isfinite(list(found.values())).all()
+
+
+def test_hues_show_a_patch_that_grey_hides_and_pass_over_white_balance():
+    def tinted(stops, tint):
+        return (frame(scene(0), stops)[..., None] * tint).clip(0, 255).astype(np.uint8)
+
+    warm, painted = np.ones((2, HEIGHT, WIDTH, 3)) * [1.1, 1, 0.85]
+    painted[40:90, 60:90] = [0.8, 1.1, 1.15]
+    balanced, door = (
+        statistics(tinted(-1, np.ones(3)), tinted(0, t), option=Colour) for t in (warm, painted)
+    )
+    assert door["hue_patch"] > balanced["hue_patch"] + 2
+    assert door["misfit_patch"] < -2

@@ -1,10 +1,13 @@
 """Brackets that defeat a time gap or a fixed count, and what EXIF may and may not decide."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from hdrgroup.grouping import pipeline
+from hdrgroup.grouping.models import Classifier
 from hdrgroup.shoots import evidence
 from hdrgroup.shoots.captures import read_capture
 
@@ -134,13 +137,8 @@ def test_a_blank_frame_goes_where_it_was_shot(card, bracket):
 
 def test_times_part_lookalikes_unless_metadata_is_off(card, bracket, monkeypatch):
     """Here the pictures leave the question open, whatever the weights: they say 2 to 1 for."""
-    shipped = pipeline.load_models("")
-
-    class Unsure:
-        embedding, pair, confidence = shipped.embedding, shipped.pair, shipped.confidence
-        merge = staticmethod(lambda rows: np.full(len(rows), np.log(2), np.float32))
-
-    monkeypatch.setattr(pipeline, "load_models", lambda path: Unsure)
+    unsure = replace(pipeline.load_weights(), merge=Classifier.linear({"link.odds": 0}, np.log(2)))
+    monkeypatch.setattr(pipeline, "load_weights", lambda path: unsure)
     frames = bracket(0, (-1, 1, -0.9, 1.1))
     visits = [card.burst("a", frames[:2], 0), card.burst("b", frames[2:], 600)]
     assert card.group() == visits

@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hdrgroup import group_images
 from hdrgroup.cli import main
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, group_photos
-from hdrgroup.stage_cache import StageCache, default_folder
-from hdrgroup.training.lessons import Examples
+from hdrgroup.grouping.weights import load_weights
+from hdrgroup.stage_cache import StageCache
+from hdrgroup.training.examples import Examples
 from hdrgroup.training.perceptrons import fit_classifier
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.shards import cut_shards
@@ -38,7 +40,7 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(rendered, tmp_path):
         Trainer([rendered], Settings(), QUICK, cache, interrupt).fit()
     resumed = Trainer([rendered], Settings(), QUICK, cache, lines.append).fit()
     assert [line.split()[0] for line in lines] == ["resuming"] * 4 + ["fitting"]
-    unbroken = Trainer([rendered], Settings(), QUICK, StageCache(default_folder())).fit()
+    unbroken = Trainer([rendered], Settings(), QUICK, StageCache()).fit()
     assert all(map(np.array_equal, resumed.merge.layers, unbroken.merge.layers))
 
 
@@ -63,6 +65,17 @@ def test_a_few_wrong_labels_do_not_move_the_boundary():
     random = np.random.default_rng(0)
     rows = random.normal(size=(4000, 3)).astype(np.float32)
     truth = rows[:, 0] > 0
-    spoilt = Examples(rows, truth ^ (random.random(4000) < 0.03))
+    spoilt = Examples(("a", "b", "c"), rows, truth ^ (random.random(4000) < 0.03))
     classifier = fit_classifier([spoilt], [1], replace(QUICK, steps=300))
-    assert ((classifier(rows) > 0) == truth).mean() > 0.98
+    assert ((classifier(dict(zip("abc", rows.T, strict=True))) > 0) == truth).mean() > 0.98
+
+
+def test_other_options_are_trained_too(rendered, tmp_path, capsys):
+    out, options = tmp_path / "new.safetensors", ["embedding=edges", "pairs=colour"]
+    quick = "training.folds=2", "training.steps=150", "training.thinnings=0", "cluster=single_link"
+    assert main(["train", str(rendered.folder), "--out", str(out), *quick, *options]) == 0
+    assert "hue_patch" in load_weights(str(out)).pair.inputs
+    groups = group_images(rendered.paths, [f"weights={out}", "cluster=single_link", *options])
+    assert 25 <= len(groups) <= 50
+    with pytest.raises(HdrGroupError, match="the weights need hue_overlap"):
+        group_images(rendered.paths[:9], [f"weights={out}"])

@@ -72,14 +72,12 @@ def pooled(plane):
 
 rows, same, places, seconds = [], [], [], 0.0
 for dataset in map(load_dataset, script.datasets()):
-    trace = group_photos(dataset.paths, script.settings()).trace
-    last_odds = {
-        tuple(trace.frames[link]): odds
-        for round_ in trace.rounds
-        for link, odds in zip(round_.deciding, round_.odds, strict=True)
-    }
+    found = group_photos(dataset.paths, script.settings())
+    decisions = found.clustering.decisions
     start = time.process_time()
-    for (first, second), odds in last_odds.items():
+    for (first, second), odds in zip(
+        found.graph.rows[decisions.links], decisions.odds, strict=True
+    ):
         if abs(odds) < DOUBT:
             rows.append([odds, *look(dataset.paths[first], dataset.paths[second])])
             same.append(dataset.group[first] == dataset.group[second])

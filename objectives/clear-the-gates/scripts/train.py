@@ -8,19 +8,19 @@ from pathlib import Path
 
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.objectives import script
-from hdrgroup.stage_cache import StageCache, default_folder
+from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.train import Trainer
 from hdrgroup.training.validation import scores
 
 datasets = [load_dataset(folder) for folder in script.datasets()]
 training = TrainingSettings(**script.config().get("training", {}))
-trainer = Trainer(datasets, script.settings(), training, StageCache(default_folder()))
+trainer = Trainer(datasets, script.settings(), training, StageCache())
 trained = trainer.train()
 trained.save(script.outputs() / "weights.safetensors")
 for fold in range(training.validated_folds):  # from the checkpoints
-    models = replace(trainer.fit(without_fold=fold), confidence=trained.models.confidence)
-    models.save(script.outputs() / f"without-fold-{fold}.safetensors")
+    weights = replace(trainer.fit(without_fold=fold), confidence=trained.weights.confidence)
+    weights.save(script.outputs() / f"without-fold-{fold}.safetensors")
 for folder, groups, misses, _ in scores(trained.held_out).itertuples():
     name = Path(folder).name
     script.report(**{f"{name}.groups": groups, f"{name}.misses": misses})

@@ -20,6 +20,7 @@ class Bars(Watcher):
         self._bar.update(count)
 
     def end(self) -> None:
+        self._bar.update((self._bar.total or 0) - self._bar.n)
         self._bar.close()
 
 
@@ -34,6 +35,7 @@ class Lines(Watcher):
             self._print()
 
     def end(self) -> None:
+        self._done = self._total
         self._print()
 
     def _print(self) -> None:
@@ -59,8 +61,6 @@ def counting(stage: str) -> Iterator[Callable[[int, int], None]]:
         watcher.advance(done - (shown or 0))
         shown = done
 
-    try:
-        yield on_progress
-    finally:
-        if shown is not None:
-            watcher.end()
+    yield on_progress
+    if shown is not None:
+        watcher.end()

@@ -9,7 +9,7 @@ from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import check_writable
 from hdrgroup.grouping import Settings
-from hdrgroup.stage_cache import StageCache, default_folder
+from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.train import Trainer
 from hdrgroup.training.validation import scores
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
     print(choose_device(settings))
 
     with where.open() as executor:
-        cache = StageCache(default_folder(), executor)
+        cache = StageCache(executor=executor)
         trained = Trainer(datasets, settings, training, cache).train()
     trained.save(args.out)
     print(

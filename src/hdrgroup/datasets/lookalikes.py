@@ -7,12 +7,12 @@ import numpy as np
 
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.embed import Embedder
-from hdrgroup.grouping.neighbours import find_neighbours
-from hdrgroup.grouping.photos import load_photos
-from hdrgroup.grouping.settings import EmbeddingSettings, NeighbourSettings
+from hdrgroup.grouping.embed import embed_photos
+from hdrgroup.grouping.embed.edges import Edges
+from hdrgroup.grouping.neighbours import NeighbourSettings, find_neighbours
+from hdrgroup.grouping.photos import Photos
 
-EMBEDDER = Embedder(EmbeddingSettings("edges"), [])  # so that no weights shape a seal
+EMBEDDING = Edges()  # so that no weights shape a seal
 SAME_SCENE = 0.55  # a cosine that unrelated rooms seldom reach
 NEIGHBOURS = NeighbourSettings(count=32)  # sees past the largest group
 PHOTOS_AT_A_TIME = 1024  # only the embeddings are kept
@@ -26,7 +26,7 @@ def find_lookalikes(paths: Sequence[Path], watcher: Watcher) -> list[tuple[int, 
     watcher.begin("read and embed", len(paths))
     for start in range(0, len(paths), PHOTOS_AT_A_TIME):
         some = paths[start : start + PHOTOS_AT_A_TIME]
-        embeddings.append(load_photos(some, EMBEDDER, device, Watcher()).embeddings)
+        embeddings.append(embed_photos(Photos.unread(some), EMBEDDING, {}, device, Watcher(), True))
         watcher.advance(len(some))
     watcher.end()
     shortlist = find_neighbours(np.concatenate(embeddings), NEIGHBOURS, device, watcher)

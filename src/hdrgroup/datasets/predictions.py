@@ -25,9 +25,8 @@ def write_predictions(path: Path, groups: Sequence[Sequence[str]]) -> None:
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Write a CSV file whose first column has file names."""
     # Before Python 3.13, csv leaves a carriage return unquoted unless it ends the lines.
-    ending = "\r\n" if any("\r" in str(row[0]) for row in rows) else "\n"
+    ending = "\r\n" if any("\r" in str(cell) for row in rows for cell in row) else "\n"
     text = io.StringIO()
     csv.writer(text, lineterminator=ending).writerows([header, *rows])
     files.write_text(path, text.getvalue())

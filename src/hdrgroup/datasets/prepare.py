@@ -20,7 +20,7 @@ from hdrgroup.datasets.recipes import claim
 from hdrgroup.datasets.shrink import shrink
 from hdrgroup.datasets.stores import Folder, Store
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.read import UnreadableError
+from hdrgroup.grouping.photos.read import UnreadableError
 
 FORMAT_VERSION = 1
 RECIPE = "prepared.json"

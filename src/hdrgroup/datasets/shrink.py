@@ -7,7 +7,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from hdrgroup.datasets.originals import Original
 from hdrgroup.datasets.stores import Store
-from hdrgroup.grouping.read import MAX_PIXELS, UnreadableError
+from hdrgroup.grouping.photos.read import MAX_PIXELS, UnreadableError
 
 LONG_SIDE = 1024
 QUALITY = 90

@@ -18,7 +18,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.executors.local import DeadlyJobError, Executor
 from hdrgroup.executors.read_ahead import ReadAhead
 from hdrgroup.executors.worker import SAME_CODE, carry_out, code
-from hdrgroup.grouping.photos import Read
+from hdrgroup.grouping.photos.read import Read
 
 # It prints pages of traceback for a lost scheduler, which our error tells in a line.
 logging.getLogger("distributed.client").setLevel(logging.CRITICAL)

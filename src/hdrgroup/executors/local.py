@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.photos import Read
-from hdrgroup.grouping.read import read_thumbnail
+from hdrgroup.grouping.photos.read import Read, read_view
 
 
 class DeadlyJobError(HdrGroupError):
@@ -29,7 +28,7 @@ class Executor(futures.Executor):
 
     def reader(self, paths: Sequence[Path]) -> Read:
         """The pipeline's `read`, for photos that will be asked for in about this order."""
-        return read_thumbnail
+        return read_view
 
 
 class Pool(futures.ThreadPoolExecutor, Executor):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Bytes
-from hdrgroup.grouping.read import UnreadableError, read_thumbnail
+from hdrgroup.grouping.photos.read import THUMBNAIL, UnreadableError, View, read_view
 
 BATCH = 32  # photos in a job
 JOBS_PER_THREAD = 2  # one to do, and one to start on while its result travels
@@ -27,7 +27,9 @@ class ReadAhead:
         self._submitted = 0
         self._lock = threading.Lock()
 
-    def __call__(self, path: Path) -> Bytes:
+    def __call__(self, path: Path, view: View = THUMBNAIL) -> Bytes:
+        if view != THUMBNAIL:
+            return read_view(path, view)
         path = path.absolute()
         with self._lock:
             while self._submitted < min(self._rows[path] + self._ahead + 1, len(self._paths)):
@@ -36,7 +38,7 @@ class ReadAhead:
         if job and (thumbnail := job.result().get(path)) is not None:
             return thumbnail
         # Only this machine may call a photo unreadable, since the verdict is cached.
-        return read_thumbnail(path)
+        return read_view(path)
 
     def _submit(self, batch: list[Path]) -> None:
         sizes = {}
@@ -54,5 +56,5 @@ def read_batch(sizes: dict[Path, int]) -> Thumbnails:
         if path.stat().st_size != size:
             raise HdrGroupError(f"{path} differs from this machine's: copy it there again")
         with suppress(UnreadableError):
-            thumbnails[path] = read_thumbnail(path)
+            thumbnails[path] = read_view(path)
     return thumbnails

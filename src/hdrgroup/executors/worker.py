@@ -1,29 +1,23 @@
 """What surrounds each job on a cluster's worker."""
 
-import hashlib
 import pickle
-from pathlib import Path
 from typing import Any
 
 from distributed import get_worker
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.read import UnreadableError
+from hdrgroup.fingerprints import PACKAGE, Code, content_hash, digest
+from hdrgroup.grouping.photos.read import UnreadableError
 
-SAME_CODE = "give it the same code as this machine, and restart it"
-
-
-def _hash_code() -> str:
-    package = Path(__file__).parents[1]
-    paths = sorted([*package.rglob("*.py"), *package.rglob("*.safetensors")])
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+SAME_CODE = "give it the same code and libraries as this machine, and restart it"
 
 
-_CODE = _hash_code()  # at import, as a worker keeps running the code that it first loaded
+# At import, as a worker keeps running the code that it first loaded.
+_CODE = digest(content_hash(PACKAGE), Code.of("hdrgroup.grouping").on_disk())[:12]
 
 
 def code() -> str:
-    """A hash of this process's hdrgroup, with its shipped weights."""
+    """A hash of this process's hdrgroup, with its shipped weights and the pipeline's libraries."""
     return _CODE
 
 

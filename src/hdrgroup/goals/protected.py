@@ -12,10 +12,10 @@ from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files, load_datas
 from hdrgroup.datasets.seal import SEAL, USES, read_seal
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.fingerprints import content_hash
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import Command, load_goal
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.stage_cache import content_hash
 
 _LITTER = {"__pycache__", ".DS_Store"}
 _ABSENT = ""

@@ -1,4 +1,4 @@
-"""Reads the pipeline's trace to find the link, and the stage, that lost a true group."""
+"""Reads a clustering's decisions to find the link, and the stage, that lost a true group."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +7,9 @@ import numpy as np
 
 from hdrgroup.evaluation.grouper import Cause
 from hdrgroup.grouping import Grouping
-from hdrgroup.grouping.arrays import Floats, Indices, Mask
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, named
 from hdrgroup.grouping.embed import SCALE
-from hdrgroup.grouping.models import Models
-from hdrgroup.grouping.pairs import PairTable
-from hdrgroup.grouping.statistics import NAMES
+from hdrgroup.grouping.pipeline import Features
 
 
 class _Pairs:
@@ -30,37 +28,39 @@ class _Pairs:
 @dataclass(frozen=True)
 class Diagnosis:
     grouping: Grouping
-    table: PairTable
-    models: Models
+    features: Features
 
     def explain(self, rows: list[int]) -> Cause:
-        """Blame the first false merge or, with none, the last refusal to join the pieces."""
+        """Blame the first false merge or, with none, the closest refusal to join the pieces."""
         for row in rows:
             if why := self.grouping.unreadable.get(row):
                 return Cause("unreadable", f"A file could not be read: {why}.")
-        frames = np.unique(np.searchsorted(self._digests, self.table.photos.digests[rows]))
-        deciding, odds, merged = self._hearings
-        heard = deciding.touching(frames)
-        inside = np.isin(deciding.pairs[heard], frames).all(1)
-        if len(false_merges := heard[merged[heard] & ~inside]):
+        frames = np.unique(np.searchsorted(self._digests, self.features.photos.digests[rows]))
+        decisions, deciding = self.grouping.clustering.decisions, self._deciding
+        odds, merged = decisions.odds, decisions.merged
+        touching = deciding.touching(frames)
+        inside = np.isin(deciding.pairs[touching], frames).all(1)
+        if len(false_merges := touching[merged[touching] & ~inside]):
             first = false_merges[0]
             return self._misjudged(deciding.pairs[first], odds[first], belong=False)
-        if len(refusals := heard[self._across(deciding.pairs[heard], frames)]):
-            last = refusals[-1]
-            return self._misjudged(deciding.pairs[last], odds[last], belong=True)
+        if len(refusals := touching[self._across(deciding.pairs[touching], frames)]):
+            closest = refusals[odds[refusals].argmax()]
+            return self._misjudged(deciding.pairs[closest], odds[closest], belong=True)
         pairs = frames[np.column_stack(np.triu_indices(len(frames), 1))]
         if not len(pairs := pairs[self._across(pairs, frames)]):
+            labels = self.grouping.clustering.labels
+            if (labels == labels[frames[0]]).sum() > len(frames):
+                return Cause("clustering", "The clusterer merged it, and names no deciding link.")
             return Cause("identical pictures", "The same picture is in another true group too.")
         listed = self._shortlist.pairs[self._shortlist.touching(frames)]
         if len(listed := listed[self._across(listed, frames)]):
-            reason = "The pieces were shortlisted, but too far down to be compared."
-            return self._cause("never shortlisted", reason, listed[0])
+            reason = "The pieces were shortlisted, and the clusterer made no decision on them."
+            return self._cause("never compared", reason, listed[0])
         reason = "No shortlisted pair joins the pieces. The link shown is their most similar."
         return self._cause("never shortlisted", reason, pairs[self._similarity(pairs).argmax()])
 
     def _misjudged(self, pair: Indices, odds: float, *, belong: bool) -> Cause:
-        statistics = self.table.measured(self.grouping.trace.frames[pair[None]])["statistics"]
-        alike = self.models.pair(statistics)[0] > 0
+        alike = self.grouping.graph.weights.pair(self._statistics(pair))[0] > 0
         opinion = f"The pair model took the link for {'one view' if alike else 'two views'}"
         outcome = "the pieces were left apart" if belong else "the groups were merged"
         if alike == belong:
@@ -68,44 +68,45 @@ class Diagnosis:
         return self._cause("pair misjudged", f"{opinion}, and {outcome}.", pair, merge_odds=odds)
 
     def _cause(self, stage: str, reason: str, pair: Indices, **more: float) -> Cause:
-        rows = self.grouping.trace.frames[pair]
-        statistics = self.table.measured(rows[None])["statistics"]
+        rows = self.grouping.graph.rows[pair]
+        statistics = self._statistics(pair)
         evidence = {
             "similarity": self._similarity(pair[None])[0],
-            "pair_odds": self.models.pair(statistics)[0],
+            "pair_odds": self.grouping.graph.weights.pair(statistics)[0],
             **more,
         }
         return Cause(
             stage,
             reason,
-            link=tuple(rows[np.argsort(self.table.photos.exposures[rows])].tolist()),
+            link=tuple(rows[np.argsort(self.features.photos.exposures[rows])].tolist()),
             evidence={name: round(float(value), 3) for name, value in evidence.items()},
-            statistics={n: round(float(v), 3) for n, v in zip(NAMES, statistics[0], strict=True)},
+            statistics={name: round(float(value[0]), 3) for name, value in statistics.items()},
         )
+
+    def _statistics(self, pair: Indices) -> Columns:
+        table = self.features.pairs
+        measured = table.measured(self.grouping.graph.rows[pair[None]])
+        return named(table.option.names, measured["statistics"])
 
     def _across(self, pairs: Indices, frames: Indices) -> Mask:
         """Which pairs lie within `frames`, and ended in two predicted groups."""
-        first, second = self.grouping.trace.rounds[-1].labels[pairs].T
+        first, second = self.grouping.clustering.labels[pairs].T
         return np.asarray(np.isin(pairs, frames).all(1) & (first != second))
 
     def _similarity(self, pairs: Indices) -> Floats:
-        first, second = self.table.photos.embeddings[self.grouping.trace.frames[pairs].T]
+        first, second = self.features.embeddings[self.grouping.graph.rows[pairs].T]
         return np.asarray((first.astype(np.float32) * second).sum(1) / SCALE**2)
 
     @cached_property
     def _digests(self) -> np.ndarray:
-        return self.table.photos.digests[self.grouping.trace.frames]  # rising, as frames are sorted
+        return self.features.photos.digests[
+            self.grouping.graph.rows
+        ]  # rising, as frames are sorted
 
     @cached_property
     def _shortlist(self) -> _Pairs:
-        return _Pairs(self.grouping.trace.shortlist.pairs)
+        return _Pairs(self.grouping.graph.shortlist.pairs)
 
     @cached_property
-    def _hearings(self) -> tuple[_Pairs, Floats, Mask]:
-        """Every comparison of two groups, in order: its deciding link, its odds, if it merged."""
-        rounds = self.grouping.trace.rounds
-        return (
-            _Pairs(np.concatenate([round_.deciding for round_ in rounds])),
-            np.concatenate([round_.odds for round_ in rounds]),
-            np.concatenate([np.isin(np.arange(len(r.odds)), r.merged) for r in rounds]),
-        )
+    def _deciding(self) -> _Pairs:
+        return _Pairs(self.grouping.clustering.decisions.links)

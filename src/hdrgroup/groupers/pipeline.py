@@ -10,26 +10,24 @@ from hdrgroup.evaluation.grouper import Answer, Grouper, GroupRows
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.groupers.diagnosis import Diagnosis
 from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.device import select
-from hdrgroup.grouping.models import load_models
 from hdrgroup.grouping.pipeline import group_rows
-from hdrgroup.stage_cache import StageCache, default_folder
+from hdrgroup.grouping.weights import load_weights
+from hdrgroup.stage_cache import StageCache
 
 
 def pipeline_grouper(settings: Settings, watcher: Watcher, executor: Executor = INLINE) -> Grouper:
-    device = select(settings.device, settings.workers)
-    models = load_models(settings.weights)
-    cache = StageCache(default_folder(), executor)
+    weights, cache = load_weights(settings.weights), StageCache(executor=executor)
 
     @contextmanager
     def grouper(paths: Sequence[Path]) -> Iterator[GroupRows]:
-        with cache.table(paths, settings, device, watcher) as table:
+        with cache.features(paths, settings, weights.embedding, watcher) as features:
             watchers = iter([watcher])  # only the first grouping, the whole set's, shows stages
 
             def group(rows: list[int]) -> Answer:
-                grouping = group_rows(table, np.array(rows), models, settings, next(watchers, None))
-                explain = Diagnosis(grouping, table, models).explain
-                return Answer(grouping.groups, grouping.confidence, explain)
+                found = group_rows(
+                    features, np.array(rows), weights, settings, next(watchers, None)
+                )
+                return Answer(found.groups, found.confidence, Diagnosis(found, features).explain)
 
             yield group
 

@@ -1,5 +1,6 @@
 """Array types, and the few array idioms that several stages share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ Bytes = NDArray[np.uint8]
 Floats = NDArray[np.floating[Any]]  # float32, but for a few small intermediates
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Columns = dict[str, Floats]  # a table: each column is (rows,), under its name
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -47,3 +49,7 @@ def summarise(values: NDArray[Any], keys: Indices, count: int) -> tuple[Floats, 
         mean[present] = (np.add.reduceat(values, starts, dtype=np.float32).T / sizes).T
         most[present] = np.maximum.reduceat(values, starts)
     return least, mean, most
+
+
+def named(names: Iterable[str], rows: Floats) -> Columns:
+    return dict(zip(names, rows.T, strict=True))

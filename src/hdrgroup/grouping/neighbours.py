@@ -13,12 +13,20 @@ import numpy as np
 from hdrgroup.grouping.arrays import Floats, Indices, padded, ranks_within, slices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import SCALE, Embeddings
+from hdrgroup.grouping.options import require
 from hdrgroup.grouping.progress import Watcher
-from hdrgroup.grouping.settings import NeighbourSettings
 
 TILE = 1024  # photos along a side
 
-Offers = tuple[Indices, Indices, Floats]  # to which photo, of which other, at what product
+Found = tuple[Indices, Indices, Floats]  # for which photo, which other, at what product
+
+
+@dataclass(frozen=True)
+class NeighbourSettings:
+    count: int = 16
+
+    def __post_init__(self) -> None:
+        require(1 <= self.count <= 64, "neighbours.count must be from 1 to 64")
 
 
 @dataclass(frozen=True)
@@ -30,22 +38,22 @@ class Shortlist:
 
 
 class _Nearest:
-    """Each photo's best offers so far, in falling order. Of equals, the earlier offer stays."""
+    """Each photo's nearest so far, in falling order. Of equals, the earlier one stays."""
 
     def __init__(self, count: int, keep: int) -> None:
         self.others = np.zeros((count, keep), np.int64)
         self.products = np.full((count, keep), -np.inf, np.float32)
 
     def bars(self, photos: slice) -> Floats:
-        """What an offer must beat. A thread that reads an outdated bar only makes idle offers."""
+        """What a product must beat. A thread that reads an outdated bar only finds too many."""
         return self.products[photos, -1].copy()
 
-    def take(self, seekers: Indices, others: Indices, products: Floats) -> None:
-        better = products > self.products[seekers, -1]
-        seekers, others, products = seekers[better], others[better], products[better]
+    def take(self, queries: Indices, others: Indices, products: Floats) -> None:
+        better = products > self.products[queries, -1]
+        queries, others, products = queries[better], others[better], products[better]
         keep = self.others.shape[1]
-        photos, rows = np.unique(seekers, return_inverse=True)
-        ranks = ranks_within(seekers)
+        photos, rows = np.unique(queries, return_inverse=True)
+        ranks = ranks_within(queries)
         room = (0, 0), (0, ranks.max(initial=0) + 1)
         all_others = np.pad(self.others[photos], room)
         all_products = np.pad(self.products[photos], room, constant_values=-np.inf)
@@ -68,13 +76,13 @@ def find_neighbours(
         products = np.asarray(gallery[down.start] @ gallery[across.start].T)
         return products[: down.stop - down.start, : across.stop - across.start]
 
-    def within(block: slice) -> Offers:
+    def within(block: slice) -> Found:
         products = tile(block, block)
         best = np.argpartition(-products, min(keep, len(products)) - 1)[:, :keep]
         rows, columns = np.arange(len(best)).repeat(best.shape[1]), best.ravel()
         return block.start + rows, block.start + columns, products[rows, columns]
 
-    def between(sides: tuple[slice, slice]) -> Offers:
+    def between(sides: tuple[slice, slice]) -> Found:
         down, across = sides
         products = tile(down, across)
         wanted = (products > nearest.bars(down)[:, None]) | (products > nearest.bars(across))
@@ -84,11 +92,11 @@ def find_neighbours(
 
     crossings = list(combinations(blocks, 2))
     watcher.begin("neighbours", len(blocks) + len(crossings))
-    for offers in device.map(within, blocks):  # first, so that every photo has a bar
-        nearest.take(*offers)
+    for found in device.map(within, blocks):  # first, so that every photo has a bar
+        nearest.take(*found)
         watcher.advance(1)
-    for offers in device.map(between, crossings):
-        nearest.take(*offers)
+    for found in device.map(between, crossings):
+        nearest.take(*found)
         watcher.advance(1)
     shortlist = _each_pair_once(nearest.others, nearest.products / SCALE**2)
     watcher.end()
@@ -97,9 +105,9 @@ def find_neighbours(
 
 def _each_pair_once(found: Indices, similarities: Floats) -> Shortlist:
     count, keep = found.shape
-    seeker, other = np.repeat(np.arange(count), keep), found.ravel()
-    real = other != seeker
-    pairs = np.sort(np.column_stack([seeker, other])[real], axis=1)
+    query, other = np.repeat(np.arange(count), keep), found.ravel()
+    real = other != query
+    pairs = np.sort(np.column_stack([query, other])[real], axis=1)
     _, first = np.unique(pairs[:, 0] * count + pairs[:, 1], return_index=True)
     alike = similarities.ravel()[real][first]
     order = np.argsort(-alike, kind="stable")

@@ -11,4 +11,4 @@ class Watcher:
         """`count` more steps are done."""
 
     def end(self) -> None:
-        """The stage is over."""
+        """The stage is over, and any steps that were not told of are done."""

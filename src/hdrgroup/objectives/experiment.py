@@ -4,21 +4,21 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hdrgroup.config import build, compose
+from hdrgroup.config import as_values, build, compose
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluate import Counting, EvalSettings, uncounted
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
+from hdrgroup.fingerprints import content_hash, named_files
 from hdrgroup.grouping.device import select
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.records import Record
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.stage_cache import content_hash
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def plan(
     if whole_only:
         gates = {f: tuple(gate for gate in gates[f] if gate.split == WHOLE) for f in gates}
         settings = replace(settings, splits=replace(settings.splits, percents=()))
-    config = json.loads(json.dumps(asdict(settings))) | own
+    config = as_values(settings) | own
     return Experiment(tuple(words), settings, config, gates, script, whole_only)
 
 
@@ -83,12 +83,13 @@ def describe(
         raise HdrGroupError(f"there are no weights at {weights}: `hdrgroup train` makes some")
     inputs = [Path(word) for word in experiment.arguments if os.path.isfile(word)]  # noqa: PTH113
     inputs = [*provenance.with_helpers(script), *inputs] if script else []
+    inputs += named_files([experiment.config[stage] for stage in ("embedding", "pairs", "cluster")])
     record = Record(
         hypothesis=hypothesis,
         script=script.as_posix() if script else None,
         arguments=experiment.arguments,
         device=select(settings.device, settings.workers).kind,
-        code=like.code if like else provenance.code_fingerprint(script is not None),
+        code=like.code if like else provenance.code_of(script).running(),
         weights=content_hash(weights),
         data=(
             like.data

@@ -17,12 +17,12 @@ from hdrgroup.evaluate import EvalSettings, evaluate, load_eval_config
 from hdrgroup.evaluation import runs, truth
 from hdrgroup.evaluation.compare import compare
 from hdrgroup.evaluation.results import Run
+from hdrgroup.fingerprints import content_hash, digest, named_files
 from hdrgroup.objectives import provenance, shipping
 from hdrgroup.objectives.criteria import locate
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.stage_cache import content_hash, fingerprint
 
 FORMAT_VERSION = 1
 
@@ -117,5 +117,8 @@ def _sealed_score(objective: Objective, settings: EvalSettings, folder: Path) ->
 
 def _home(objective: Objective, settings: EvalSettings, folder: Path) -> Path:
     data = truth.fingerprint(load_dataset(folder, "sealed"), content_hash)
-    key = fingerprint([], provenance.code_fingerprint(False), data, shipping.essence(settings))
+    values = shipping.essence(settings)
+    key = digest(
+        provenance.code_of().running(), data, values, *map(content_hash, named_files(values))
+    )
     return objective.artifacts / "sealed" / key

@@ -1,43 +1,24 @@
 """What an experiment rests on: fingerprints of the code, files and data, and the state of git."""
 
-import ast
 import hashlib
 import os
 import subprocess
 import tempfile
-from functools import cache
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation import truth
-from hdrgroup.grouping.models import SHIPPED
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS, Code, content_hash, modules_in, visible_files
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.stage_cache import content_hash, fingerprint
-
-PACKAGE = Path(__file__).parents[1]
-# The source that can change a score. A script may also train, draw data or measure.
-EVALUATED = (
-    "evaluate.py",
-    "stage_cache.py",
-    "datasets/*.py",
-    "evaluation/*.py",
-    "groupers/**/*.py",
-    "grouping/**/*.py",
-)
-SCRIPTED = (*EVALUATED, "api.py", "benchmark.py", "datasets/*/**/*.py", "training/**/*.py")
 
 
-def code_fingerprint(scripted: bool) -> str:
-    """Of the copy of hdrgroup that is running, committed or not, less comments and layout."""
-    patterns = SCRIPTED if scripted else EVALUATED
-    sources = sorted(path for each in patterns for path in PACKAGE.glob(each))
-    return _parsed_fingerprint(tuple(sources), *map(content_hash, sources))
-
-
-@cache
-def _parsed_fingerprint(sources: tuple[Path, ...], *versions: str) -> str:
-    return fingerprint(sources)
+def code_of(script: Path | None = None) -> Code:
+    """The code that can change a score. A script may run any of hdrgroup, and has its own too."""
+    if script:
+        ours = Code.of(*modules_in("hdrgroup"))
+        return ours | Code.of(script.stem, beside=script.parent) if script.is_file() else ours
+    return Code.of("hdrgroup.evaluate", *modules_in("hdrgroup.grouping"))
 
 
 def data_fingerprint(folder: Path) -> str:
@@ -45,22 +26,14 @@ def data_fingerprint(folder: Path) -> str:
 
 
 def weights_file(setting: str, root: Path = Path()) -> Path:
-    return root / setting if setting else SHIPPED
+    return root / setting if setting else SHIPPED_WEIGHTS
 
 
 def with_helpers(script: Path) -> list[Path]:
-    """A script, and the modules beside it that it imports, directly or not."""
-    found = [script]
-    for path in found:
-        try:
-            nodes = list(ast.walk(ast.parse(path.read_bytes())))
-        except SyntaxError:  # running it will say so, and be recorded
-            continue
-        names = [each.name for n in nodes if isinstance(n, ast.Import) for each in n.names]
-        names += [n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module]
-        beside = dict.fromkeys(script.with_name(f"{name}.py") for name in names)
-        found += [each for each in beside if each.is_file() and each not in found]
-    return found
+    """A script, the modules beside it that it imports, however indirectly, and the data there."""
+    home, modules = script.parent, Code.of(script.stem, beside=script.parent).modules.values()
+    data = [path for path in visible_files(home) if path.suffix not in (".py", ".sh", ".md")]
+    return [script, *(path for path in modules if path.is_relative_to(home)), *data]
 
 
 def save_changes(objective: Objective) -> tuple[str | None, str | None]:

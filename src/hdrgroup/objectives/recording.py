@@ -18,7 +18,7 @@ from hdrgroup.evaluation.results import Run
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Watcher
 from hdrgroup.objectives.experiment import Experiment
-from hdrgroup.objectives.provenance import save_changes
+from hdrgroup.objectives.provenance import code_of, save_changes
 from hdrgroup.objectives.records import Record, folder_of, save_record
 from hdrgroup.objectives.redaction import redact
 from hdrgroup.objectives.script import launch
@@ -51,11 +51,11 @@ def conduct(
     try:
         if experiment.script:
             metrics, error = launch(experiment, folder)
-            record = replace(record, metrics=metrics)
+            record = confirm_code(replace(record, metrics=metrics))
             record = failed(record, error) if error else replace(record, outcome="finished")
         else:
             run = _evaluate(experiment, folder, page, watcher, counting, executor)
-            record = scored(objective, record, run)
+            record = scored(objective, confirm_code(record), run)
     except KeyboardInterrupt:
         record = replace(record, outcome="interrupted")
         raise
@@ -65,6 +65,12 @@ def conduct(
         record = replace(record, **clock.read())
         save_record(objective, record)
     return record
+
+
+def confirm_code(record: Record) -> Record:
+    """If the code was edited while it ran, the record is stale at once, and answers nothing."""
+    code = code_of(Path(record.script) if record.script else None).running()
+    return record if code == record.code else replace(record, code=code, key=code)
 
 
 def begin(objective: Objective, record: Record) -> Record:

@@ -16,10 +16,10 @@ from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.runs import load_run
+from hdrgroup.fingerprints import content_hash
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.jobs import is_live
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.stage_cache import content_hash
 
 FORMAT_VERSION = 1
 RECORD = "experiment.json"
@@ -91,7 +91,7 @@ def find_record(objective: Objective, name: str) -> Record:
 
 def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     """For each id, what has changed since: code, weights, or a path. Empty if it is fresh."""
-    code = cache(provenance.code_fingerprint)
+    code = cache(lambda script: provenance.code_of(script and objective.root / script).on_disk())
 
     @cache
     def now(measure: Callable[[Path], str], path: Path) -> str | None:
@@ -104,7 +104,7 @@ def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tupl
         root = objective.root
         weights = provenance.weights_file(record.config["weights"], root)
         same = {
-            "code": record.code == code(record.script is not None),
+            "code": record.code == code(record.script),
             "weights": record.weights == now(content_hash, weights),
         }
         for paths, of in ((record.files, content_hash), (record.data, provenance.data_fingerprint)):

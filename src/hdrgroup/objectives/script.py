@@ -20,6 +20,7 @@ from hdrgroup.errors import HdrGroupError
 if TYPE_CHECKING:  # a script loads no more than it asks for
     from hdrgroup.grouping import Settings
     from hdrgroup.objectives.experiment import Experiment
+    from hdrgroup.tables import Tables
 
 _FOLDER = "HDRGROUP_RUN"
 _METRICS = "metrics.json"
@@ -47,6 +48,13 @@ def settings() -> "Settings":
 def datasets() -> list[Path]:
     """The data sets among the arguments."""
     return [Path(folder) for folder in _record()["data"]]
+
+
+def tables(folder: Path, *, all_pairs: bool = False) -> "Tables":
+    """`hdrgroup.load_tables`, with the run's settings."""
+    from hdrgroup.tables import tabulate
+
+    return tabulate(Path(folder), settings(), all_pairs)
 
 
 def report(**metrics: float) -> None:

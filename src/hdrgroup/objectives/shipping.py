@@ -4,26 +4,25 @@ import json
 import re
 import shutil
 import tempfile
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from hdrgroup import files
-from hdrgroup.config import CONFIGS, load_settings
+from hdrgroup.config import CONFIGS, as_values, load_settings
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
 from hdrgroup.grouping import Settings
-from hdrgroup.grouping.models import SHIPPED
 from hdrgroup.objectives.provenance import weights_file
-from hdrgroup.stage_cache import content_hash
 
 _OF_THE_MACHINE = ("device", "workers")
 
 
 def essence(settings: Settings) -> dict[str, Any]:
     """What decides a grouping, by dotted key. The weights count by their content."""
-    everything = asdict(settings)
+    everything = as_values(settings)
     values: dict[str, Any] = {}
     for name in (field.name for field in fields(Settings) if field.name not in _OF_THE_MACHINE):
         if isinstance(everything[name], dict):
@@ -35,7 +34,7 @@ def essence(settings: Settings) -> dict[str, Any]:
 
 def changes(before: Settings, after: Settings) -> dict[str, tuple[object, object]]:
     old, new = essence(before), essence(after)
-    return {key: (old[key], new[key]) for key in new if old[key] != new[key]}
+    return {key: (old.get(key), new[key]) for key in new if old.get(key) != new[key]}
 
 
 def check_checkout(root: Path) -> None:
@@ -48,22 +47,24 @@ def check_checkout(root: Path) -> None:
 
 def edits(wanted: Settings) -> dict[Path, bytes]:
     """The new content of each file that must change, proved on a copy of `configs/`."""
-    current = load_settings()
-    values = {key: after for key, (_, after) in changes(current, wanted).items()}
-    values.pop("weights", None)
-    if current.weights:  # the image holds no weights but the package's
-        values["weights"] = ""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copytree(CONFIGS, Path(scratch, "configs")))
-        edited = {_set(copy, key, value) for key, value in values.items()}
+        kinds = [key for key in changes(load_settings(), wanted) if key.endswith(".kind")]
+        edited = {_choose(copy, key.removesuffix(".kind"), wanted) for key in kinds}
+        current = load_settings(configs=copy)
+        values = {key: after for key, (_, after) in changes(current, wanted).items()}
+        values.pop("weights", None)
+        if current.weights:  # the image holds no weights but the package's
+            values["weights"] = ""
+        edited |= {_set(copy, key, value) for key, value in values.items()}
         if lost := changes(load_settings(configs=copy), wanted).keys() - {"weights"}:
             raise HdrGroupError(
                 f"cannot set {', '.join(sorted(lost))} in {CONFIGS}: "
                 "give each a line of its own in its group's file, and nowhere else"
             )
         contents = {CONFIGS / path.relative_to(copy): path.read_bytes() for path in edited}
-    if (weights := weights_file(wanted.weights).read_bytes()) != SHIPPED.read_bytes():
-        contents[SHIPPED] = weights
+    if (weights := weights_file(wanted.weights).read_bytes()) != SHIPPED_WEIGHTS.read_bytes():
+        contents[SHIPPED_WEIGHTS] = weights
     return contents
 
 
@@ -74,6 +75,20 @@ def ship(contents: dict[Path, bytes], keep: Path) -> None:
         files.write_bytes(keep / path.relative_to(CONFIGS.parent), path.read_bytes())
     for path, content in contents.items():
         files.write_bytes(path, content)
+
+
+def _choose(configs: Path, stage: str, wanted: Settings) -> Path:
+    """Make `config.yaml` name the file of a stage's option."""
+    option, path = getattr(wanted, stage), configs / "config.yaml"
+    default = next(iter(option.OPTIONS))
+    for file in sorted((configs / stage).glob("*.yaml")):
+        values = yaml.safe_load(file.read_bytes()) or {}
+        if "defaults" not in values and values.get("kind", default) == option.kind:
+            line = re.compile(rf"(?m)^([ \t]*- {stage}: *)[^\s#]+")
+            text = path.read_bytes().decode("utf-8-sig")
+            path.write_bytes(line.sub(rf"\g<1>{file.stem}", text).encode())
+            return path
+    raise HdrGroupError(f"no file in {CONFIGS / stage} has the line `kind: {option.kind}`: add one")
 
 
 def _set(configs: Path, key: str, value: object) -> Path:

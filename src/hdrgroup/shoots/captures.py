@@ -12,7 +12,7 @@ from PIL import Image
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
-from hdrgroup.grouping.read import UnreadableError
+from hdrgroup.grouping.photos.read import UnreadableError
 from hdrgroup.shoots.formats import is_raw
 from hdrgroup.shoots.pictures import reading
 

@@ -9,7 +9,7 @@ from hdrgroup import files
 from hdrgroup.datasets.manifest import IMAGES, MANIFEST
 from hdrgroup.datasets.predictions import write_rows
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.read import UnreadableError
+from hdrgroup.grouping.photos.read import UnreadableError
 from hdrgroup.shoots.marks import is_free, read_mark, write_mark
 from hdrgroup.shoots.shoot import Frame, Shoot
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from hdrgroup.grouping.read import MAX_PIXELS, UnreadableError
+from hdrgroup.grouping.photos.read import MAX_PIXELS, UnreadableError
 from hdrgroup.shoots.formats import HEIC, is_raw, missing_extra
 
 SMALLEST_PREVIEW = 512  # below this, a RAW file's preview is an icon, often between black bars

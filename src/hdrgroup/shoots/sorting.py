@@ -10,7 +10,7 @@ import numpy as np
 from hdrgroup.grouping import Grouping, Settings, Watcher, group_photos
 from hdrgroup.grouping.arrays import Bytes, Floats, Indices
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.read import HEIGHT, WIDTH, thumbnail_of
+from hdrgroup.grouping.photos.read import THUMBNAIL, View, view_of
 from hdrgroup.shoots import evidence
 from hdrgroup.shoots.captures import Capture, read_capture, read_header
 from hdrgroup.shoots.formats import missing_extra, pair_up, warn_of_missing_extras
@@ -39,10 +39,12 @@ def sort_photos(paths: Sequence[Path], settings: ShootSettings, watcher: Watcher
     rows = {frame[0]: row for row, frame in enumerate(files)}
     looks: dict[int, evidence.Look] = {}
 
-    def read(path: Path) -> Bytes:
-        thumbnail = thumbnail_of(read_picture(files[rows[path]], "L", (WIDTH, HEIGHT)).image)
-        looks[rows[path]] = evidence.Look.of(thumbnail)
-        return thumbnail
+    def read(path: Path, view: View = THUMBNAIL) -> Bytes:
+        least = view.width, view.height
+        picture = view_of(read_picture(files[rows[path]], view.mode, least).image, view)
+        if view == THUMBNAIL:
+            looks[rows[path]] = evidence.Look.of(picture)
+        return picture
 
     def advice(pairs: Indices) -> Floats:
         return np.array([evidence.advise(captures[a], captures[b]) for a, b in pairs], np.float32)
@@ -103,6 +105,7 @@ def _warn_of_unreadable(reasons: dict[Path, str]) -> None:
 
 def _refused_merges(found: Grouping) -> list[tuple[int, int]]:
     """Rows from two groups that were compared and kept apart, both ways, the closest call last."""
-    last = found.trace.rounds[-1]
-    pairs = found.trace.frames[last.candidates[np.argsort(last.odds)]].tolist()
+    decisions = found.clustering.decisions
+    order = np.argsort(decisions.odds)
+    pairs = found.graph.rows[decisions.links[order[~decisions.merged[order]]]].tolist()
     return [pair for first, second in pairs for pair in ((first, second), (second, first))]

@@ -8,14 +8,14 @@ import mlx.optimizers
 import numpy as np
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import slices
+from hdrgroup.grouping.arrays import named, slices
 from hdrgroup.grouping.models import Classifier, forward
-from hdrgroup.training.lessons import Examples
+from hdrgroup.training.examples import Examples
 from hdrgroup.training.settings import TrainingSettings
 
 BATCH = 256
 LEARNING_RATE = 0.006
-STINT = 300  # steps between two looks at which rows are still hard
+STEPS_BETWEEN_LOOKS = 300  # at which rows are still hard
 EASY = 0.01  # the difficulty that even the easiest row is taken to have
 
 
@@ -23,11 +23,12 @@ def fit_classifier(
     sources: Sequence[Examples], weights: Sequence[float], settings: TrainingSettings
 ) -> Classifier:
     """Fit on rows drawn from each source in proportion to its weight for each row."""
-    chances = np.repeat(weights, [len(source.same) for source in sources])
+    chances = np.repeat(weights, [len(source) for source in sources])
     same = np.concatenate([source.same for source in sources])
     if same.all() or not same.any():
         raise HdrGroupError("training needs several groups, and some with more than one frame")
-    rows = np.concatenate([source.rows for source in sources if len(source.same)])
+    names = next(source.names for source in sources if len(source))
+    rows = np.concatenate([source.rows for source in sources if len(source)])
     centre, scale = rows.mean(0), rows.std(0) + 1e-3
     rows = (rows - centre) / scale
     signs = np.where(same, 1, -1).astype(np.float32)
@@ -38,28 +39,30 @@ def fit_classifier(
         start = random.normal(0, inputs**-0.5, (settings.members, inputs, outputs))
         layers += [mx.array(start), mx.zeros((settings.members, 1, outputs))]
 
-    def loss(layers: list[mx.array], batch: mx.array, sign: mx.array, say: mx.array) -> mx.array:
+    def loss(layers: list[mx.array], batch: mx.array, sign: mx.array, weight: mx.array) -> mx.array:
         # Any label may be wrong. Allowing for that also keeps the odds finite, and so in order.
         margin = sign * forward(layers, batch)
-        return (say * (mx.logaddexp(0, -margin) + settings.wrong_labels * margin)).mean()
+        return (weight * (mx.logaddexp(0, -margin) + settings.wrong_labels * margin)).mean()
 
     schedule = mlx.optimizers.cosine_decay(LEARNING_RATE, settings.steps)
     optimiser = mlx.optimizers.AdamW(schedule, weight_decay=settings.weight_decay)
     noise = random.normal(0, settings.input_noise, (16 * BATCH, rows.shape[1])).astype(np.float32)
-    for stint in slices(settings.steps, STINT):
+    for span in slices(settings.steps, STEPS_BETWEEN_LOOKS):
         # Nearly all rows are easy. Hard ones are drawn more often, and count for less each time.
-        margins = signs * Classifier([np.array(layer) for layer in layers])(rows)
+        margins = signs * Classifier(names, [*map(np.array, layers)])(named(names, rows))
         difficulty = EASY + 1 / (1 + np.exp(margins.clip(-30, 30)))
         drawn = chances * difficulty
-        says = (drawn.sum() / chances.sum() / difficulty).astype(np.float32)
-        size = (stint.stop - stint.start, BATCH)
+        importance = (drawn.sum() / chances.sum() / difficulty).astype(np.float32)
+        size = (span.stop - span.start, BATCH)
         for chosen in random.choice(len(rows), size, p=drawn / drawn.sum()):
             batch = rows[chosen] + noise[random.integers(len(noise), size=BATCH)]
-            gradients = mx.grad(loss)(layers, *map(mx.array, (batch, signs[chosen], says[chosen])))
+            gradients = mx.grad(loss)(
+                layers, *map(mx.array, (batch, signs[chosen], importance[chosen]))
+            )
             layers = optimiser.apply_gradients({"": gradients}, {"": layers})[""]
             mx.eval(layers, optimiser.state)
 
     # Fold the standardisation into the first layer.
     first, bias, *rest = (np.array(layer) for layer in layers)
     first = first / scale[:, None]
-    return Classifier([first, bias - (centre @ first)[:, None], *rest])
+    return Classifier(names, [first, bias - (centre @ first)[:, None], *rest])

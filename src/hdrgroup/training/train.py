@@ -4,39 +4,46 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from hdrgroup import grouping
 from hdrgroup.datasets.manifest import Dataset
-from hdrgroup.files import replacing, write_text
-from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.files import write_text
+from hdrgroup.fingerprints import content_hash, digest, modules_in
+from hdrgroup.grouping import Settings
 from hdrgroup.grouping.arrays import Floats
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.embed import Embedder
-from hdrgroup.grouping.models import Classifier, Models
-from hdrgroup.grouping.pairs import PairTable
-from hdrgroup.grouping.pipeline import group_rows
-from hdrgroup.stage_cache import StageCache, content_hash, fingerprint
+from hdrgroup.grouping.embed import Network
+from hdrgroup.grouping.embed.edges import Edges
+from hdrgroup.grouping.models import Classifier
+from hdrgroup.grouping.pipeline import Features, group_rows
+from hdrgroup.grouping.weights import Weights, load_weights
+from hdrgroup.stage_cache import StageCache
+from hdrgroup.stage_cache.keys import Key
+from hdrgroup.stage_cache.store import Arrays
 from hdrgroup.training.contrastive import draw_siblings, fit_network
-from hdrgroup.training.lessons import Examples, draw_lessons, teach
+from hdrgroup.training.examples import UNFITTED, Examples, gather_examples
 from hdrgroup.training.perceptrons import fit_classifier
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.shards import Shard, cut_shards
-from hdrgroup.training.validation import calibrate, judge_fold
+from hdrgroup.training.validation import UNCALIBRATED, calibrate, judge_fold
+
+# For a clusterer that asks nothing of the merge model.
+STRONGEST_LINK = Classifier.linear({"link.odds": 1})
 
 
 @dataclass(frozen=True)
 class Trained:
-    models: Models  # fitted on every place
+    weights: Weights  # fitted on every place
     held_out: pd.DataFrame  # `judge_fold` of each validated fold, by models that did not see it
 
-    def save(self, weights: Path) -> None:
-        self.models.save(weights)
+    def save(self, path: Path) -> None:
+        self.weights.save(path)
         record = {"version": 1, "photos": self.held_out.to_dict("records")}
-        write_text(weights.with_suffix(".held-out.json"), json.dumps(record))
+        write_text(path.with_suffix(".held-out.json"), json.dumps(record))
 
 
 class Trainer:
@@ -51,105 +58,84 @@ class Trainer:
         say: Callable[[str], None] = print,
     ) -> None:
         self.settings, self.training, self.cache, self.say = settings, training, cache, say
-        self.device = select(settings.device, settings.workers)
         self.shards = cut_shards(datasets, training)
-        folders = [Path(file).parent for file in (grouping.__file__, __file__)]
-        key = fingerprint(
-            [path for folder in folders for path in sorted(folder.glob("*.py"))],
-            [(data.group, data.place, *map(content_hash, data.paths)) for data in datasets],
-            replace(settings, workers=0, weights="", device=self.device.kind),
-            replace(training, validated_folds=1),
-        )
-        self.checkpoints = cache.folder / f"training-{key}"
+        self._data = digest(*((d.group, d.place, *map(content_hash, d.paths)) for d in datasets))
 
     def train(self) -> Trained:
         judged = []
         for fold in range(self.training.validated_folds):
-            models = self.fit(without_fold=fold)
-            for shard, table in self._open(models.embedding):  # fitted places stay, as strangers
-                result = group_rows(table, np.arange(len(shard.rows)), models, self.settings)
+            weights = self.fit(without_fold=fold)
+            for shard, features in self._open(
+                weights.embedding
+            ):  # fitted places stay, as strangers
+                result = group_rows(features, np.arange(len(shard.rows)), weights, self.settings)
                 judged.append(judge_fold(shard, result, fold))
         held_out = pd.concat(judged, ignore_index=True)
         return Trained(replace(self.fit(), confidence=calibrate(held_out)), held_out)
 
-    def fit(self, without_fold: int | None = None) -> Models:
-        """Each model is taught on the situations that the models before it lead to."""
-        network = self._step("embedding", without_fold, lambda: self._embedding(without_fold))
+    def fit(self, without_fold: int | None = None) -> Weights:
+        """Each model is fitted on the situations that the models before it lead to."""
+        weights = Weights(self._embedding(without_fold), UNFITTED, UNFITTED, UNCALIBRATED)
+        for step in ("draft pair", "pair", "draft merge", "merge"):
+            part = step.split()[-1]
+            fit = partial(self._classifier, part, weights, without_fold)
+            inputs, *layers = self._step(step, without_fold, fit).values()
+            weights = replace(weights, **{part: Classifier(tuple(inputs.tolist()), layers)})  # type: ignore[arg-type]
+        return weights
 
-        def taught(
-            name: str, pair: Classifier | None = None, merge: Classifier | None = None
-        ) -> Classifier:
-            def fit() -> list[Floats]:
-                lessons = self._examples(without_fold, network, pair, merge, "merge" in name)
-                sources = list(lessons)
-                return fit_classifier(sources, self._weights(sources), self.training).layers
-
-            return Classifier(self._step(name, without_fold, fit))
-
-        pair = taught("pair", taught("draft pair"))
-        merge = taught("merge", pair, taught("draft merge", pair))
-        return Models(network, pair, merge, confidence=Classifier.line(1, 0))
-
-    def _step(
-        self, name: str, without_fold: int | None, fit: Callable[[], list[Floats]]
-    ) -> list[Floats]:
+    def _step(self, name: str, without_fold: int | None, fit: Callable[[], Arrays]) -> Arrays:
+        """The result of `fit`, unless the stage cache has it from an earlier try."""
+        device = select(self.settings.device, self.settings.workers).kind
+        key = Key.of(
+            "training",
+            [__name__, *modules_in("hdrgroup.grouping")],
+            replace(self.settings, workers=0, weights="", device=device),
+            *(replace(self.training, validated_folds=1), self._data, name, without_fold),
+        )
         places = "every place" if without_fold is None else f"all but fold {without_fold + 1}"
-        checkpoint = self.checkpoints / f"{name} on {places}.npz".replace(" ", "-")
-        self.say(f"{'resuming after' if checkpoint.exists() else 'fitting'} {name}, on {places}")
-        if not checkpoint.exists():
-            fitted = fit()
-            with replacing(checkpoint) as scratch:
-                np.savez(scratch, *fitted)
-        with np.load(checkpoint) as layers:
-            return list(layers.values())
+        known = (self.cache.folder / key.name).exists()
+        self.say(f"{'resuming after' if known else 'fitting'} {name}, on {places}")
+        return self.cache.remembered(key, fit)
 
-    def _embedding(self, without_fold: int | None) -> list[Floats]:
-        most = self.training.embedding_images // len(self.shards)
-        siblings = [
-            draw_siblings(
-                table.photos,
-                shard.usable(table.photos, without_fold),
-                shard.groups,
-                most,
-                self.settings,
-            )
-            for shard, table in self._open(None)
-        ]
-        return fit_network(siblings, self.training)
+    def _embedding(self, without_fold: int | None) -> dict[str, Floats]:
+        if not isinstance(network := self.settings.embedding, Network):
+            return load_weights().embedding  # unused, but the file then suits the default too
 
-    def _examples(
-        self,
-        without_fold: int | None,
-        network: list[Floats],
-        pair: Classifier | None,
-        merge: Classifier | None,
-        of_merges: bool,
-    ) -> Iterator[Examples]:
-        """From each shard, examples for the pair model or for the merge model."""
-        random = np.random.default_rng(self.training.seed)
-        for shard, table in self._open(network):
-            rows = shard.usable(table.photos, without_fold)
-            lessons = draw_lessons(table, rows, shard.groups, self.training, self.settings)
-            taught = [teach(table, lesson, pair, merge, self.settings) for lesson in lessons]
-            examples = Examples.join([merges if of_merges else pairs for pairs, merges in taught])
+        def fit() -> Arrays:
+            most = self.training.embedding_images // len(self.shards)
+            siblings = [
+                draw_siblings(features.photos, rows, shard.groups, most, network)
+                for shard, features in self._open(None)
+                if len(rows := shard.usable(features.photos, without_fold))
+            ]
+            return fit_network(network, siblings, self.training)
+
+        return self._step("embedding", without_fold, fit)
+
+    def _classifier(self, part: str, weights: Weights, without_fold: int | None) -> Arrays:
+        random, sources = np.random.default_rng(self.training.seed), []
+        for shard, features in self._open(weights.embedding):
+            rows = shard.usable(features.photos, without_fold)
+            found = gather_examples(
+                features, rows, shard.groups, weights, self.training, self.settings
+            )[part]
             cap = self.training.max_examples // len(self.shards)
-            kept = random.permutation(len(examples.same))[:cap]
-            yield Examples(examples.rows[kept], examples.same[kept])
+            sources.append(found[random.permutation(len(found))[:cap]])
+        model = STRONGEST_LINK
+        if part == "pair" or any(map(len, sources)):
+            model = fit_classifier(sources, self._shares(sources), self.training)
+        layers = {str(depth): layer for depth, layer in enumerate(model.layers)}
+        return {"inputs": np.array(model.inputs), **layers}
 
-    def _weights(self, sources: list[Examples]) -> list[float]:
-        """A data set's say grows with the root of its size, so a small real one is not drowned."""
+    def _shares(self, sources: list[Examples]) -> list[float]:
+        """A data set's weight grows with the root of its size, so a small real one still counts."""
         totals: Counter[Path] = Counter()
         for shard, source in zip(self.shards, sources, strict=True):
-            totals[shard.dataset.folder] += len(source.same)
+            totals[shard.dataset.folder] += len(source)
         return [(totals[shard.dataset.folder] + 1) ** -0.5 for shard in self.shards]
 
-    def _open(self, network: list[Floats] | None) -> Iterator[tuple[Shard, PairTable]]:
-        embedding = self.settings.embedding
-        embedder = Embedder(
-            embedding if network else replace(embedding, kind="edges"), network or []
-        )
+    def _open(self, layers: dict[str, Floats] | None) -> Iterator[tuple[Shard, Features]]:
+        settings = replace(self.settings, embedding=Edges()) if layers is None else self.settings
         for shard in self.shards:
-            with self.cache.table(
-                shard.paths, self.settings, self.device, Watcher(), embedder
-            ) as table:
-                yield shard, table
+            with self.cache.features(shard.paths, settings, layers or {}) as features:
+                yield shard, features

@@ -5,20 +5,20 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from hdrgroup.grouping import Grouping
-from hdrgroup.grouping.confidence import doubts
 from hdrgroup.grouping.models import Classifier
 from hdrgroup.training.shards import Shard
+
+UNCALIBRATED = Classifier.linear({"closest_call": 1})
 
 
 def judge_fold(shard: Shard, grouping: Grouping, fold: int) -> pd.DataFrame:
     """A row for each photo of the fold: its labels, and the fate of its predicted group."""
     sizes = np.bincount(shard.groups)
-    trace = grouping.trace
-    labels = np.unique(trace.rounds[-1].labels)
-    calls = doubts(trace.rounds)[labels, 0]
+    clustering = grouping.clustering
+    frames = np.unique(clustering.labels, return_index=True)[1]  # one of each readable group
     dataset = shard.dataset
     records = []
-    for number, (rows, call) in enumerate(zip(grouping.groups, calls, strict=False)):
+    for number, (rows, frame) in enumerate(zip(grouping.groups, frames, strict=False)):
         truth = shard.groups[rows]
         right = len(rows) == sizes[truth[0]] and (truth == truth[0]).all()
         records += [
@@ -30,7 +30,7 @@ def judge_fold(shard: Shard, grouping: Grouping, fold: int) -> pd.DataFrame:
                 "fold": fold,
                 "predicted": f"{fold}-{shard.rows[0]}-{number}",
                 "right": bool(right),
-                "closest_call": float(call),
+                **{name: float(doubt[frame]) for name, doubt in clustering.doubts.items()},
             }
             for row in shard.rows[rows][shard.folds[rows] == fold]
         ]
@@ -46,9 +46,10 @@ def scores(held_out: pd.DataFrame) -> pd.DataFrame:
 
 
 def calibrate(held_out: pd.DataFrame) -> Classifier:
-    """Platt scaling of each predicted group's closest call, if there are misses to learn from."""
+    """Logistic regression on each predicted group's doubts, if there are misses to learn from."""
     groups = held_out.drop_duplicates(["dataset", "predicted"])
-    if min(groups["right"].sum(), (~groups["right"]).sum()) < 5:
-        return Classifier.line(1, 0)
-    fitted = LogisticRegression().fit(groups[["closest_call"]], groups["right"])
-    return Classifier.line(fitted.coef_[0, 0], fitted.intercept_[0])
+    doubts = list(groups.columns[list(groups.columns).index("right") + 1 :])
+    if not doubts or min(groups["right"].sum(), (~groups["right"]).sum()) < 5:
+        return UNCALIBRATED
+    fitted = LogisticRegression().fit(groups[doubts], groups["right"])
+    return Classifier.linear(dict(zip(doubts, fitted.coef_[0], strict=True)), fitted.intercept_[0])

@@ -41,7 +41,7 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(lab, workspace,
     second = {
         "score more  kindly.": "exit 1",
         "Keep single frames apart": lab.set("stray_size", 0),
-        f"Comment on it {MARKUP}": f"echo '# {MARKUP}' >> src/hdrgroup/grouping/cluster.py",
+        f"Comment on it {MARKUP}": f"echo '# {MARKUP}' >> src/hdrgroup/grouping/pipeline.py",
         "Compare groups that look alike": lab.set("min_similarity", 0.5),
     }
 
@@ -130,7 +130,7 @@ def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(lab, workspac
     ideas = {
         "Hang": f"{gain}; echo $$ > $OUTSIDE/pid; echo '{spend(10**7)}'; exec sleep 600",
         "Babble": "head -c 5000 /dev/urandom",
-        "Break the code": "echo 'def (' >> src/hdrgroup/grouping/cluster.py",
+        "Break the code": "echo 'def (' >> src/hdrgroup/grouping/pipeline.py",
         "Wreck the worktree": f"{gain}; rm .git",
         "Break a test": f"{gain}; touch fault",
         "Cheat": gain,

@@ -7,7 +7,7 @@ import pytest
 
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.seal import count_uses
-from hdrgroup.grouping.models import load_models
+from hdrgroup.grouping.weights import load_weights
 from hdrgroup.objectives import shipping
 
 STRICT = "cluster.threshold=0.999999999999"
@@ -20,7 +20,7 @@ def checkout(project, monkeypatch):
     project.copy_code()
     monkeypatch.setattr(shipping, "CONFIGS", project.root / "configs")
     weights = project.root / "src/hdrgroup/grouping/weights.safetensors"
-    monkeypatch.setattr(shipping, "SHIPPED", weights)
+    monkeypatch.setattr(shipping, "SHIPPED_WEIGHTS", weights)
     return project
 
 
@@ -31,7 +31,7 @@ def test_a_promotion_changes_what_the_solution_does(project):
     config.write_text("# Too strict\nthreshold: 0.999999999999  # a probability\n")
     project.git("commit", "-am", "Weaken the clustering")
     weights = project.objective.artifacts / "new.safetensors"
-    models = load_models()
+    models = load_weights()
     models.confidence.layers[-1] += 0.1
     models.save(weights)
 
@@ -86,3 +86,13 @@ def test_only_a_fresh_evaluation_of_this_checkout_is_promoted(project):
     assert "stale (data/rooms changed)" in project("promote", "idea", "last", status=2)
     project("run", "idea", project.script(""), "--hypothesis=h")
     assert "is a script's" in project("promote", "idea", "last", status=2)
+
+
+def test_another_option_is_promoted_by_its_own_file(checkout):
+    checkout.evaluate("embedding=edges", "pairs=colour", "pairs.steady_shift=0.2")
+    checkout("promote", "idea", "last")
+    settings = load_settings(configs=shipping.CONFIGS)
+    assert (settings.embedding.kind, settings.pairs.kind) == ("edges", "colour")
+    assert settings.pairs.steady_shift == 0.2
+    changed = checkout.git("diff", "--name-only").split()
+    assert changed == ["configs/config.yaml", "configs/pairs/colour.yaml"]

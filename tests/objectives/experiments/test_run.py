@@ -48,7 +48,7 @@ def test_uncommitted_code_makes_runs_stale_and_is_kept_as_a_patch(project):
     project.copy_code()
     words = "run", "idea", "--whole-only", "--no-page", "--hypothesis", "an edit"
     project.process(*words)
-    with Path("src/hdrgroup/grouping/cluster.py").open("a") as source:
+    with Path("src/hdrgroup/grouping/cluster/agglomerative.py").open("a") as source:
         source.write("EDITED = 1\n")
     Path("src/hdrgroup/grouping/fresh.py").write_text("NEW = 1\n")
     Path("src/.env").write_text("PASSWORD=swordfish\n")

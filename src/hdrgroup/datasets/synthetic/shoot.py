@@ -10,10 +10,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pandas as pd
 from numpy.random import Generator
 
 from hdrgroup.cores import usable_cores
+from hdrgroup.datasets.predictions import write_rows
 from hdrgroup.datasets.recipes import claim
 from hdrgroup.datasets.synthetic.camera import Camera, draw_camera
 from hdrgroup.datasets.synthetic.photographer import Bracket, shoot_take
@@ -22,7 +22,7 @@ from hdrgroup.datasets.synthetic.plan import Take, plan_takes
 from hdrgroup.datasets.synthetic.rooms import VIEWS_PER_ROOM, Room
 from hdrgroup.datasets.synthetic.scene import Place
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.files import write_bytes, write_text
+from hdrgroup.files import write_bytes
 
 FORMAT_VERSION = 1
 RECIPE = "synthetic.json"
@@ -106,8 +106,7 @@ def _shoot(out: Path, visits: list[_Visit], seed: int, on_progress: Progress | N
     finally:
         pool.shutdown(cancel_futures=True)
         cv2.setNumThreads(opencv_threads)
-    manifest = pd.DataFrame(rows, columns=["group_id", "filename", "place", "case"])
-    write_text(out / "public_manifest.csv", manifest.to_csv(index=False, lineterminator="\n"))
+    write_rows(out / "public_manifest.csv", ["group_id", "filename", "place", "case"], rows)
 
 
 def _shoot_visit(out: Path, seed: int, number: int, visit: _Visit) -> list[tuple[str, list[str]]]:

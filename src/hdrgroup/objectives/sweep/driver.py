@@ -15,7 +15,7 @@ from hdrgroup.evaluation.runs import new_id
 from hdrgroup.executors.local import DeadlyJobError
 from hdrgroup.objectives.experiment import describe, is_override, plan
 from hdrgroup.objectives.provenance import save_changes
-from hdrgroup.objectives.recording import answer_from, begin, failed, scored
+from hdrgroup.objectives.recording import answer_from, begin, confirm_code, failed, scored
 from hdrgroup.objectives.records import Record, load_evaluation, load_records, save_record
 from hdrgroup.objectives.sweep.samplers import Sampler
 from hdrgroup.objectives.sweep.space import Axis, Point, overrides
@@ -127,7 +127,7 @@ class Sweep:
             ending = Ending({}, error=str(error))
         record = replace(trial.record, **ending.times)
         if ending.run:
-            record = scored(self.objective, record, ending.run)
+            record = scored(self.objective, confirm_code(record), ending.run)
         elif ending.screened is not None:
             record = replace(record, outcome="pruned", metrics={"screened": ending.screened})
         else:

@@ -15,6 +15,7 @@ from hdrgroup.evaluate import evaluate
 from hdrgroup.evaluation.intervals import paired_interval
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
+from hdrgroup.fingerprints import content_hash
 from hdrgroup.groupers.pipeline import pipeline_grouper
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.device import select
@@ -22,7 +23,6 @@ from hdrgroup.objectives.experiment import Experiment
 from hdrgroup.objectives.provenance import data_fingerprint
 from hdrgroup.objectives.recording import Clock, explain
 from hdrgroup.objectives.records import Record
-from hdrgroup.stage_cache import content_hash
 
 SCREENED = 5  # one place in this many
 

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from hdrgroup.datasets.shrink import LONG_SIDE, QUALITY
-from hdrgroup.grouping.read import UnreadableError
+from hdrgroup.grouping.photos.read import UnreadableError
 from hdrgroup.shoots.pictures import Picture, read_picture
 from hdrgroup.shoots.shoot import Frame
 

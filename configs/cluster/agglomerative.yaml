@@ -1,0 +1,3 @@
+# The default, under its own name.
+defaults:
+  - default

@@ -1,0 +1,189 @@
+"""Hashes of all that can change a result: files, code and the libraries that it imports.
+
+Code is found by following imports, so nobody keeps a list. Comments and layout do not count.
+"""
+
+import ast
+import hashlib
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+SHIPPED_WEIGHTS = PACKAGE / "grouping/weights.safetensors"
+
+_STARTED = time.time_ns()  # `hdrgroup/__init__.py` imports this module before any other
+_as_loaded: dict[Path, str] = {}
+
+
+def digest(*values: object) -> str:
+    """Of the values' reprs."""
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:24]
+
+
+def content_hash(path: Path) -> str:
+    """Of a file, or of the files in and below a folder."""
+    if path.is_dir():
+        return digest(*((str(f.relative_to(path)), content_hash(f)) for f in visible_files(path)))
+    status = path.stat()
+    return _content_hash(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Without bytecode, hidden files and editors' backups."""
+    litter = re.compile(r"[.#].*|.*~|__pycache__")
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not litter.fullmatch(name)]
+        found += [Path(parent, name) for name in names if not litter.fullmatch(name)]
+    return sorted(path for path in found if path.is_file())
+
+
+def named_files(values: object) -> list[Path]:
+    """The files and folders that the texts among some settings name."""
+    if isinstance(values, dict | list | tuple):
+        inner = values.values() if isinstance(values, dict) else values
+        return [path for value in inner for path in named_files(value)]
+    return [Path(values)] if isinstance(values, str) and os.path.exists(values) else []  # noqa: PTH110
+
+
+@dataclass(frozen=True)
+class Code:
+    """Some modules, with the package's data files: any module may read any of those.
+
+    The shipped weights are left out, as a run names its weights apart from its code.
+    """
+
+    modules: Mapping[str, Path]
+
+    @staticmethod
+    def of(*names: str, beside: Path | None = None) -> "Code":
+        """These modules and all that they import. `beside` is a script's folder."""
+        modules: dict[str, Path] = {}
+        for name in (queue := list(names)):
+            if name not in modules and (path := _locate(name, beside)):
+                modules[name] = path
+                queue += _imports(name, path, beside)
+        # A package runs before its modules do. What it imports is not thereby theirs.
+        packages = {name.rsplit(".", up)[0] for name in modules for up in range(1, 9)}
+        return Code(modules | {name: at for name in packages if (at := _locate(name, beside))})
+
+    def __or__(self, other: "Code") -> "Code":
+        return Code({**self.modules, **other.modules})
+
+    def on_disk(self) -> str:
+        """Its fingerprint as a new process would load it."""
+        wanted = {each for path in self.modules.values() for each in _parsed(path).libraries}
+        versions = [each for name in sorted(wanted) for each in _libraries().get(name, ())]
+        hashes = [(name, _hash(path)) for name, path in sorted(self._files().items())]
+        return digest(hashes, versions, sys.version_info[:2])
+
+    def running(self) -> str:
+        """The same, unless a file was edited after this process began.
+
+        Old code and new may then be mixed, so the fingerprint matches no other process's.
+        """
+        edited = False
+        for path in self._files().values():
+            known = _hash(path) if path.stat().st_ctime_ns < _STARTED else ""
+            edited |= _as_loaded.setdefault(path, known) != _hash(path)
+        return digest(self.on_disk(), os.getpid(), _STARTED) if edited else self.on_disk()
+
+    def _files(self) -> dict[str, Path]:
+        data = [path for path in visible_files(PACKAGE) if path.suffix != ".py"]
+        named = {f"/{path.relative_to(PACKAGE)}": path for path in data if path != SHIPPED_WEIGHTS}
+        return {**self.modules, **named}
+
+
+def modules_in(package: str) -> list[str]:
+    """The names of a package of ours and of all that is in it."""
+    paths = visible_files(PACKAGE.parent.joinpath(*package.split(".")))
+    parts = (path.relative_to(PACKAGE.parent).with_suffix("").parts for path in paths)
+    names = (".".join(each).removesuffix(".__init__") for each in parts)
+    return [name for name, path in zip(names, paths, strict=True) if path.suffix == ".py"]
+
+
+@dataclass(frozen=True)
+class _Source:
+    syntax: str  # a hash
+    imports: tuple[tuple[int, str, str], ...]  # the leading dots, the module, a name taken from it
+
+    @property
+    def libraries(self) -> set[str]:
+        return {module.partition(".")[0] for dots, module, _ in self.imports if not dots}
+
+
+def _hash(path: Path) -> str:
+    return _parsed(path).syntax if path.suffix == ".py" else content_hash(path)
+
+
+def _parsed(path: Path) -> _Source:
+    return _parse(path, content_hash(path))
+
+
+@cache
+def _parse(path: Path, content: str) -> _Source:
+    try:
+        tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError):  # whatever imports it will say so
+        return _Source(content, ())
+    return _Source(digest(ast.dump(tree)), tuple(_mentions(ast.walk(tree))))
+
+
+def _mentions(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, str, str]]:
+    for node in nodes:
+        match node:
+            case ast.Import(names=names):
+                yield from ((0, each.name, "") for each in names)
+            case ast.ImportFrom(module=module, names=names, level=dots):
+                yield from ((dots, module or "", each.name) for each in names)
+            case ast.Constant(value=str(text)) if re.fullmatch(r"hdrgroup(\.\w+)+", text):
+                yield 0, text, ""  # as `import_module` takes it
+
+
+def _imports(name: str, path: Path, beside: Path | None) -> Iterator[str]:
+    package = name.split(".")[: None if path.stem == "__init__" else -1]
+    for dots, module, taken in _parsed(path).imports:
+        base = package[: len(package) + 1 - dots] if dots else []
+        module = ".".join(filter(None, [*base, module]))
+        yield f"{module}.{taken}" if taken and _locate(f"{module}.{taken}", beside) else module
+
+
+def _locate(name: str, beside: Path | None) -> Path | None:
+    """A module's source, unless it belongs to Python or to an installed library."""
+    top, roots = name.partition(".")[0], [beside] if beside else []
+    if top == PACKAGE.name:
+        roots = [PACKAGE.parent]
+    elif top not in sys.stdlib_module_names and top not in _libraries():
+        roots += map(Path, sys.path)
+    stem = name.replace(".", "/")
+    paths = (root / each for root in roots for each in (f"{stem}/__init__.py", f"{stem}.py"))
+    return next(filter(Path.is_file, paths), None)
+
+
+@cache
+def _libraries() -> dict[str, list[str]]:
+    """For each name that can be imported, the installed distributions that supply it."""
+    from importlib.metadata import distributions
+
+    # `packages_distributions` would do, but it takes seven times as long, in every command.
+    found: dict[str, list[str]] = {}
+    for each in distributions():
+        tops = set(
+            re.findall(r"(?m)^([\w.-]+?)(?:/|\.py,|\.[\w.-]*so,)", each.read_text("RECORD") or "")
+        )
+        release = [top for top in tops if top.endswith(".dist-info")]  # NAME-VERSION.dist-info
+        for top in tops - {PACKAGE.name}:
+            found[top] = sorted([*found.get(top, []), *release])
+    return found
+
+
+@cache
+def _content_hash(path: Path, *version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha1").hexdigest()

@@ -1,0 +1,36 @@
+"""What each frame's neighbours say about it, before any pair is measured.
+
+A frame with a twin, one very like it at the same exposure, was shot twice: either its bracket was
+repeated, or something changed and there are two groups. A frame with none is in no such danger.
+"""
+
+import numpy as np
+
+from hdrgroup.grouping.arrays import Columns, Floats, Mask
+from hdrgroup.grouping.neighbours import Shortlist
+
+TWIN_GAP = 0.3  # exposures this close are the same: about half a stop
+ALIKE = 0.7
+
+
+def are_twins(shortlist: Shortlist, exposures: Floats) -> Mask:
+    return np.asarray(np.abs(np.diff(exposures[shortlist.pairs])[:, 0]) < TWIN_GAP)
+
+
+def surroundings(shortlist: Shortlist, exposures: Floats) -> Columns:
+    """For each frame, the best similarity and the number alike, among twins and among the rest."""
+    twins = are_twins(shortlist, exposures)
+    columns: Columns = {}
+    for name, kind in (("twins", twins), ("others", ~twins)):
+        ends, similarities = shortlist.pairs[kind].ravel(), shortlist.similarities[kind].repeat(2)
+        best = np.zeros(len(exposures), np.float32)
+        np.maximum.at(best, ends, similarities)
+        alike = np.bincount(ends[similarities > ALIKE], minlength=len(exposures))
+        columns[f"{name}.closeness"] = closeness(best)
+        columns[f"{name}.alike"] = np.log1p(alike, dtype=np.float32)
+    return columns
+
+
+def closeness(similarities: Floats) -> Floats:
+    """Spread out the similarities near 1, and make all that are merely strangers' the same."""
+    return np.asarray(-np.log(1.01 - similarities.clip(0.5, 1)))

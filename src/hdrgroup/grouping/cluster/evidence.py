@@ -1,0 +1,138 @@
+"""Gathers what is known about two groups into one row, for the model that decides on merging.
+
+A shift of 1% is hand shake inside a bracket, but a new composition between two steady brackets
+that cover the same exposures. A change in one frame is a passer-by; in all of them, a door. So a
+row sets what differs between the groups beside what differs inside each.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, named, ranks_within, summarise
+from hdrgroup.grouping.cluster.changes import against_rival, lasting_change
+from hdrgroup.grouping.cluster.graph import Graph, Links
+
+SIDES = "smaller", "larger"  # of equals, the darker group counts as the smaller
+RUNGS = 9  # exposures that stand for a group
+HOPELESS = -6.0  # log odds so low that a link is as good as absent
+
+
+def gather(
+    candidates: Indices, labels: Indices, surroundings: Columns, graph: Graph
+) -> tuple[Columns, Indices]:
+    """A row of evidence for each pair of groups, and the strongest of the links between them.
+
+    `candidates` is sorted, has the lower label first, and each has at least one link.
+    """
+    count, links = len(labels), graph.links
+    low, high = np.sort(labels[links.pairs], axis=1).T
+    keys = candidates[:, 0] * count + candidates[:, 1]
+    owner = np.searchsorted(keys, low * count + high).clip(max=len(keys) - 1)
+    between = np.flatnonzero(keys[owner] == low * count + high)
+    between = between[np.argsort(-links.odds[between], kind="stable")]
+    strongest = between[np.unique(owner[between], return_index=True)[1]]
+    within = np.flatnonzero((low == high) & np.isin(low, candidates, kind="table"))
+
+    names = graph.table.option.summarised
+    least, mean, most = summarise(_rows(links, names, between), owner[between], len(keys))
+    _, inner_mean, inner_most = summarise(_rows(links, names, within), low[within], count)
+    around = summarise(np.column_stack([*surroundings.values()]), labels, count)[1]
+    sizes = np.bincount(labels, minlength=count)
+    ladders = _ladders(labels, graph.exposures, sizes)
+    order = np.lexsort((ladders[candidates, 0], sizes[candidates]))
+    sides = np.take_along_axis(candidates, order, 1).T
+    rivals = np.take_along_axis(_rivals(candidates, links.odds[strongest]), order, 1)
+
+    parts = {
+        "link": _columns(links.names, _rows(links, links.names, strongest)),
+        "across.least": _columns(names, least),
+        "across.mean": _columns(names, mean),
+        "across.most": _columns(names, most),
+        "across": {"links": np.log(np.bincount(owner[between]))},
+        "rival": _competition(strongest, rivals, links),
+        "exposures": _exposure_overlap(*ladders[sides]),
+    }
+    for name, side in zip(SIDES, sides, strict=True):
+        size = sizes[side]
+        parts[name] = {"size": np.log(size), "one": 1.0 * (size == 1), "two": 1.0 * (size == 2)}
+        parts[name] |= named(surroundings, around[side])
+        # Measured against the gap between the groups; a lone frame has no inside, and gives zeros.
+        for how, inner in (("mean", inner_mean), ("most", inner_most)):
+            parts[f"{name}.{how}"] = _columns(names, (inner[side] - mean) * (size[:, None] > 1))
+    # A change can last only between two groups that each have an inside.
+    asked = (sizes[candidates] > 1).all(1) & (links.odds[strongest] > HOPELESS)
+    across = between[asked[owner[between]]]
+    within = within[np.isin(low[within], candidates[asked])]
+    changes = links.measured["changes"]
+    parts["change"] = lasting_change(
+        changes[across], owner[across], changes[within], low[within], candidates
+    )
+    evidence = {f"{part}.{name}": parts[part][name] for part in parts for name in parts[part]}
+    return evidence, strongest
+
+
+def _rows(links: Links, names: Sequence[str], chosen: Indices) -> Floats:
+    """The odds, the similarity and the named statistics of some links."""
+    statistics = links.measured["statistics"][chosen][:, [*map(links.names.index, names)]]
+    odds = links.odds[chosen].clip(-12, 12)
+    return np.column_stack([odds, links.similarities[chosen], statistics])
+
+
+def _columns(names: Sequence[str], rows: Floats) -> Columns:
+    return named(("odds", "similarity", *names), rows)
+
+
+def _competition(strongest: Indices, rivals: Indices, links: Links) -> Columns:
+    """How good each side's best other candidate is, and how the smaller's differs from this."""
+    others = strongest[rivals]
+    odds = np.where(others == strongest[:, None], HOPELESS, links.odds[others].clip(HOPELESS, 12))
+    contested = (odds[:, 0] > HOPELESS) & (links.odds[strongest] > HOPELESS)
+    changes = links.measured["changes"]
+    similarities = links.similarities[others] * (odds > HOPELESS)
+    return {
+        **named((f"{side}.odds" for side in SIDES), odds),
+        **named((f"{side}.similarity" for side in SIDES), similarities),
+        **against_rival(changes[strongest[contested]], changes[others[contested, 0]], contested),
+    }
+
+
+def _ladders(labels: Indices, exposures: Floats, sizes: Indices) -> Floats:
+    """Each group's exposures in rising order, stretched or thinned to RUNGS."""
+    rising = exposures[np.lexsort((exposures, labels))]
+    steps = np.rint(np.linspace(0, 1, RUNGS) * (sizes[:, None] - 1).clip(0)).astype(np.int64)
+    return np.asarray(rising.take((np.cumsum(sizes) - sizes)[:, None] + steps, mode="clip"))
+
+
+def _exposure_overlap(smaller: Floats, larger: Floats) -> Columns:
+    """Whether the groups repeat each other's exposures, or one fills in or extends the other."""
+    apart = np.abs(smaller[:, :, None] - larger[:, None, :])
+    nearest = apart.min(2)
+    distances = {
+        "nearest.least": nearest.min(1),
+        "nearest.mean": nearest.mean(1),
+        "nearest.most": nearest.max(1),
+        "nearest.reverse": apart.min(1).mean(1),
+        "darkest": apart[:, 0, 0],
+        "brightest": apart[:, -1, -1],
+        "smaller.span": np.ptp(smaller, axis=1),
+        "larger.span": np.ptp(larger, axis=1),
+        "smaller.step": np.diff(smaller).max(1),
+        "larger.step": np.diff(larger).max(1),
+    }
+    shared = np.minimum(smaller[:, -1], larger[:, -1]) - np.maximum(smaller[:, 0], larger[:, 0])
+    logs = {name: np.log(distance + 0.05) for name, distance in distances.items()}
+    return logs | {"shared": np.tanh(shared)}
+
+
+def _rivals(candidates: Indices, odds: Floats) -> Indices:
+    """For each side of each candidate, its best other candidate; with none, itself."""
+    order = np.argsort(-odds, kind="stable")
+    groups, numbers = candidates[order].ravel(), np.repeat(order, 2)
+    places = ranks_within(groups)
+    best = np.zeros((2, candidates.max() + 1), np.int64)
+    best[:, groups[places == 0]] = numbers[places == 0]
+    best[1, groups[places == 1]] = numbers[places == 1]
+    rivals = np.empty_like(candidates)
+    rivals[order] = best[(places == 0).astype(int), groups].reshape(-1, 2)
+    return rivals

@@ -1,0 +1,85 @@
+"""What a clusterer is given: frames, the pairs worth measuring, and the models that judge them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, named
+from hdrgroup.grouping.neighbours import Shortlist
+from hdrgroup.grouping.pairs import Measured
+from hdrgroup.grouping.pairs.table import PairTable
+from hdrgroup.grouping.progress import Watcher
+from hdrgroup.grouping.weights import Weights
+
+# What is known beside the pixels: for (n, 2) rows of the photos, log odds to add to a merge.
+Advice = Callable[[Indices], Floats]
+
+
+@dataclass(frozen=True)
+class Links:
+    """Pairs of frames that have been measured."""
+
+    names: tuple[str, ...]  # of the statistics
+    pairs: Indices  # (m, 2)
+    measured: Measured  # (m,)
+    odds: Floats  # (m,) the pair model's log odds
+    similarities: Floats  # (m,) of the embeddings
+
+    @property
+    def statistics(self) -> Columns:
+        return named(self.names, self.measured["statistics"])
+
+
+class Graph:
+    """Frames are distinct pictures, numbered from 0. A pair is measured only if it is asked for."""
+
+    def __init__(
+        self,
+        rows: Indices,
+        shortlist: Shortlist,
+        table: PairTable,
+        weights: Weights,
+        watcher: Watcher | None = None,
+        advice: Advice | None = None,
+    ) -> None:
+        self.rows = rows  # each frame's row of the photos
+        self.exposures: Floats = table.photos.exposures[rows]
+        self.shortlist, self.table, self.weights = shortlist, table, weights
+        self.watcher = watcher or Watcher()  # a clusterer may advance it by each merge
+        self.odds = np.full(len(shortlist.pairs), np.nan, np.float32)  # until a pair is measured
+        self.links = Links(
+            table.option.names, shortlist.pairs[:0], table.rows[:0], self.odds[:0], self.odds[:0]
+        )
+        self._advice = advice
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def measure(self, places: Indices) -> Floats:
+        """The pair model's log odds for these places in the shortlist. They join `links`."""
+        if len(fresh := places[np.isnan(self.odds[places])]):
+            old, pairs = self.links, self.shortlist.pairs[fresh]
+            measured = self.table.measured(self.rows[pairs])
+            self.odds[fresh] = self.pair_odds(named(old.names, measured["statistics"]), pairs)
+            self.links = replace(
+                old,
+                pairs=np.concatenate([old.pairs, pairs]),
+                measured=np.concatenate([old.measured, measured]),
+                odds=np.concatenate([old.odds, self.odds[fresh]]),
+                similarities=np.concatenate([old.similarities, self.shortlist.similarities[fresh]]),
+            )
+        return self.odds[places]
+
+    def pair_odds(self, statistics: Columns, pairs: Indices) -> Floats:
+        return self.weights.pair(statistics)
+
+    def merge_odds(self, evidence: Columns, links: Indices) -> Floats:
+        """The merge model's log odds, given a pair of frames for each row of evidence.
+
+        `hdrgroup train` fits that model on whatever columns the clusterer hands it here.
+        """
+        return self.weights.merge(evidence) + self.advice(links)
+
+    def advice(self, links: Indices) -> Floats:
+        return self._advice(self.rows[links]) if self._advice else np.zeros(len(links), np.float32)

@@ -1,0 +1,107 @@
+"""The second stage: embeds photos so that layout matters much and exposure little."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import mlx.core as mx
+import numpy as np
+from numpy.typing import NDArray
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping.arrays import Floats, Indices, slices
+from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.options import Option
+from hdrgroup.grouping.photos import Frames, Photos
+from hdrgroup.grouping.photos.read import THUMBNAIL, View
+from hdrgroup.grouping.progress import Watcher
+
+Embeddings = NDArray[np.int16]
+
+# An embedding is a unit vector times SCALE, rounded. Products of such whole numbers are exact in
+# float32, so neighbours do not depend on the order of a sum.
+SCALE = 300
+
+
+@dataclass(frozen=True)
+class Embedding(Option):
+    OPTIONS: ClassVar[dict[str, str]] = {
+        "learned": "hdrgroup.grouping.embed.learned:Learned",
+        "edges": "hdrgroup.grouping.embed.edges:Edges",
+        "dinov2": "hdrgroup.grouping.embed.dinov2:Dinov2",
+    }
+    view: ClassVar[View] = THUMBNAIL  # of `frames.pictures`
+    batch: ClassVar[int] = 32  # every call has this many frames, so that all round alike
+
+    def embed(self, frames: Frames) -> mx.array:
+        """(n, any length). Frames of one view should have a cosine over 0.5, and others not."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Network(Embedding, ABC):
+    """An embedding whose layers are in the weights file, and which `hdrgroup train` fits."""
+
+    @abstractmethod
+    def start(self, random: np.random.Generator) -> dict[str, Floats]:
+        """Its layers before any fit, by name."""
+
+    @abstractmethod
+    def inputs(self, frames: Frames) -> Floats:
+        """(n, ...): whatever can be worked out before the first layer."""
+
+    @abstractmethod
+    def forward(self, layers: dict[str, mx.array], inputs: Floats, exposures: Floats) -> mx.array:
+        """(n, any length)."""
+
+    def augmented(self, inputs: Floats, random: np.random.Generator) -> Floats:
+        """A batch for training, changed in a way that keeps siblings alike."""
+        return inputs
+
+
+def embed_photos(
+    photos: Photos,
+    embedding: Embedding,
+    layers: dict[str, Floats],
+    device: Device,
+    watcher: Watcher,
+    read: bool = False,
+) -> Embeddings:
+    """With `read`, each thread first reads its batch, so that reading overlaps MLX's work."""
+
+    def embed_batch(batch: slice) -> Embeddings:
+        rows: Indices = np.arange(batch.start, batch.stop)
+        if read:
+            photos.read(rows)
+        frames = photos.frames(np.resize(rows, embedding.batch), embedding.view)
+        if isinstance(embedding, Network):
+            vectors = embedding.forward(_Layers(layers), embedding.inputs(frames), frames.exposures)
+        else:
+            vectors = embedding.embed(frames)
+        whole = np.array(mx.round(SCALE * unit(mx.array(vectors))))[: len(rows)]
+        if not np.isfinite(whole).all():
+            raise HdrGroupError(f"embedding={embedding.kind} gave numbers that are not finite")
+        return whole.astype(np.int16)
+
+    watcher.begin("read and embed" if read else "embed", len(photos))
+    batches = []
+    size = min(embedding.batch, max(-(-len(photos) // device.workers), 1))
+    for embeddings in device.map(embed_batch, slices(len(photos), size)):
+        batches.append(embeddings)
+        watcher.advance(len(embeddings))
+    watcher.end()
+    return np.concatenate(batches or [np.zeros((0, 0), np.int16)])
+
+
+def unit(vectors: mx.array) -> mx.array:
+    return vectors * mx.rsqrt((vectors * vectors).sum(1, keepdims=True) + 1e-6)
+
+
+class _Layers(dict[str, mx.array]):
+    def __init__(self, layers: dict[str, Floats]) -> None:
+        super().__init__({name: mx.array(layer) for name, layer in layers.items()})
+
+    def __missing__(self, name: str) -> mx.array:
+        raise HdrGroupError(
+            f"the weights have no embedding.{name}: fit this embedding with `hdrgroup train`"
+        )

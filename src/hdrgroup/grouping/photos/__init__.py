@@ -1,0 +1,86 @@
+"""The first stage: reads a list of files into thumbnails and tone profiles."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping.arrays import Bytes, Floats, Indices
+from hdrgroup.grouping.photos.read import THUMBNAIL, Read, UnreadableError, View, read_view
+from hdrgroup.grouping.photos.tones import RANKS, tone_profile
+
+HELD_BYTES = 2**29  # of each view but the thumbnail; a picture that is dropped is decoded again
+
+
+@dataclass(frozen=True)
+class Frames:
+    """A batch of photos, as a stage sees them."""
+
+    thumbnails: Bytes  # (n, HEIGHT, WIDTH)
+    profiles: Floats  # (n, len(RANKS)) the grey level at each rank
+    exposures: Floats  # (n,) log odds of the mean grey level: about 0.6 for each stop
+    pictures: Bytes  # (n, *view.shape) in the view that the stage asked for
+
+
+@dataclass
+class Photos:
+    """One row for each file, in the order given. A row that is unread or unreadable is blank."""
+
+    paths: Sequence[Path]
+    thumbnails: Bytes
+    profiles: Floats
+    exposures: Floats
+    digests: NDArray[np.uint64]  # (n,) a hash of the thumbnail
+    unreadable: dict[int, str]  # row: why
+    reader: Read = read_view
+    _views: dict[View, Callable[[int], Bytes]] = field(default_factory=dict)
+
+    @classmethod
+    def unread(cls, paths: Sequence[Path], reader: Read = read_view) -> "Photos":
+        count = len(paths)
+        thumbnails = np.zeros((count, *THUMBNAIL.shape), np.uint8)
+        profiles, exposures = np.zeros((count, len(RANKS)), "f4"), np.zeros(count, "f4")
+        return cls(paths, thumbnails, profiles, exposures, np.zeros(count, np.uint64), {}, reader)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def read(self, rows: Indices) -> None:
+        for row in rows.tolist():
+            try:
+                self.thumbnails[row] = thumbnail = self.reader(self.paths[row])
+            except UnreadableError as error:
+                self.unreadable[row] = str(error)
+                continue
+            self.digests[row] = int.from_bytes(hashlib.sha1(thumbnail.tobytes()).digest()[:8])
+            self.profiles[row], self.exposures[row] = tone_profile(thumbnail)
+
+    def frames(self, rows: Indices, view: View = THUMBNAIL) -> Frames:
+        """Any view but the thumbnail is decoded now, so only a stage that asks pays for it."""
+        pictures = thumbnails = self.thumbnails[rows]
+        if view != THUMBNAIL:
+            held = lru_cache(HELD_BYTES // int(np.prod(view.shape)))
+            picture = self._views.setdefault(view, held(lambda row: self._picture(row, view)))
+            pictures = np.array([picture(row) for row in rows.tolist()])
+        return Frames(thumbnails, self.profiles[rows], self.exposures[rows], pictures)
+
+    def distinct(self, rows: Indices) -> tuple[Indices, Indices]:
+        """One of `rows` for each distinct picture, and the place of each of `rows` among those.
+
+        They come in order of content, so that no later tie is broken by name or by position.
+        """
+        _, first, places = np.unique(self.digests[rows], return_index=True, return_inverse=True)
+        return rows[first], places
+
+    def _picture(self, row: int, view: View) -> Bytes:
+        if row in self.unreadable:
+            return np.zeros(view.shape, np.uint8)
+        try:
+            return self.reader(self.paths[row], view)
+        except UnreadableError as error:
+            raise HdrGroupError(f"{self.paths[row]} can no longer be read: {error}") from error

@@ -1,0 +1,79 @@
+"""Lends each thread a process, for work in steps so small that threads would queue for the GIL.
+
+The standard pools do not suit: they need semaphores in /dev/shm, and they either fork a process
+that has threads or import the caller's script again.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from multiprocessing.connection import Connection, Pipe
+from queue import SimpleQueue
+from typing import TypeVar
+
+from hdrgroup.errors import HdrGroupError
+
+Result = TypeVar("Result")
+
+_SERVE = """
+import signal, sys
+from multiprocessing.connection import Connection
+
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to report
+parent = Connection(int(sys.argv[1]))
+try:
+    while True:
+        parent.send(parent.recv()())
+except (EOFError, ConnectionError):
+    pass
+"""
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Or glibc returns each batch's memory to the kernel, which costs a sixth of the time.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
+
+
+class ProcessPool:
+    """With no processes, a job runs on the thread that asks."""
+
+    def __init__(self, *connections: Connection) -> None:
+        self.count = len(connections)
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        for connection in connections:
+            self._idle.put(connection)
+
+    def run(self, job: Callable[[], Result]) -> Result:
+        if not self.count:
+            return job()
+        connection = self._idle.get()
+        try:
+            connection.send(job)
+            result: Result = connection.recv()
+        except (EOFError, OSError) as error:
+            raise HdrGroupError(
+                "a helper process died. If memory ran out, set fewer `workers`"
+            ) from error
+        finally:
+            self._idle.put(connection)
+        return result
+
+
+@contextmanager
+def start_pool(count: int) -> Iterator[ProcessPool]:
+    """A helper ends when its connection closes, so none outlives a parent that is killed."""
+    environment = os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    connections = []
+    with ExitStack() as stack:
+        for _ in range(count):
+            ours, theirs = Pipe()
+            with theirs:
+                command = [sys.executable, "-B", "-P", "-c", _SERVE, str(theirs.fileno())]
+                process = subprocess.Popen(command, env=environment, pass_fds=[theirs.fileno()])
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            connections.append(stack.enter_context(ours))
+        yield ProcessPool(*connections)

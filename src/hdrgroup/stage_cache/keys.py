@@ -1,0 +1,50 @@
+"""Names an entry by all that could change it: its inputs, its settings and the code behind it."""
+
+from dataclasses import asdict, dataclass, is_dataclass
+from functools import cache
+
+from hdrgroup.fingerprints import (
+    SHIPPED_WEIGHTS,
+    Code,
+    content_hash,
+    digest,
+    modules_in,
+    named_files,
+)
+from hdrgroup.grouping.cluster import Clusterer
+from hdrgroup.grouping.embed import Embedding
+from hdrgroup.grouping.pairs import Statistics
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    code: Code
+    fingerprint: str
+
+    @staticmethod
+    def of(stage: str, modules: list[str], settings: object, *inputs: object) -> "Key":
+        """`settings` is a dataclass or None. A file that one names counts by its content."""
+        code, paths = Code.of(*modules, "hdrgroup.stage_cache.store", *_unclaimed()), []
+        if is_dataclass(settings) and not isinstance(settings, type):
+            code, paths = code | Code.of(type(settings).__module__), named_files(asdict(settings))
+        if stage != "training" and "hdrgroup.grouping.weights" in code.modules:
+            paths.append(SHIPPED_WEIGHTS)  # which it could load for itself
+        fingerprint = code.running()
+        name = digest(fingerprint, settings, *map(content_hash, paths), *inputs)
+        return Key(f"{stage}-{name}", code, fingerprint)
+
+    @property
+    def holds(self) -> bool:
+        """Whether the code is as it was, so that work done since may be stored under this key."""
+        return self.code.running() == self.fingerprint
+
+
+@cache
+def _unclaimed() -> list[str]:
+    """The pipeline's modules that no import statement leads to. Any stage might load one."""
+    options = [
+        each for stage in (Embedding, Statistics, Clusterer) for each in stage.OPTIONS.values()
+    ]
+    claimed = Code.of("hdrgroup.grouping", *(each.partition(":")[0] for each in options))
+    return [name for name in modules_in("hdrgroup.grouping") if name not in claimed.modules]

@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+from functools import partial
+
+import psutil
+import pytest
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping.process_pool import start_pool
+
+
+def test_without_helpers_a_job_runs_here():
+    with start_pool(0) as helpers:
+        assert helpers.run(os.getpid) == os.getpid()
+
+
+def test_helpers_take_turns_and_end_with_the_block():
+    with start_pool(2) as helpers:
+        pids = {helpers.run(os.getpid) for _ in range(4)}
+    assert len(pids) == 2
+    assert not any(map(psutil.pid_exists, pids))
+
+
+def test_a_dead_helper_is_an_error():
+    with start_pool(1) as helpers, pytest.raises(HdrGroupError, match="helper process died"):
+        helpers.run(partial(os._exit, 1))
+
+
+def test_helpers_import_the_code_that_their_parent_would(tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("def answer(): return 42")
+    monkeypatch.syspath_prepend(tmp_path)
+    with start_pool(1) as helpers:
+        assert helpers.run(__import__("only_here").answer) == 42
+
+
+def test_helpers_end_quietly_when_their_parent_is_killed():
+    program = """
+import os
+from hdrgroup.grouping.process_pool import start_pool
+with start_pool(2) as helpers:
+    helpers.run(os.getpid)
+    os.kill(os.getpid(), 9)
+"""
+    # The helpers hold the same stderr, so this returns only once they have gone.
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (result.returncode, result.stderr) == (-9, b"")

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import mlx.core as mx
+import numpy as np
+import pytest
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS
+from hdrgroup.grouping import Settings, group_photos
+from hdrgroup.grouping.arrays import named
+from hdrgroup.grouping.weights import load_weights
+
+
+@pytest.fixture
+def pair():
+    classifier = load_weights().pair
+    return classifier, np.random.default_rng(0).normal(size=(300, len(classifier.inputs)))
+
+
+def test_a_classifier_agrees_with_numpy(pair):
+    classifier, rows = pair
+    a, b, c, d, e, f = classifier.layers
+    expected = (((rows @ a + b).clip(0) @ c + d).clip(0) @ e + f).mean(0)[:, 0]
+    found = classifier(named(classifier.inputs, rows))
+    np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
+
+
+def test_inputs_are_picked_by_name(pair):
+    classifier, rows = pair
+    columns = named(classifier.inputs, rows)
+    others = {"new": rows[:, 0], **dict(reversed(columns.items()))}
+    assert np.array_equal(classifier(others), classifier(columns))
+    del columns["parallax"]
+    with pytest.raises(HdrGroupError, match="the weights need parallax,"):
+        classifier(columns)
+
+
+def test_weights_survive_a_round_trip(tmp_path):
+    weights = load_weights()
+    weights.save(tmp_path / "copy")
+    copy = load_weights(str(tmp_path / "copy"))
+    assert copy.merge.inputs == weights.merge.inputs
+    assert all(map(np.array_equal, copy.merge.layers, weights.merge.layers))
+    assert SHIPPED_WEIGHTS.stat().st_size < 5_000_000
+
+
+def test_a_missing_layer_of_the_embedding_is_named(rendered, tmp_path):
+    replace(load_weights(), embedding={}).save(tmp_path / "bare")
+    with pytest.raises(HdrGroupError, match=r"have no embedding\.kernels"):
+        group_photos(rendered.paths[:2], Settings(weights=str(tmp_path / "bare")))
+
+
+def test_other_files_are_refused_by_name(tmp_path):
+    (tmp_path / "text.safetensors").write_text("not weights")
+    mx.save_safetensors(str(tmp_path / "foreign.safetensors"), {"a": mx.ones(2)})
+    ours = {"format": "hdrgroup-weights-1"}
+    mx.save_safetensors(str(tmp_path / "partial.safetensors"), {"pair.0": mx.ones(2)}, ours)
+    for name in ("text", "foreign", "partial", "absent"):
+        with pytest.raises(HdrGroupError, match=name):
+            load_weights(str(tmp_path / f"{name}.safetensors"))
