@@ -3,19 +3,20 @@ defaults:
   - rounds: default
   - _self_
 
+# The coding agent.
 agent:
   name: "" # the backend, as in --agent
-  model: ""
+  model: "" # empty leaves the choice to the agent
   command: "" # what `command` or `acp` runs, or the path of another backend's program
   permission_mode: "" # empty leaves the agent's own settings in force
 
 # These suit a free-text goal. An objective's budgets.yaml overrides them.
 budgets:
-  turns: 12
+  turns: 12 # begun
   tokens: 100000 # less cached input
-  minutes: 10
+  minutes: 10 # of wall time, checks included
   files: 50 # changed, outside artifacts/
-  egress_mb: 25
+  egress_mb: 25 # sent by the whole machine
   cost_usd: null # no limit
 
 patience: 8 # turns in a row with no measured improvement
@@ -29,7 +30,7 @@ judges:
   - url: http://127.0.0.1:11434/v1 # Ollama
   - url: http://127.0.0.1:1234/v1 # LM Studio
 judge_seconds: 180 # for each
-judge_diff_characters: 8000
+judge_diff_characters: 8000 # of the diff, that a judge is shown
 
 # What could fake a pass: files, folders and patterns. The goal, its budgets and its data sets
 # (images, labels, errata and seals) are protected too.
@@ -43,9 +44,7 @@ protected:
   - configs/splits
   # The evaluator, and what reads or draws the labels
   - src/hdrgroup/datasets
-  - src/hdrgroup/evaluate*
   - src/hdrgroup/evaluation
-  - src/hdrgroup/groupers/pipeline.py
   # What decides that a stored result still holds
   - src/hdrgroup/fingerprints.py
   - src/hdrgroup/stage_cache
@@ -60,8 +59,11 @@ protected:
   - src/hdrgroup/cli/objective
   - src/hdrgroup/cli/run.py
   - src/hdrgroup/config.py
+  - src/hdrgroup/files.py
+  - src/hdrgroup/git.py
   - src/hdrgroup/goals
   - src/hdrgroup/objectives
+  - src/hdrgroup/processes
   # What decides which tests run, and the tests of the evaluator and of the quality floor
   - Makefile
   - conftest.py

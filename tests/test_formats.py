@@ -5,20 +5,21 @@ from pathlib import Path
 import mlx.core as mx
 import pytest
 
+from hdrgroup import files
 from hdrgroup.datasets.recipes import claim
 from hdrgroup.datasets.seal import read_seal
 from hdrgroup.datasets.synthetic.shoot import RECIPE
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.runs import load_run
-from hdrgroup.goals import stop_hook, vault
+from hdrgroup.goals import stop_hook
 from hdrgroup.goals.spec import Spec
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.objectives.jobs import load_jobs
 from hdrgroup.objectives.measure import last_measured
 from hdrgroup.objectives.records import load_records
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.shoots.marks import read_mark
+from hdrgroup.shoots.folder_marker import read_marker
 
 READERS = {
     "runs/a/run.json": lambda objective, path: load_run(path.parent),
@@ -28,10 +29,10 @@ READERS = {
     "checks/hook-claude.json": lambda objective, path: stop_hook.answer(
         objective, "claude", stop_hook.HookCall("one"), 1
     ),
-    "vault/spec.json": lambda objective, path: vault.load(path, Spec),
+    "state_dir/spec.json": lambda objective, path: files.load(path, Spec, ""),
     "set/seal.json": lambda objective, path: read_seal(path.parent),
     "set/prepared.json": lambda objective, path: claim(path, version=1),
-    "export/.hdrgroup.json": lambda objective, path: read_mark(path.parent),
+    "export/.hdrgroup.json": lambda objective, path: read_marker(path.parent),
     f"set/{RECIPE}": lambda objective, path: DefaultSet(str(path.parent)).ready(),
 }
 

@@ -1,3 +1,3 @@
 # This machine's own cores.
 kind: local
-address: ""
+address: "" # only a cluster has one

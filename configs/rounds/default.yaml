@@ -2,8 +2,8 @@
 hypotheses: 3 # in a round, and so the workers at a time
 patience: 3 # rounds in a row with no measured improvement
 tests: python -m pytest -x -q # must pass in a candidate's worktree
-review: true
-research: true
+review: true # whether a reviewer looks at each candidate's misses
+research: true # whether researchers answer triage's questions
 
 # The roles. What an `agent` leaves empty comes from the run's, unless it names another backend.
 # `budgets` are for one turn, and null is no limit. A `prompt` is in prompts/, or an absolute path.

@@ -2,19 +2,20 @@
 
 import os
 import resource
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
+import psutil
 
 from hdrgroup.config import CONFIGS
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.processes.child import run
 
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
@@ -54,22 +55,23 @@ def warm_file_cache(paths: Sequence[Path]) -> None:
         path.read_bytes()
 
 
-def measure_solution(folder: Path, overrides: Sequence[str]) -> Cost:
-    """The whole of `solution.py` and its children, from process start.
-
-    Call this first: on Linux a child's peak memory starts from its parent's.
-    """
+def measure_solution(folder: Path, overrides: Sequence[str], out: Path) -> Cost:
+    """The whole of `solution.py` and its helpers, from process start."""
     script = CONFIGS.with_name("solution.py")  # a wheel has only the module behind it
     program = [str(script)] if script.exists() else ["-m", "hdrgroup.cli.container"]
-    with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, *program, f"--input-dir={folder}", f"--output-dir={out}"]
-        start = time.perf_counter()
-        with subprocess.Popen([*command, *overrides], stdout=subprocess.DEVNULL) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        wall = time.perf_counter() - start
-    if status:
-        raise HdrGroupError(f"solution.py failed on {folder}: see its message above")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, _megabytes(usage))
+    command = [sys.executable, *program, f"--input-dir={folder}", f"--output-dir={out}"]
+    start, before, peak = time.perf_counter(), _children_seconds(), 0
+
+    def note_memory() -> None:
+        nonlocal peak
+        with suppress(psutil.Error):
+            held = (each.memory_info().rss for each in psutil.Process().children(recursive=True))
+            peak = max(peak, sum(held))
+
+    done = run([*command, *overrides], Path(), os.environ, note_memory)
+    if done.status:
+        raise HdrGroupError(f"solution.py failed on {folder}: {done.complaint}")
+    return Cost(time.perf_counter() - start, _children_seconds() - before, peak / 1e6)
 
 
 def measure_stages(paths: Sequence[Path], settings: Settings) -> dict[str, Cost]:

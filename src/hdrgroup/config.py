@@ -1,6 +1,7 @@
 """Turns the Hydra groups in `configs/` and a user's overrides into typed settings."""
 
 import dataclasses
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,6 +29,17 @@ def load_settings(overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Set
     """The pipeline's settings. Hydra takes half a second, so it runs only if it is needed."""
     plain = None if overrides else _read_plain("config", configs)
     return build(Settings, plain or compose("config", overrides, configs))
+
+
+def is_override(word: str) -> bool:
+    """Whether a word of a command is a setting, like `a=b` or `~gates`, and no path or flag."""
+    # `os.path`, as pathlib raises on a word too long to name a file.
+    return bool(re.match(r"~[\w.]+$|(?!-).*=", word)) and not os.path.exists(word)  # noqa: PTH110
+
+
+def split_words(words: Sequence[str]) -> tuple[list[Path], list[str]]:
+    """A command's paths, and its overrides."""
+    return [Path(word) for word in words if not is_override(word)], [*filter(is_override, words)]
 
 
 def take_executor(words: Sequence[str]) -> tuple[ExecutorSettings, list[str]]:

@@ -1,4 +1,4 @@
-"""Writes files so that a reader never sees a part of one, and reads those with a version."""
+"""Writes files so that a reader never sees a part of one, and reads ours back."""
 
 import json
 import tempfile
@@ -6,9 +6,15 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from hdrgroup.errors import HdrGroupError
+
+T = TypeVar("T")
+
+
+class NewerFileError(HdrGroupError):
+    """A file in a format that only a later release can read."""
 
 
 def check_writable(path: Path) -> None:
@@ -46,9 +52,24 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode("utf-8", "surrogateescape"))
 
 
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
-    """A JSON object of ours. A damaged one raises ValueError, KeyError or TypeError."""
-    fields = dict(json.loads(path.read_bytes()))
-    if fields["version"] != version:
-        raise HdrGroupError(f"{path} is from another version of hdrgroup: upgrade to read it")
-    return fields
+def load(path: Path, kind: type[T], remedy: str, newest: int = 1) -> T:
+    """A JSON object of ours, in any version up to `newest`, as the dataclass `kind`."""
+    import msgspec  # here, as `solution.py` reads none
+
+    try:
+        fields = dict(json.loads(path.read_bytes()))
+        if fields["version"] not in range(1, newest + 1):
+            raise NewerFileError(f"{path} is from another version of hdrgroup: upgrade to read it")
+        return msgspec.convert(fields, kind)
+    except (ValueError, KeyError, TypeError, FileNotFoundError, msgspec.ValidationError) as error:
+        fault = f"damaged ({error})" if path.exists() else "missing"
+        raise HdrGroupError(f"{path} is {fault}: {remedy}") from error
+
+
+def save(path: Path, value: object, version: int = 1) -> None:
+    """The reverse of `load`. A `version` field of the value's own takes the place of this one."""
+    import msgspec
+
+    write_text(
+        path, json.dumps({"version": version, **msgspec.to_builtins(value)}, indent=1) + "\n"
+    )

@@ -15,8 +15,8 @@ from hdrgroup.agents.agent import (
     Usage,
 )
 from hdrgroup.agents.backends import open_agent
-from hdrgroup.agents.family import Family
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.processes.tree import ProcessTree
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_a_turn_ends_though_a_child_holds_its_output_open(take):
 
 
 def test_an_interrupted_turn_leaves_no_process(take, monkeypatch):
-    monkeypatch.setattr("hdrgroup.agents.family.GRACE_SECONDS", 0.2)
+    monkeypatch.setattr("hdrgroup.processes.tree.GRACE_SECONDS", 0.2)
     daemon = "import subprocess as s; print(s.Popen(['sleep', '600'], start_new_session=True).pid)"
     command = f'{sys.executable} -c "{daemon}"; env -i sleep 600 & echo $!; trap "" TERM; echo $$'
     said = []
@@ -79,13 +79,13 @@ def test_an_interrupted_turn_leaves_no_process(take, monkeypatch):
     assert not any(lives(int(each.text)) for each in said)
 
 
-def test_a_family_spares_strangers_and_those_it_is_told_to():
-    family = Family()
-    marks = family.environment, family.environment, Family().environment
+def test_a_process_tree_spares_strangers_and_those_it_is_told_to():
+    tree = ProcessTree()
+    marks = tree.environment, tree.environment, ProcessTree().environment
     member, spared, stranger = (
         subprocess.Popen(["sleep", "600"], env=os.environ | mark) for mark in marks
     )
-    family.end(spare=[spared.pid])
+    tree.end(spare=[spared.pid])
     assert [each.poll() is None for each in (member, spared, stranger)] == [False, True, True]
     for each in (spared, stranger):
         each.kill()

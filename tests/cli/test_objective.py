@@ -8,7 +8,7 @@ import pytest
 
 from hdrgroup.cli import main
 from hdrgroup.datasets.seal import count_uses
-from hdrgroup.evaluate import load_eval_config
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.objectives import jobs
 from hdrgroup.objectives.brief import MAX_BRIEF
 from hdrgroup.objectives.goal import load_goal

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from hdrgroup.datasets.manifest import Dataset
-from hdrgroup.evaluate import load_eval_config
 from hdrgroup.evaluation.assess import Target, assess
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.grouper import Answer
 from hdrgroup.evaluation.splits import SplitSettings
 

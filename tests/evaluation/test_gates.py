@@ -1,7 +1,7 @@
 import pytest
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import load_eval_config
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.gates import Gate, allowed_misses, read_gates
 
 

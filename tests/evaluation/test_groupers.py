@@ -9,11 +9,11 @@ from PIL import Image, ImageStat
 
 from hdrgroup.datasets.predictions import read_predictions
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
+from hdrgroup.evaluation.groupers.program import program_grouper
 from hdrgroup.evaluation.score import partition
 from hdrgroup.evaluation.splits import SplitSettings, draws
 from hdrgroup.evaluation.truth import rows_of, shuffled, true_groups
-from hdrgroup.groupers.pipeline import pipeline_grouper
-from hdrgroup.groupers.program import program_grouper
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.cluster import Clusterer
 

@@ -92,7 +92,7 @@ def workspace(tmp_path, monkeypatch, capsys):
         process.kill()
         process.wait()
     for run in all_runs(Path()):
-        run.spec().family.end()
+        run.spec().tree.end()
 
 
 class Answering(BaseHTTPRequestHandler):

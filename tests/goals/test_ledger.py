@@ -9,7 +9,7 @@ from hdrgroup.goals.ledger import Ledger
 
 @pytest.fixture
 def ledger(tmp_path):
-    ledger = Ledger(tmp_path / "ledger.jsonl", tmp_path / "vault")
+    ledger = Ledger(tmp_path / "ledger.jsonl", tmp_path / "state_dir")
     ledger.create()
     for word in ("one", "two", "three", "four"):
         ledger.append({"word": word})
@@ -49,7 +49,7 @@ def test_tampering_is_named(ledger, tamper, fault):
 
 
 def test_a_crash_at_any_point_of_a_write_is_recoverable(ledger, tmp_path):
-    head, before = tmp_path / "vault/head.json", ledger.path.stat().st_size
+    head, before = tmp_path / "state_dir/head.json", ledger.path.stat().st_size
     old_head = head.read_bytes()
     ledger.append({"word": "five"})
     whole = ledger.path.read_bytes()
@@ -63,7 +63,7 @@ def test_a_crash_at_any_point_of_a_write_is_recoverable(ledger, tmp_path):
 
 
 def test_the_key_is_private_and_a_newer_ledger_is_refused(ledger, tmp_path, monkeypatch):
-    assert (tmp_path / "vault/key").stat().st_mode & 0o077 == 0
+    assert (tmp_path / "state_dir/key").stat().st_mode & 0o077 == 0
     with monkeypatch.context() as patch:
         patch.setattr("hdrgroup.goals.ledger.FORMAT_VERSION", 99)
         ledger.append({})

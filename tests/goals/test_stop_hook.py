@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from hdrgroup.agents.family import Family
 from hdrgroup.agents.hook_files import SETTINGS
 from hdrgroup.objectives.jobs import working
 from hdrgroup.objectives.workspace import open_objective
+from hdrgroup.processes.tree import ProcessTree
 
 CLAUDE = SETTINGS["claude"]
 
@@ -61,7 +61,7 @@ def test_a_stop_is_allowed_once_the_criteria_hold_and_no_job_runs(call):
 
 def test_only_one_conversation_is_held_and_none_that_hdrgroup_started(call, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setenv(Family().mark, "1")
+        patch.setenv(ProcessTree().mark, "1")
         assert call("of a goal run") == {}
     assert [call(each).get("decision") for each in ("one", "two", "one")] == [
         "block",

@@ -14,8 +14,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from hdrgroup.cli import main
-from hdrgroup.shoots.review.desk import Desk
 from hdrgroup.shoots.review.server import ReviewServer
+from hdrgroup.shoots.review.state import ReviewState
 
 MARKUP = """"'><img src=x onerror=alert(1)>&amp;.jpg"""
 A, B, C = ([f"{view}{turn}.jpg" for turn in range(3)] for view in "abc")
@@ -42,7 +42,7 @@ def serve(card):
     with ExitStack() as stack:
 
         def serve():
-            server = stack.enter_context(ReviewServer(Desk(card.table, None)))
+            server = stack.enter_context(ReviewServer(ReviewState(card.table, None)))
             threading.Thread(target=server.serve_forever, args=[0.01]).start()
             stack.callback(server.shutdown)
             return server

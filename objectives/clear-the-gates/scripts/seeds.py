@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdrgroup.datasets.manifest import load_dataset
-from hdrgroup.evaluate import load_eval_config
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draws, percent_of
 from hdrgroup.evaluation.truth import shuffled, true_groups
 from hdrgroup.objectives import script

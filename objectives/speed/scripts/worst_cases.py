@@ -28,7 +28,9 @@ def jpegs(frame: np.ndarray, noise: int) -> Iterator[bytes]:
 
 
 def bench(folder: Path, name: str) -> None:
-    script.report(**{f"{name}.wall_seconds": measure_solution(folder, []).wall_seconds})
+    script.report(
+        **{f"{name}.wall_seconds": measure_solution(folder, [], script.outputs()).wall_seconds}
+    )
 
 
 paths = load_dataset(script.datasets()[0]).paths[:COUNT]

@@ -13,7 +13,7 @@ from hdrgroup.agents.agent import (
 )
 from hdrgroup.agents.program import Fields, Program
 from hdrgroup.agents.rpc import Refused, Rpc, client, connect
-from hdrgroup.agents.voice import Voice
+from hdrgroup.agents.transcript import Transcript
 
 PROTOCOL_VERSION = 1
 _LOGIN_REQUIRED = -32000
@@ -53,7 +53,7 @@ class Acp:
             turn.report(Usage())  # the rest is unknown: opencode counts only its last call
             if ended.get("stopReason") != "end_turn":
                 raise self._program.failure(f"it stopped with {ended.get('stopReason')}")
-        return updates.voice.answer
+        return updates.transcript.answer
 
     def _open(self, rpc: Rpc, turn: Turn) -> tuple[str, Fields]:
         hello = rpc.ask(
@@ -95,7 +95,7 @@ class Acp:
 
 class _Updates:
     def __init__(self, turn: Turn) -> None:
-        self.voice, self._report = Voice(turn.report), turn.report
+        self.transcript, self._report = Transcript(turn.report), turn.report
         self.live = False  # until then it may be replaying a loaded conversation
         self._chunks: list[str] = []
 
@@ -107,20 +107,20 @@ class _Updates:
                 self._chunks.append(text)
             case {"sessionUpdate": "tool_call", "title": title}:
                 self.flush()
-                self.voice.note("tool", title)
+                self.transcript.note("tool", title)
             case {"sessionUpdate": "plan", "entries": list(entries)}:
                 tasks = (Task(each["content"], each["status"] == "completed") for each in entries)
                 self._report(Plan(tuple(tasks)))
         return None
 
     def flush(self) -> None:
-        self.voice.message("".join(self._chunks))
+        self.transcript.message("".join(self._chunks))
         self._chunks = []
 
     def _deny(self, request: Fields) -> Fields:
         """There is nobody to ask, so the agent may do what its mode allows, and no more."""
         title = request.get("toolCall", {}).get("title", "a tool")
-        self.voice.note("denied", f"{title}: see --permission-mode")
+        self.transcript.note("denied", f"{title}: see --permission-mode")
         for option in request.get("options", ()):
             if option["kind"] == "reject_once":
                 return {"outcome": "selected", "optionId": option["optionId"]}

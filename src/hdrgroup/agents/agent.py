@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.processes import Tick
 
-FAMILY_PREFIX = "HDRGROUP_FAMILY_"  # of a variable that every process started here inherits
 LONGEST_OBJECTIVE = 4000  # characters, for a native goal
-
-Tick = Callable[[], None]  # called several times a second during long work; it raises to end it
 
 
 class TurnFailed(HdrGroupError):

@@ -13,8 +13,9 @@ from hdrgroup.agents.agent import (
     TurnFailed,
     Usage,
 )
-from hdrgroup.agents.program import Fields, Program, decode, within
-from hdrgroup.agents.voice import Voice
+from hdrgroup.agents.program import Fields, Program, decode
+from hdrgroup.agents.transcript import Transcript
+from hdrgroup.processes import within
 
 CLEARING_SECONDS = 30.0
 _HEADLESS = ("-p", "--verbose", "--output-format", "stream-json", "--include-partial-messages")
@@ -59,7 +60,7 @@ class Claude:
         if result.get("is_error"):
             said = result.get("result") or "; ".join(result.get("errors", ())) or result["subtype"]
             raise self._program.failure(said, f"{stream.error} {result.get('api_error_status')}")
-        return result.get("result") or stream.voice.answer
+        return result.get("result") or stream.transcript.answer
 
     def _options(self, turn: Turn) -> list[str]:
         options = {
@@ -76,7 +77,7 @@ class Claude:
 
 class _Stream:
     def __init__(self, turn: Turn) -> None:
-        self.turn, self.voice = turn, Voice(turn.report)
+        self.turn, self.transcript = turn, Transcript(turn.report)
         self.conversation = self.error = ""
         self.result: Fields = {}
         self._call: Fields = {}  # the usage of the model's call in progress
@@ -88,16 +89,16 @@ class _Stream:
                 self.conversation = session
                 self.turn.report(Conversation(session, event.get("model", "")))
             case {"type": "system", "subtype": "api_retry"}:
-                self.voice.note("retrying", event.get("error"))
+                self.transcript.note("retrying", event.get("error"))
             case {"type": "system", "subtype": "informational", "content": str(text)}:
-                self.voice.note("note", text)
+                self.transcript.note("note", text)
             case {"type": "assistant", "error": str(error)}:
                 self.error = error
             case {"type": "assistant", "message": {"content": list(blocks)}}:
                 for block in blocks if not event.get("parent_tool_use_id") else ():
                     self._show(block)
             case {"type": "user", "isSynthetic": True, "goal_not_met": True}:
-                self.voice.note("goal", "not met yet")
+                self.transcript.note("goal", "not met yet")
             case {"event": {"type": "message_start", "message": {"usage": dict(usage)}}}:
                 self._call = usage
             case {"event": {"type": "message_delta", "usage": dict(usage)}}:
@@ -106,14 +107,18 @@ class _Stream:
                 self.result = event
                 self._settle(event.get("model_usage_since_last_result"))
                 for denial in event.get("permission_denials", ()):
-                    self.voice.note("denied", f"{denial.get('tool_name')}: see --permission-mode")
+                    self.transcript.note(
+                        "denied", f"{denial.get('tool_name')}: see --permission-mode"
+                    )
 
     def _show(self, block: Fields) -> None:
         match block:
             case {"type": "text", "text": str(text)}:
-                self.voice.message(text)
+                self.transcript.message(text)
             case {"type": "tool_use", "name": str(name), "input": dict(given)}:
-                self.voice.note(name, next((given[key] for key in _TELLING if key in given), ""))
+                self.transcript.note(
+                    name, next((given[key] for key in _TELLING if key in given), "")
+                )
 
     def _count(self, usage: Fields) -> None:
         """As each call ends, so that a budget can interrupt. Its cost comes with the result."""

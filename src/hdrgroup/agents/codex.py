@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from hdrgroup.agents.agent import AgentSettings, Conversation, Plan, Task, Turn, Usage
-from hdrgroup.agents.program import Fields, Program, within
+from hdrgroup.agents.program import Fields, Program
 from hdrgroup.agents.rpc import CLOSING_SECONDS, Refused, Rpc, client, connect
-from hdrgroup.agents.voice import Voice
+from hdrgroup.agents.transcript import Transcript
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.processes import within
 
 IDLE_SECONDS = 60.0  # after which an active goal that starts no turn is taken to be over
 SANDBOXES = ("read-only", "workspace-write", "danger-full-access")
@@ -28,7 +29,7 @@ class Codex:
         with self._open(turn, goals=False) as (rpc, thread):  # so that one turn stays one
             rpc.ask("turn/start", threadId=thread.id, input=[{"type": "text", "text": turn.prompt}])
             rpc.wait(lambda: thread.finished)
-        return thread.voice.answer
+        return thread.transcript.answer
 
     def pursue(self, turn: Turn) -> str:
         with self._open(turn, goals=True) as (rpc, thread):
@@ -42,8 +43,8 @@ class Codex:
                     rpc.tick = within(CLOSING_SECONDS)
                     with suppress(Refused, EOFError, TimeoutError):
                         rpc.ask("thread/goal/set", **goal, status="paused")
-            thread.voice.note("goal", thread.goal)
-        return thread.voice.answer
+            thread.transcript.note("goal", thread.goal)
+        return thread.transcript.answer
 
     @contextmanager
     def _open(self, turn: Turn, goals: bool) -> Iterator[tuple[Rpc, "_Thread"]]:
@@ -62,7 +63,7 @@ class Codex:
             thread.id = opened["thread"]["id"]
             turn.report(Conversation(thread.id, opened.get("model", "")))
             if opened.get("sandbox", {}).get("type") == "readOnly":
-                thread.voice.note("note", "its sandbox is read-only: see --permission-mode")
+                thread.transcript.note("note", "its sandbox is read-only: see --permission-mode")
             yield rpc, thread
             if error := thread.error:
                 raise self._program.failure(error["message"], error.get("codexErrorInfo"))
@@ -85,7 +86,7 @@ class _Thread:
 
     def __init__(self, turn: Turn) -> None:
         self.id = self.goal = ""
-        self.voice, self.finished = Voice(turn.report), False
+        self.transcript, self.finished = Transcript(turn.report), False
         self.error: Fields | None = None
         self._turn = turn
         self._idle_since: float | None = time.monotonic()
@@ -100,7 +101,9 @@ class _Thread:
 
     def hear(self, method: str, news: Fields) -> Fields | None:
         if method in _APPROVALS:
-            self.voice.note("denied", f"{news.get('command', 'a change')}: see --permission-mode")
+            self.transcript.note(
+                "denied", f"{news.get('command', 'a change')}: see --permission-mode"
+            )
             return {"decision": "decline"}
         if method == "turn/started":
             self._turns.add(news["turn"]["id"])
@@ -121,16 +124,16 @@ class _Thread:
             case "thread/goal/updated", {"goal": {"status": str(status)}}:
                 self.goal = status
             case "error", {"willRetry": True, "error": {"message": message}}:
-                self.voice.note("retrying", message)
+                self.transcript.note("retrying", message)
             case "turn/plan/updated", {"plan": list(steps)}:
                 tasks = (Task(step["step"], step["status"] == "completed") for step in steps)
                 self._turn.report(Plan(tuple(tasks)))
             case "item/completed", {"item": {"type": "agentMessage", "text": str(text)}}:
-                self.voice.message(text)
+                self.transcript.message(text)
             case "item/started", {"item": {"type": "commandExecution", "command": command}}:
-                self.voice.note("run", command)
+                self.transcript.note("run", command)
             case "item/started", {"item": {"type": "fileChange", "changes": list(changes)}}:
-                self.voice.note("edit", ", ".join(change["path"] for change in changes))
+                self.transcript.note("edit", ", ".join(change["path"] for change in changes))
             case "item/started", {"item": {"type": "contextCompaction"}} if self._turn.reminder:
                 part = {"type": "input_text", "text": self._turn.reminder.read_text("utf-8")}
                 items = [{"type": "message", "role": "user", "content": [part]}]

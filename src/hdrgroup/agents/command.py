@@ -6,9 +6,10 @@ from typing import Annotated
 import msgspec
 
 from hdrgroup.agents.agent import AgentSettings, AgentUnavailable, Turn, TurnFailed, Usage
-from hdrgroup.agents.child import SHELL, Child
-from hdrgroup.agents.voice import Voice
+from hdrgroup.agents.transcript import Transcript
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.processes import SHELL
+from hdrgroup.processes.child import Child
 
 ANSWER_LINES = 200
 _CANNOT_RUN = (126, 127)  # the shell's statuses for a program that it cannot find or start
@@ -41,7 +42,7 @@ class CommandAgent:
             "HDRGROUP_PROMPT": str(turn.reminder or ""),
         }
         answer: deque[str] = deque(maxlen=ANSWER_LINES)
-        voice = Voice(turn.report)
+        transcript = Transcript(turn.report)
         with Child([*SHELL, self._settings.command], turn.workspace, environment) as child:
             child.send(turn.prompt, last=True)
             for line in child.lines(turn.tick):
@@ -49,8 +50,8 @@ class CommandAgent:
                     turn.report(usage)
                     continue
                 answer.append(line)
-                voice.line(line)
-        voice.pause()
+                transcript.line(line)
+        transcript.pause()
         if child.status in _CANNOT_RUN:
             raise AgentUnavailable(f"the agent's command cannot be run: {child.complaint}")
         if child.status:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hdrgroup.agents.acp import Acp
 from hdrgroup.agents.agent import AgentSettings, Conversation, Turn, Usage
 from hdrgroup.agents.program import decode
-from hdrgroup.agents.voice import Voice
+from hdrgroup.agents.transcript import Transcript
 
 UNATTENDED_MODES = ("auto", "yolo")  # `kimi -p` approves its own tools, whatever it is told
 
@@ -18,18 +18,18 @@ class Kimi(Acp):
         options = {"--session": turn.conversation, "--model": self._settings.model}
         words = [f"{flag}={value}" for flag, value in options.items() if value]
         words += ["--output-format=stream-json", "-p", f"/goal replace -- {turn.prompt}"]
-        voice, summary = Voice(turn.report), {}
+        transcript, summary = Transcript(turn.report), {}
         with self._program.start(turn, *words) as child:
             child.send("", last=True)
             for line in child.lines(turn.tick):
                 match event := decode(line):
                     case {"role": "assistant"}:
-                        voice.message(event.get("content") or "")
+                        transcript.message(event.get("content") or "")
                         for call in event.get("tool_calls", ()):
-                            voice.note("tool", call["function"]["name"])
+                            transcript.note("tool", call["function"]["name"])
                     case {"type": "goal.summary", "status": status}:
                         summary = event
-                        voice.note("goal", status)
+                        transcript.note("goal", status)
                         turn.report(Usage(event.get("tokensUsed")))
                     case {"type": "session.resume_hint", "session_id": str(session)}:
                         turn.report(Conversation(session, self._settings.model))
@@ -38,7 +38,7 @@ class Kimi(Acp):
             self._program.warn_of_lost(turn.conversation)
             return self.pursue(replace(turn, conversation=None))
         if not summary:
-            raise self._program.exited(child, began=bool(voice.answer))
+            raise self._program.exited(child, began=bool(transcript.answer))
         if summary["status"] not in ("complete", "blocked"):
             raise self._program.failure(summary.get("reason") or child.complaint)
-        return voice.answer
+        return transcript.answer

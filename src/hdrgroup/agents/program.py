@@ -4,12 +4,11 @@ import json
 import logging
 import re
 import shlex
-import time
 from typing import Any
 
-from hdrgroup.agents.agent import AgentUnavailable, Tick, Turn, TurnFailed
-from hdrgroup.agents.child import Child
+from hdrgroup.agents.agent import AgentUnavailable, Turn, TurnFailed
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.processes.child import Child
 
 Fields = dict[str, Any]
 
@@ -72,14 +71,3 @@ def decode(line: str) -> Fields:
     except ValueError:
         return {}
     return fields if isinstance(fields, dict) else {}
-
-
-def within(seconds: float) -> Tick:
-    """A tick that raises TimeoutError once they have passed."""
-    deadline = time.monotonic() + seconds
-
-    def tick() -> None:
-        if time.monotonic() > deadline:
-            raise TimeoutError
-
-    return tick

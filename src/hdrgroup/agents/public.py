@@ -18,13 +18,13 @@ from hdrgroup.agents.agent import (
     Conversation,
     Report,
     Said,
-    Tick,
     Turn,
     TurnFailed,
     Usage,
 )
 from hdrgroup.agents.backends import open_agent, open_pursuer
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.processes import Tick
 
 StopHook = Callable[[str, int], str | None]  # (answer, again) -> a reason to go on, or None
 Arguments = ParamSpec("Arguments")

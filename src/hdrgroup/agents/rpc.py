@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 
-from hdrgroup.agents.agent import AgentUnavailable, Tick, Turn, TurnFailed
-from hdrgroup.agents.child import Child
-from hdrgroup.agents.program import Fields, Program, decode, within
+from hdrgroup.agents.agent import AgentUnavailable, Turn, TurnFailed
+from hdrgroup.agents.program import Fields, Program, decode
+from hdrgroup.processes import Tick, within
+from hdrgroup.processes.child import Child
 
 CLOSING_SECONDS = 5.0
 _NO_SUCH_METHOD = {"code": -32601, "message": "hdrgroup runs unattended, and cannot answer this"}

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
@@ -31,7 +32,8 @@ def run(args: argparse.Namespace) -> None:
         print(f"{device}\ngrouping {len(paths):,} photos twice: as a whole, then by stage\n")
 
     benchmark.warm_file_cache(paths)
-    solution = benchmark.measure_solution(folder, args.overrides)
+    with tempfile.TemporaryDirectory() as out:
+        solution = benchmark.measure_solution(folder, args.overrides, Path(out))
     stages = benchmark.measure_stages(paths, settings)
     floor = benchmark.measure_decode_floor(paths)
 

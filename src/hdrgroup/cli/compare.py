@@ -6,31 +6,26 @@ from dataclasses import asdict
 
 from hdrgroup.cli.console import add_json
 from hdrgroup.evaluation.compare import compare
-from hdrgroup.evaluation.runs import FORMAT_VERSION, find_run, load_run
+from hdrgroup.objectives.records import find_evaluation
 
 LISTED = 20  # groups named on a line; the JSON has them all
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("before", metavar="RUN_A", help="a run's id or folder")
+    parser.add_argument("before", metavar="RUN_A", help="a run's id, its end, `last` or its folder")
     parser.add_argument("after", metavar="RUN_B", help="the run to measure against it")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    before, after = (load_run(find_run(name)) for name in (args.before, args.after))
+    before, after = map(find_evaluation, (args.before, args.after))
     changes = compare(before, after)
     if args.json:
-        runs = {"version": FORMAT_VERSION, "before": before.id, "after": after.id}
+        runs = {"version": 1, "before": before.id, "after": after.id}
         print(json.dumps({**runs, "datasets": list(map(asdict, changes))}))
         return
     for change in changes:
-        low, high = change.interval
-        print(f"{change.dataset}: {change.before:.2%} to {change.after:.2%}, {change.verdict}")
-        print(
-            f"  difference  {change.difference * 100:+.2f} points, "
-            f"95% interval {low * 100:+.2f} to {high * 100:+.2f}"
-        )
+        print(change)
         for title, groups in (("fixed", change.fixed), ("broken", change.broken)):
             names = ", ".join([*groups[:LISTED], *(["..."] if groups[LISTED:] else [])])
             print(f"  {title:<12}{len(groups):,}{f' ({names})' if names else ''}")

@@ -4,7 +4,9 @@ import argparse
 import io
 import logging
 import sys
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 
 from hdrgroup.errors import HdrGroupError
 
@@ -27,6 +29,19 @@ def execute(command: Callable[[], int | None]) -> int:
         return 130
     finally:
         log.removeHandler(warnings)
+
+
+@contextmanager
+def judging(json: bool) -> Iterator[None]:
+    """Keep progress out of JSON, and a crash from exiting with 1, which means a failed gate."""
+    try:
+        with redirect_stdout(sys.stderr if json else sys.stdout):
+            yield
+    except (HdrGroupError, OSError):
+        raise
+    except Exception as error:
+        traceback.print_exc()
+        raise HdrGroupError("the evaluation crashed, as shown above") from error
 
 
 def add_overrides(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hdrgroup.api import choose_device
 from hdrgroup.cli.progress import progress
-from hdrgroup.config import build, compose
+from hdrgroup.config import build, compose, split_words
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.shoots.finding import find_photos
 from hdrgroup.shoots.shoot import Shoot
@@ -29,8 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    overrides = [word for word in args.words if "=" in word and not Path(word).is_dir()]
-    folders = [Path(word) for word in args.words if word not in overrides]
+    folders, overrides = split_words(args.words)
     if not folders:
         raise HdrGroupError("name a folder of photos to group")
     root, paths = find_photos(folders)

@@ -5,8 +5,8 @@ import threading
 import webbrowser
 
 from hdrgroup.cli.shoot_file import add_groups_file
-from hdrgroup.shoots.review.desk import Desk
 from hdrgroup.shoots.review.server import ReviewServer
+from hdrgroup.shoots.review.state import ReviewState
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,16 +16,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    desk = Desk(args.groups, args.photos)
-    with ReviewServer(desk, args.port) as server:
+    state = ReviewState(args.groups, args.photos)
+    with ReviewServer(state, args.port) as server:
         print(f"Open {server.url}\nEach change is saved at once. End with Finish, or with Ctrl-C.")
         if not args.no_browser:  # some browsers keep their caller waiting
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         server.serve_forever()
-    reviews = [group.review for group in desk.shoot.groups]
+    reviews = [group.review for group in state.shoot.groups]
     print(
         f"{args.groups} has {len(reviews):,} groups (confirmed: {reviews.count('confirmed'):,}, "
         f"corrected: {reviews.count('corrected'):,})"
     )
-    if any(reviews) and desk.labels.exists():
-        print(f"the reviewed groups are a data set for eval and train: {desk.labels}")
+    if any(reviews) and state.labels.exists():
+        print(f"the reviewed groups are a data set for eval and train: {state.labels}")

@@ -3,28 +3,22 @@
 import argparse
 import json
 import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict
+from pathlib import Path
 
-from hdrgroup.cli.console import add_json
+from hdrgroup.cli.console import add_json, judging
 from hdrgroup.cli.progress import counting, progress
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.runs import PAGE
+from hdrgroup.evaluation.runs import PAGE, load_run
 from hdrgroup.evaluation.summary import summary
-from hdrgroup.executors import INLINE
+from hdrgroup.executors import INLINE, Executor
 from hdrgroup.objectives import jobs
-from hdrgroup.objectives.experiment import describe, plan
-from hdrgroup.objectives.recording import answer_from, conduct
-from hdrgroup.objectives.records import Record, folder_of, load_evaluation, load_records
+from hdrgroup.objectives.experiment import Experiment, describe, plan
+from hdrgroup.objectives.recording import answer_from, perform
+from hdrgroup.objectives.records import Record, folder_of, load_records, note_answer
 from hdrgroup.objectives.workspace import Objective, open_objective
-
-FLAGS = {
-    "--again": "run it even if an identical experiment is on record",
-    "--whole-only": "make no draws, and so check none of their gates",
-    "--no-page": "draw neither the page nor the sheets",
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,59 +31,81 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a script (default: an evaluation), then data sets and settings",
     )
     parser.add_argument("--hypothesis", required=True, metavar="TEXT", help="what you expect")
-    for flag, meaning in FLAGS.items():
-        parser.add_argument(flag, action="store_true", help=meaning)
+    parser.add_argument(
+        "--again", action="store_true", help="run it even if an identical experiment is on record"
+    )
+    add_evaluation_flags(parser)
     add_detach(parser)
     add_json(parser)
+
+
+def add_evaluation_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--solution", type=Path, metavar="FILE.py", help="score this program's group_images instead"
+    )
+    parser.add_argument(
+        "--whole-only", action="store_true", help="make no draws, nor check their gates"
+    )
+    parser.add_argument(
+        "--no-page", action="store_true", help="draw neither the page nor the sheets"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     objective = open_objective(args.slug)
     where, words = take_executor(args.words)
-    with redirect_stdout(sys.stderr if args.json else sys.stdout):
-        experiment = plan(objective, words, whole_only=args.whole_only, counting=counting)
+    with judging(args.json):
+        experiment = plan(objective, words, args.whole_only, args.solution, counting=counting)
     if experiment.script and words != args.words:
         raise HdrGroupError("a script runs on this machine: leave out the executor")
-    asked = describe(objective, experiment, args.hypothesis)
-    if not args.again and (known := answer_from(load_records(objective), asked)):
-        print(f"Answered from the record; --again reruns it: {known.hypothesis}", file=sys.stderr)
-        _show(objective, known, args.json)
+    asked = describe(experiment, args.hypothesis)
+    if not args.again and (record := answer_from(load_records(objective), asked)):
+        print(f"Answered from the record; --again reruns it: {record.hypothesis}", file=sys.stderr)
+        note_answer(objective, record)
+    elif args.detach:
+        options = ["--again", f"--hypothesis={args.hypothesis}", *["--no-page"] * args.no_page]
+        options += ["--whole-only"] * args.whole_only + [f"--solution={args.solution}"] * bool(
+            args.solution
+        )
+        words = ["run", *options, objective.slug, "--", *args.words]
+        detach(objective, f"run: {args.hypothesis}", words, args.json)
         return
-    title = f"run: {args.hypothesis}"
-    if args.detach:
-        flags = [flag for flag in FLAGS if getattr(args, flag[2:].replace("-", "_"))]
-        options = [*flags, "--again", f"--hypothesis={args.hypothesis}"]
-        detach(objective, title, ["run", *options, objective.slug, "--", *args.words], args.json)
-        return
-    executor = INLINE if experiment.script else where.open()
-    with executor, jobs.working(objective, title) as job:
-        with redirect_stdout(sys.stderr if args.json else sys.stdout):
+    else:
+        with INLINE if experiment.script else where.open() as executor:
+            record = carry_out(objective, experiment, asked, args, executor)
+    _show(objective, record, args.json)
+
+
+def carry_out(
+    objective: Objective,
+    experiment: Experiment,
+    asked: Record,
+    args: argparse.Namespace,
+    executor: Executor,
+) -> Record:
+    """As a job of the objective. A failure is recorded, and raised."""
+    with jobs.working(objective, f"run: {asked.hypothesis}") as job:
+        with judging(args.json):
             print(f"Run {job} on {asked.device}")
-            record = conduct(
-                objective,
-                experiment,
-                asked,
-                job,
-                page=not args.no_page,
-                watcher=progress(),
-                counting=counting,
-                executor=executor,
-            )
-        _show(objective, record, args.json)
+            shown = not args.no_page, progress(), counting
+            record = perform(objective, experiment, asked, job, *shown, executor)
         if record.error:
+            _show(objective, record, args.json)
             raise HdrGroupError(f"run {record.id} failed: {record.error}")
+    return record
+
+
+def show_evaluation(folder: Path) -> None:
+    print(f"\n{summary(load_run(folder))}\nRecorded in {folder}")
+    if (folder / PAGE).exists():
+        print(f"Open {(folder / PAGE).resolve().as_uri()}")
 
 
 def _show(objective: Objective, record: Record, as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(record)))
-        return
-    if record.outcome == "finished" and not record.script:
-        print(f"\n{summary(load_evaluation(objective, record))}")
+    elif record.outcome == "finished" and not record.script:
+        show_evaluation(folder_of(objective, record.id))
     else:
-        for name, value in record.metrics.items():
-            print(f"{name}: {value:g}")
-    folder = folder_of(objective, record.id)
-    print(f"Recorded in {folder}")
-    if (folder / PAGE).exists():
-        print(f"Open {(folder / PAGE).resolve().as_uri()}")
+        figures = [f"{name}: {value:g}" for name, value in record.metrics.items()]
+        print(*figures, f"Recorded in {folder_of(objective, record.id)}", sep="\n")

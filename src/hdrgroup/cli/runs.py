@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from hdrgroup.cli.console import add_json, at_least
+from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.objectives.experiment import is_override
 from hdrgroup.objectives.jobs import live_jobs
-from hdrgroup.objectives.records import FORMAT_VERSION, Record, load_records, rank, staleness
+from hdrgroup.objectives.records import Record, load_records, rank, staleness
 from hdrgroup.objectives.workspace import open_objective
 
 SHOWN_METRICS = 6  # of a script's
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     ranked = rank(records, stale, args.by, args.lowest)
     if args.json:
         listing = [asdict(record) | {"stale": stale[record.id]} for record in ranked]
-        print(json.dumps({"version": FORMAT_VERSION, "runs": listing}))
+        print(json.dumps({"version": 1, "runs": listing}))
         return
 
     sections: dict[str, list[Record]] = {}  # figures compare only on the same data
@@ -47,7 +47,11 @@ def run(args: argparse.Namespace) -> None:
     for record in ranked:
         listed[record.sweep] = listed.get(record.sweep, 0) + 1
         if not record.sweep or record.verdict or listed[record.sweep] <= args.trials:
-            on = f" on {', '.join(sorted(record.data))}" if record.data else ""
+            on = (
+                f" on {'the sealed part of ' * record.sealed}{', '.join(sorted(record.data))}"
+                if record.data
+                else ""
+            )
             sections.setdefault(f"{record.script or 'Evaluations'}{on}", []).append(record)
     for title, members in sections.items():
         print(f"{title}, by {args.by}")
@@ -76,6 +80,7 @@ def _lines(record: Record, by: str, stale: Sequence[str]) -> list[str]:
     others = [f"{name} {each:g}" for name, each in record.metrics.items() if name != by]
     details = [
         record.hypothesis,
+        record.solution and f"--solution {record.solution}",
         " ".join(word for word in record.arguments if is_override(word)),
         ", ".join(others[:SHOWN_METRICS]) if record.script else "",
         record.error,

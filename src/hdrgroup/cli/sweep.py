@@ -1,10 +1,8 @@
 """`hdrgroup sweep`: evaluate a grid of settings, or search among them."""
 
 import argparse
-import sys
-from contextlib import redirect_stdout
 
-from hdrgroup.cli.console import add_json, at_least
+from hdrgroup.cli.console import add_json, at_least, judging
 from hdrgroup.cli.progress import counting
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
@@ -49,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     sampler: Sampler = Search(axes, args.search, args.seed % 2**32) if args.search else Grid(axes)
     hypothesis = args.hypothesis or f"A sweep of {', '.join(axis.key for axis in axes)}"
     title = f"sweep: {hypothesis}"
-    with redirect_stdout(sys.stderr if args.json else sys.stdout):
+    with judging(args.json):
         sweep = Sweep(objective, fixed, axes, hypothesis, counting)
     if args.detach:
         options = [f"--hypothesis={hypothesis}", f"--seed={args.seed}"]
@@ -59,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
         return
 
     with where.open() as executor, jobs.working(objective, title) as job:
-        with redirect_stdout(sys.stderr if args.json else sys.stdout):
+        with judging(args.json):
             width = args.width or executor.workers
             rounds = f", {width} at a time" if width > 1 else ""
             print(f"Sweep {sweep.name}: a baseline and {sampler.trials} trials{rounds}")

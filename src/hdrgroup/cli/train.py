@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from hdrgroup.api import choose_device
-from hdrgroup.config import build, compose, take_executor
+from hdrgroup.config import build, compose, split_words, take_executor
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import check_writable
@@ -30,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     where, words = take_executor(args.words)
-    overrides = [word for word in words if "=" in word and not Path(word).is_dir()]
-    folders = [Path(word) for word in words if word not in overrides]
+    folders, overrides = split_words(words)
     datasets = [load_dataset(folder).with_errata() for folder in folders]
     if not datasets:
         raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")

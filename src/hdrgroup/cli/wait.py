@@ -4,9 +4,10 @@ import argparse
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 from hdrgroup.cli.console import add_json, at_least
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.ids import pick
 from hdrgroup.objectives import jobs
 from hdrgroup.objectives.workspace import Objective, open_objective
 
@@ -16,7 +17,10 @@ LOG_LINES = 15
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("slug", metavar="SLUG", help="the objective")
     parser.add_argument(
-        "job", nargs="?", metavar="JOB", help="an id or its end (default: all live, or the latest)"
+        "job",
+        nargs="?",
+        metavar="JOB",
+        help="an id, its end or `last` (default: all live, or the latest)",
     )
     parser.add_argument(
         "--timeout", type=at_least(0), metavar="SECONDS", help="then give up, with status 3"
@@ -27,19 +31,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     objective = open_objective(args.slug)
     known = jobs.load_jobs(objective)
+    chosen = [job.id for job in [job for job in known if job.state == "running"] or known[-1:]]
     if args.job:
-        chosen = [job for job in known if job.id.endswith(args.job)]
-        if not chosen:
-            raise HdrGroupError(f"{objective.slug} has no job {args.job}: leave the id out")
-    else:
-        chosen = [job for job in known if job.state == "running"] or known[-1:]
-    ended = jobs.wait(objective, [job.id for job in chosen], args.timeout)
+        chosen = [pick(args.job, (job.id for job in known), "job", "leave the id out")]
+    ended = jobs.wait(objective, chosen, args.timeout)
     if args.json:
         _print_json(ended)
     else:
         for job in ended:
             if job.log:
-                print(*job.log.read_text(errors="replace").splitlines()[-LOG_LINES:], sep="\n")
+                print(
+                    *Path(job.log).read_text(errors="replace").splitlines()[-LOG_LINES:], sep="\n"
+                )
             print(f"Job {job}")
         if not ended:
             print(f"{objective.slug} has no jobs")
@@ -63,5 +66,5 @@ def detach(objective: Objective, title: str, arguments: Sequence[str], as_json: 
 
 
 def _print_json(found: Sequence[jobs.Job]) -> None:
-    listing = {"version": jobs.FORMAT_VERSION, "jobs": list(map(asdict, found))}
+    listing = {"version": 1, "jobs": list(map(asdict, found))}
     print(json.dumps(listing, default=str))

@@ -1,7 +1,6 @@
 """A generated data set keeps its recipe, so that a rerun resumes and never mixes two sets."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from hdrgroup import files
@@ -14,8 +13,8 @@ def claim(path: Path, version: int, **recipe: str | int) -> None:
     try:
         if path.is_file() and path.read_bytes() == content:
             return
-        with suppress(OSError, ValueError, KeyError, TypeError):  # none, or no recipe of ours
-            files.read_versioned(path, version)
+        if path.is_file():
+            files.load(path, dict[str, object], "choose an empty folder", version)
         if out.exists() and any(out.iterdir()):
             raise HdrGroupError(
                 f"{out} holds other data: choose an empty folder, or resume with the same source, "

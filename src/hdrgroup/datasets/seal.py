@@ -1,7 +1,7 @@
 """The seal: which images of a data set are set aside, and how often they were scored."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -32,17 +32,7 @@ def read_seal(folder: Path) -> Seal:
     path = folder / SEAL
     if not is_sealed(folder):
         raise HdrGroupError(f"{folder} has no sealed part: make one with `hdrgroup data seal`")
-    try:
-        fields = files.read_versioned(path, FORMAT_VERSION)
-        del fields["version"]
-        return Seal(**fields)
-    except (ValueError, KeyError, TypeError) as error:
-        raise HdrGroupError(f"{path} is damaged: restore it from a copy") from error
-
-
-def write_seal(folder: Path, seal: Seal) -> None:
-    fields = {"version": FORMAT_VERSION, **asdict(seal)}
-    files.write_text(folder / SEAL, json.dumps(fields, indent=1) + "\n")
+    return files.load(path, Seal, "restore it from a copy")
 
 
 def count_uses(folder: Path) -> int:

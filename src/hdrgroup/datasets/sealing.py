@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from hdrgroup import files
 from hdrgroup.datasets.lookalikes import find_lookalikes
 from hdrgroup.datasets.manifest import MANIFEST, Dataset, load_dataset, read_rows
-from hdrgroup.datasets.seal import SEAL, Seal, is_sealed, read_seal, write_seal
+from hdrgroup.datasets.seal import SEAL, Seal, is_sealed, read_seal
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Watcher
 
@@ -52,7 +52,7 @@ def seal_dataset(folder: Path, share: float, seed: int, max_uses: int, watcher: 
     images = list(zip(dataset.filenames, dataset.group, placed, strict=True))
     sealed = sorted(name for name, group, _ in images if scene[group] in chosen)
     derived = {name: f"scene-{scene[group]}" for name, group, known in sorted(images) if not known}
-    write_seal(folder, Seal(share, seed, max_uses, sealed, derived))
+    files.save(folder / SEAL, Seal(share, seed, max_uses, sealed, derived))
     return True
 
 

@@ -19,6 +19,13 @@ class Comparison:
     fixed: tuple[str, ...]  # groups
     broken: tuple[str, ...]
 
+    def __str__(self) -> str:
+        low, high = (100 * end for end in self.interval)
+        return (
+            f"{self.verdict} on {self.dataset}: {self.before:.2%} to {self.after:.2%}, "
+            f"95% interval {low:+.2f} to {high:+.2f} points"
+        )
+
 
 def compare(before: Run, after: Run) -> tuple[Comparison, ...]:
     """One comparison for each data set. Both runs must have scored the very same data."""

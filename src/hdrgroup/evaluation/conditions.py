@@ -3,11 +3,10 @@
 import logging
 from contextlib import suppress
 
-from PIL import Image
-
 from hdrgroup.datasets.manifest import Dataset
+from hdrgroup.datasets.shrink import LONG_SIDE
+from hdrgroup.grouping.photos.read import UnreadableError, opened
 
-LONG_SIDE = 1024
 SAMPLE = 20
 
 log = logging.getLogger(__name__)
@@ -16,7 +15,7 @@ log = logging.getLogger(__name__)
 def warn_if_unprepared(dataset: Dataset) -> None:
     for path in dataset.paths[:: -(-len(dataset) // SAMPLE)]:
         # The grouper reports what cannot be read.
-        with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(path) as image:
+        with suppress(UnreadableError), opened(path) as image:
             if max(image.size) > LONG_SIDE or "exif" in image.info:
                 log.warning(
                     "%s is over %d px or has EXIF, unlike the hidden set's photos: "

@@ -7,7 +7,7 @@ from pathlib import Path
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, render
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.files import read_versioned
+from hdrgroup.files import load
 
 FIRST_SEED = 1000  # those below are kept for training
 
@@ -31,7 +31,7 @@ class DefaultSet:
         folder = root / self.folder
         if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
             render(folder, self.groups, self.seed, on_progress=on_progress)
-        recipe = read_versioned(folder / RECIPE, FORMAT_VERSION)
+        recipe = load(folder / RECIPE, dict[str, object], "delete its folder", FORMAT_VERSION)
         if (recipe["groups"], recipe["seed"]) != (self.groups, self.seed):
             raise HdrGroupError(
                 f"{folder} holds {recipe['groups']} groups of seed {recipe['seed']}: "

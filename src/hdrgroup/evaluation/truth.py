@@ -1,12 +1,13 @@
 """A data set's true groups, as rows of a shuffled list of its photos."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.evaluation.grouper import Answer
+from hdrgroup.fingerprints import content_hash
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,12 @@ def matches(groups: Sequence[Group], answer: Answer) -> list[bool]:
     return [frozenset(group.rows) in predicted for group in groups]
 
 
-def fingerprint(dataset: Dataset, content_hash: Callable[[Path], str]) -> str:
+def fingerprint(dataset: Dataset) -> str:
     """A hash of the photos and their labels, whatever their folder and their rows' order."""
     columns = dataset.filenames, dataset.group, dataset.place, dataset.corrected or dataset.group
     return _digest(sorted(zip(*columns, map(content_hash, dataset.paths), strict=True)))[:24]
 
 
 def _digest(value: object) -> str:
+    """Not `fingerprints.digest`: stored runs, and the order of the draws, depend on this form."""
     return hashlib.sha256(ascii(value).encode()).hexdigest()

@@ -9,7 +9,7 @@ from hdrgroup.goals.session import Session
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.measure import Outcome
-from hdrgroup.objectives.redaction import redact
+from hdrgroup.redaction import redact
 
 JUDGE = "judge"
 
@@ -80,7 +80,7 @@ def _judge(
     diff = session.run.snapshots.diff(session.spec.snapshot, snapshot)
     shown = case(prose, outcomes, diff, settings.judge_diff_characters)
     executors = {*settings.authors, *(each.model for each in state.conversations.values())}
-    ruling = rule(settings.judges, shown, executors, settings.judge_seconds, session.heed)
+    ruling = rule(settings.judges, shown, executors, settings.judge_seconds, session.check_stop)
     if ruling.usage:
         session.record(events.Spent(state.turns, JUDGE, ruling.usage))
     return ruling

@@ -10,9 +10,8 @@ from pathlib import Path
 import msgspec
 
 from hdrgroup.agents.backends import open_agent, open_pursuer
-from hdrgroup.agents.family import Family
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import Counting, uncounted
+from hdrgroup.evaluation.evaluate import Counting, uncounted
 from hdrgroup.goals.events import Ended, Resumed, Started
 from hdrgroup.goals.judge import same_model
 from hdrgroup.goals.loop import pursue
@@ -28,6 +27,7 @@ from hdrgroup.goals.spec import Aim, Request, Spec
 from hdrgroup.goals.state import State
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import open_objective
+from hdrgroup.processes.tree import ProcessTree
 
 STOP_SECONDS = 120
 
@@ -46,11 +46,11 @@ def start(
     run = new_run(workspace, objective)
     with run.held():
         for earlier in [each for each in all_runs(workspace) if each.objective == objective][-1:]:
-            with suppress(HdrGroupError):  # its vault may be gone
+            with suppress(HdrGroupError):  # its state folder may be gone
                 _end_orphans(earlier)
         with _site(run, request.mode, starting=True, counting=counting) as run:
             pins = pin(run.workspace, request.settings.protected, run.objective, counting)
-            spec = Spec(request, pins, run.snapshots.take(), Family())
+            spec = Spec(request, pins, run.snapshots.take(), ProcessTree())
             run.save_spec(spec)
             ledger = run.ledger()
             ledger.create()
@@ -69,7 +69,9 @@ def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: L
             raise HdrGroupError("what is protected is settled at the start: start a new run")
         _check(settings, spec.request.mode)
         _end_orphans(run)
-        run.save_spec(replace(spec, request=replace(spec.request, settings=settings)))
+        run.save_spec(
+            msgspec.structs.replace(spec, request=replace(spec.request, settings=settings))
+        )
         with _site(run, spec.request.mode, starting=False) as run:
             session = Session(run, listener)
             session.record(Resumed(settings))
@@ -84,7 +86,7 @@ def stop(run: Run) -> None:
         if time.monotonic() > deadline:
             raise HdrGroupError(f"{run.id} does not answer: kill its process, and stop it again")
         time.sleep(0.05)
-    run.spec().family.end()
+    run.spec().tree.end()
     tidy(run)
 
 
@@ -133,5 +135,5 @@ def _require_open(run: Run, state: State) -> None:
 
 def _end_orphans(run: Run) -> None:
     """An agent that outlived a crash must not work beside the next. Its experiments may."""
-    run.spec().family.end(spare=[job.pid for job in run.jobs() if job.log])
+    run.spec().tree.end(spare=[job.pid for job in run.jobs() if job.log])
     tidy(run)

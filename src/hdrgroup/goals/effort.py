@@ -60,7 +60,7 @@ def _effort(run: Run) -> Effort:
         minutes=state.seconds / 60,
         roles=dict(roles),
         readings=readings,
-        shelf=run.shelf,
+        archive=run.archive,
         rounds={each.record: one.number for one, each in tried},
         reviews={
             each.record: advice.text

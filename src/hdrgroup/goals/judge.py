@@ -4,7 +4,6 @@ import json
 import os
 import re
 import threading
-import time
 import urllib.request
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future, wait
@@ -13,10 +12,13 @@ from http.client import HTTPException
 from typing import Any, Literal, get_args
 from urllib.parse import urlsplit
 
-from hdrgroup.agents.agent import Tick, Usage
-from hdrgroup.agents.child import TICK_SECONDS
+import msgspec
+
+from hdrgroup.agents.agent import Usage
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.objectives.redaction import SECRET_NAME
+from hdrgroup.goals.answers import read_answer
+from hdrgroup.processes import TICK_SECONDS, Tick, within
+from hdrgroup.redaction import SECRET_NAME
 
 Verdict = Literal["satisfied", "continue", "failed"]
 
@@ -72,6 +74,11 @@ class Ruling:
     passed_over: tuple[str, ...] = ()  # why each earlier judge gave no ruling
 
 
+class _Answer(msgspec.Struct):
+    verdict: str
+    reason: Any = ""
+
+
 def same_model(one: str, other: str) -> bool:
     """Whether two names differ only in publisher, punctuation or packaging."""
 
@@ -88,7 +95,7 @@ def rule(
     faults: list[str] = []
     for judge in judges:
         try:
-            ruling = _hear(judge, case, executors, seconds, tick)
+            ruling = _ask(judge, case, executors, seconds, tick)
         except _NO_ANSWER as error:
             faults.append(f"{judge.url}: {error}")
         else:
@@ -96,9 +103,7 @@ def rule(
     return Ruling("continue", "no judge answered", passed_over=tuple(faults))
 
 
-def _hear(
-    judge: Judge, case: str, executors: Collection[str], seconds: float, tick: Tick
-) -> Ruling:
+def _ask(judge: Judge, case: str, executors: Collection[str], seconds: float, tick: Tick) -> Ruling:
     def independent(model: str) -> bool:
         return not any(same_model(model, each) for each in executors)
 
@@ -130,13 +135,12 @@ def _hear(
 
 
 def _read(answer: str) -> tuple[Verdict, str]:
-    """A server may ignore the schema, and let its model think aloud or add a code fence."""
-    text = re.sub(r"(?s)^.*</think>|<think>.*", "", answer)
-    fields = json.loads(text[text.index("{") : text.rindex("}") + 1]) if "}" in text else {}
-    verdict: Any = str(fields.get("verdict")).lower()
-    if verdict not in get_args(Verdict):
+    """A server may ignore the schema."""
+    found = read_answer(answer, _Answer)
+    verdict: Any = found and found.verdict.lower()
+    if not found or verdict not in get_args(Verdict):
         raise ValueError("its answer has no verdict")
-    return verdict, " ".join(str(fields.get("reason", "")).split())
+    return verdict, " ".join(str(found.reason).split())
 
 
 def _usage(counts: Any) -> Usage:
@@ -170,9 +174,7 @@ def _call(judge: Judge, path: str, body: object, seconds: float, tick: Tick) -> 
             reply.set_exception(error)
 
     threading.Thread(target=fetch, daemon=True).start()
-    deadline = time.monotonic() + seconds
+    limited = within(seconds, tick)
     while not wait([reply], TICK_SECONDS).done:
-        tick()
-        if time.monotonic() > deadline:
-            raise TimeoutError("timed out")
+        limited()
     return reply.result()

@@ -17,8 +17,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.goals.vault import load, save
-from hdrgroup.objectives.redaction import redact
+from hdrgroup.redaction import redact
 
 FORMAT_VERSION = 1
 
@@ -42,8 +41,12 @@ class _Head:
 class Ledger:
     """Anyone may read it. Only one process writes, after `create` or `reopen`."""
 
-    def __init__(self, path: Path, vault: Path) -> None:
-        self.path, self._key_file, self._head_file = path, vault / "key", vault / "head.json"
+    def __init__(self, path: Path, state_dir: Path) -> None:
+        self.path, self._key_file, self._head_file = (
+            path,
+            state_dir / "key",
+            state_dir / "head.json",
+        )
         self._length, self._last_hash = 0, ""
 
     def create(self) -> None:
@@ -89,7 +92,9 @@ class Ledger:
 
     def audit(self) -> Audit:
         key = self._key().public_key()
-        head = load(self._head_file, _Head)  # first, as a writer may be at work
+        head = files.load(
+            self._head_file, _Head, "start a new run"
+        )  # first, as a writer may be at work
         *lines, torn = (self.path.read_bytes() if self.path.exists() else b"").split(b"\n")
         audit = Audit(torn=len(torn), last_hash=_hash(lines[-1]) if lines else "")
         hashes: dict[int, str] = {}
@@ -127,7 +132,7 @@ class Ledger:
         return Ed25519PrivateKey.from_private_bytes(self._key_file.read_bytes())
 
     def _save_head(self) -> None:
-        save(self._head_file, _Head(self._length, self._last_hash))
+        files.save(self._head_file, _Head(self._length, self._last_hash))
 
 
 def _signed(line: bytes, key: Ed25519PublicKey) -> Entry | None:

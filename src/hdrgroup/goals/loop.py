@@ -48,7 +48,7 @@ def pursue(session: Session) -> Ended:
         ended = Ended("stopped", str(error))
         raise
     finally:
-        session.spec.family.end()
+        session.spec.tree.end()
         session.meter()
         session.record(ended)
     return ended

@@ -11,7 +11,7 @@ from hdrgroup.datasets.folders import list_files
 from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files, load_dataset
 from hdrgroup.datasets.seal import SEAL, USES, read_seal
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
 from hdrgroup.fingerprints import content_hash
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import Command, load_goal

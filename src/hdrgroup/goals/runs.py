@@ -1,21 +1,20 @@
 """Where a run keeps its files, and how it is found, held and spoken to."""
 
 import fcntl
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.runs import new_id
 from hdrgroup.goals.ledger import Ledger
 from hdrgroup.goals.snapshots import Snapshots
 from hdrgroup.goals.spec import Aim, Spec
 from hdrgroup.goals.state import State, replay
-from hdrgroup.goals.vault import load, save, vault_of
+from hdrgroup.ids import new_id, pick
 from hdrgroup.objectives.jobs import Job, is_locked, live_jobs
 from hdrgroup.objectives.workspace import Objective, all_objectives
 
@@ -35,57 +34,60 @@ class Run:
         return (self.origin / home.relative_to(self.workspace) if self.origin else home) / self.id
 
     @property
-    def shelf(self) -> Objective:
+    def archive(self) -> Objective:
         """Where rounds keep their candidates' experiments, with the pages that git leaves out."""
         assert self.objective
         return Objective(self.objective.slug, self.folder)
 
     @property
     def worktrees(self) -> Path:
-        return self.vault.parents[1] / "worktrees" / self.id
+        return self.state_dir.parents[1] / "worktrees" / self.id
 
     @property
-    def vault(self) -> Path:
-        return vault_of(self.id)
+    def state_dir(self) -> Path:
+        """Outside the workspace, for what its agent must not touch: the key, spec and snapshots."""
+        state = os.environ.get("HDRGROUP_STATE") or "~/.local/state/hdrgroup"
+        return Path(state).expanduser().resolve() / "goals" / self.id
 
     @property
     def stop_file(self) -> Path:
-        return self.vault / "stop"
+        return self.state_dir / "stop"
 
     @property
     def snapshots(self) -> Snapshots:
-        return Snapshots(self.workspace, self.vault / "snapshots")
+        return Snapshots(self.workspace, self.state_dir / "snapshots")
 
     def ledger(self) -> Ledger:
-        return Ledger(self.folder / LEDGER, self.vault)
+        return Ledger(self.folder / LEDGER, self.state_dir)
 
     def state(self) -> State:
         return replay(self.ledger().read().entries)
 
     def spec(self) -> Spec:
-        return load(self.vault / "spec.json", Spec)
+        return files.load(self.state_dir / "spec.json", Spec, "start a new run")
 
     def save_spec(self, spec: Spec) -> None:
-        save(self.vault / "spec.json", spec)
+        files.save(self.state_dir / "spec.json", spec)
 
     def added(self) -> list[Aim]:
         """Every sub-goal, oldest first, whether or not the run has seen it."""
-        return [load(path, Aim) for path in sorted(self.vault.glob("added/[0-9]*.json"))]
+        paths = sorted(self.state_dir.glob("added/[0-9]*.json"))
+        return [files.load(path, Aim, "start a new run") for path in paths]
 
     def add(self, aim: Aim) -> None:
-        save(self.vault / f"added/{time.time_ns()}.json", aim)
+        files.save(self.state_dir / f"added/{time.time_ns()}.json", aim)
 
     def is_live(self) -> bool:
-        return is_locked(self.vault / "lock")
+        return is_locked(self.state_dir / "lock")
 
     def jobs(self) -> list[Job]:
         """The live jobs of its objective, and those that it has started in any other."""
-        family = self.spec().family
+        tree = self.spec().tree
         return [
             job
             for objective in all_objectives(self.workspace)
             for job in live_jobs(objective)
-            if objective == self.objective or family.has(job.pid)
+            if objective == self.objective or tree.has(job.pid)
         ]
 
     @contextmanager
@@ -101,18 +103,18 @@ class Run:
                 raise HdrGroupError(
                     f"another goal run holds {what}: wait, or end it with `hdrgroup goal stop`"
                 ) from error
-            self.vault.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with (self.vault / "lock").open("wb") as alive:
+            self.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with (self.state_dir / "lock").open("wb") as alive:
                 fcntl.flock(alive, fcntl.LOCK_EX)
                 self.stop_file.unlink(missing_ok=True)
                 yield
 
 
 def new_run(workspace: Path, objective: Objective | None) -> Run:
-    run = Run(new_id(datetime.now(UTC)), workspace, objective)
-    if run.vault.is_relative_to(workspace.resolve()):
+    run = Run(new_id(), workspace, objective)
+    if run.state_dir.is_relative_to(workspace.resolve()):
         raise HdrGroupError(
-            f"the run's key would lie in the workspace, at {run.vault}: "
+            f"the run's key would lie in the workspace, at {run.state_dir}: "
             "work in a project's folder, or set HDRGROUP_STATE to a folder outside this one"
         )
     return run
@@ -130,16 +132,10 @@ def all_runs(workspace: Path) -> list[Run]:
 
 def find_run(workspace: Path, name: str | None = None) -> Run:
     """The latest run, or the latest of an objective, or the one whose id ends so."""
-    runs = all_runs(workspace)
-    if name:
-        ours = [run for run in runs if run.objective and run.objective.slug == name]
-        runs = ours or [run for run in runs if run.id.endswith(name)]
-    if not runs:
-        raise HdrGroupError(
-            f"there is no goal run {f'{name} ' if name else ''}in {workspace.resolve()}: "
-            "go to the project's folder, or start one with `hdrgroup goal run`"
-        )
-    return runs[-1]
+    runs = {run.id: run for run in all_runs(workspace)}
+    ours = [run.id for run in runs.values() if run.objective and run.objective.slug == name]
+    remedy = "go to the project's folder, or start one with `hdrgroup goal run`"
+    return runs[pick(ours[-1] if ours else name or "last", runs, "goal run", remedy)]
 
 
 def _home(workspace: Path, objective: Objective | None) -> Path:

@@ -13,7 +13,7 @@ from hdrgroup.goals.budgets import OverBudget, bytes_sent, exhausted
 from hdrgroup.goals.runs import Run
 from hdrgroup.goals.spec import Aim
 from hdrgroup.goals.state import replay
-from hdrgroup.objectives.jobs import child_environment
+from hdrgroup.processes import child_environment
 
 SECONDS_BETWEEN_READINGS = 0.1
 SECONDS_BETWEEN_RECORDS = 30.0  # of the meters, so the most that a crash forgets
@@ -53,12 +53,12 @@ class Session:
 
     def environment(self, workspace: Path) -> dict[str, str]:
         """For any process of the run. In it, `hdrgroup` is the workspace's own code, if any."""
-        environment = child_environment(**self.spec.family.environment)
+        environment = child_environment(**self.spec.tree.environment)
         if (source := workspace.absolute() / "src").joinpath("hdrgroup").is_dir():
             environment["PYTHONPATH"] = f"{source}{os.pathsep}{environment['PYTHONPATH']}"
         return environment
 
-    def heed(self) -> None:
+    def check_stop(self) -> None:
         """The tick of work that no budget interrupts. Raises `Stopped`."""
         if self.run.stop_file.exists():
             raise Stopped
@@ -68,7 +68,7 @@ class Session:
 
     def tick(self) -> None:
         """The tick of an agent's work. Raises `Stopped` or `OverBudget`."""
-        self.heed()
+        self.check_stop()
         with self.lock:
             gauges = [each for each in self.state.gauges() if each.name != "turns"]
         if reason := exhausted(gauges):

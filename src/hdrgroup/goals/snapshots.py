@@ -3,13 +3,11 @@
 The user's repository is never touched, and there need not be one.
 """
 
-import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.git import git
 
 UNCOUNTED = ("artifacts/", ".hdrgroup/", "/data/*/", ".venv/", "__pycache__/")
 
@@ -37,10 +35,6 @@ class Snapshots:
         return self._git("diff-tree", "-r", "--stat", "--patch", before, after)
 
     def _git(self, *words: str, allowed: int = 0) -> str:
-        ours = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        ours |= {"GIT_DIR": str(self.store), "GIT_WORK_TREE": str(self.workspace.absolute())}
-        done = subprocess.run(["git", *words], cwd=self.workspace, env=ours, capture_output=True)
-        if done.returncode not in (0, allowed):
-            cause = " ".join(done.stderr.decode(errors="replace").split())
-            raise HdrGroupError(f"git cannot follow the changes in {self.workspace}: {cause}")
-        return done.stdout.decode(errors="replace")
+        places = {"GIT_DIR": str(self.store), "GIT_WORK_TREE": str(self.workspace.absolute())}
+        output = git(self.workspace, *words, given="", allowed=allowed, **places)
+        return output.encode(errors="replace").decode()

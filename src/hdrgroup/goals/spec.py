@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from hdrgroup.agents.family import Family
+import msgspec
+
 from hdrgroup.goals.protected import Pins
 from hdrgroup.goals.settings import GoalSettings
+from hdrgroup.processes.tree import ProcessTree
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,8 @@ class Request:
     mode: str = "turns"  # a key of `loop.MODES`
 
 
-@dataclass(frozen=True)
-class Spec:
+class Spec(msgspec.Struct, frozen=True):
     request: Request
     pins: Pins
     snapshot: str
-    family: Family  # every process that the run starts
+    tree: ProcessTree = msgspec.field(name="family")  # every process that the run starts

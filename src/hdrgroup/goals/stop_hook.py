@@ -1,16 +1,12 @@
 """Answers an interactive agent's hooks: one conversation is kept at an objective, for a while."""
 
-import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
 from hdrgroup import files
-from hdrgroup.errors import HdrGroupError
 from hdrgroup.objectives.workspace import Objective
-
-FORMAT_VERSION = 1
 
 Answer = dict[str, object]
 
@@ -24,7 +20,6 @@ class HookCall(msgspec.Struct):
 class _Hold:
     session: str  # the first conversation that tried to stop
     refusals: int = 0
-    version: int = FORMAT_VERSION
 
 
 def release(objective: Objective, agent: str) -> None:
@@ -33,7 +28,11 @@ def release(objective: Objective, agent: str) -> None:
 
 def answer(objective: Objective, agent: str, call: HookCall, most: int) -> Answer:
     path = _hold_file(objective, agent)
-    hold = _load(path) or _Hold(call.session_id)
+    hold = (
+        files.load(path, _Hold, "install the hook again")
+        if path.exists()
+        else _Hold(call.session_id)
+    )
     anew = f"`hdrgroup hook install {agent} {objective.slug}` starts it anew"
     if hold.session != call.session_id:
         return _notice(f"another conversation has the stop hook. {anew}")
@@ -44,7 +43,7 @@ def answer(objective: Objective, agent: str, call: HookCall, most: int) -> Answe
         return _notice(f"{most} stops were refused, so this one is not checked. {anew}")
     faults, unchecked = _examine(objective)
     hold = replace(hold, refusals=hold.refusals + bool(faults))
-    files.write_text(path, json.dumps(asdict(hold)) + "\n")
+    files.save(path, hold)
     if not faults:
         left = f" Left for you: {'; '.join(unchecked)}" if unchecked else ""
         return _notice(f"every measured criterion of {objective.slug} holds.{left}")
@@ -88,12 +87,3 @@ def _notice(text: str) -> Answer:
 
 def _hold_file(objective: Objective, agent: str) -> Path:
     return objective.artifacts / "checks" / f"hook-{agent}.json"
-
-
-def _load(path: Path) -> _Hold | None:
-    try:
-        return msgspec.convert(files.read_versioned(path, FORMAT_VERSION), _Hold)
-    except FileNotFoundError:
-        return None
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
-        raise HdrGroupError(f"{path} is damaged: install the hook again") from error

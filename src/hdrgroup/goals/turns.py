@@ -5,11 +5,12 @@ from collections import deque
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.agents.agent import Agent, Conversation, Plan, Report, Said, Tick, Turn, Usage
+from hdrgroup.agents.agent import Agent, Conversation, Plan, Report, Said, Turn, Usage
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.session import Session
-from hdrgroup.objectives.redaction import redact
+from hdrgroup.processes import Tick
+from hdrgroup.redaction import redact
 
 EXECUTOR = "executor"
 RECORDED_CHARACTERS = 4000

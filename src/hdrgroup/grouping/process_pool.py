@@ -1,7 +1,8 @@
 """Lends each thread a process, for work in steps so small that threads would queue for the GIL.
 
 The standard pools do not suit: they need semaphores in /dev/shm, and they either fork a process
-that has threads or import the caller's script again.
+that has threads or import the caller's script again. Nor does `processes.Child`, which carries
+lines of text, and whose imports would slow the start of `solution.py`.
 """
 
 import os

@@ -83,7 +83,7 @@ def _record(record: Record, status: Status) -> str:
     facts = [record.outcome if score is None else f"{score:.2%}", record.verdict]
     if changed := status.stale[record.id]:
         facts.append(f"stale: {' '.join(changed)}")
-    words = " ".join([record.script or "", *record.arguments]).strip()
+    words = " ".join([record.script or record.solution or "", *record.arguments]).strip()
     told = textwrap.shorten(record.hypothesis, 120) + (f" [{words[:100]}]" if words else "")
     return f"{record.id} ({', '.join(filter(None, facts))}) {told}"
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.ids import TAIL
 from hdrgroup.objectives.goal import BLOCKS, COMPLETION, MAX_CHARACTERS, load_goal
 from hdrgroup.objectives.jobs import is_live
 from hdrgroup.objectives.records import load_records
 from hdrgroup.objectives.workspace import BASELINE, Objective, read_page
 
 REREAD = ("goal.md", "current_state.md", "context/")
-ID_TAIL = 6  # the random end of a run's id, which is enough to name it
 
 
 def problems(objectives: Sequence[Objective]) -> Iterator[str]:
@@ -28,10 +28,9 @@ def unreported_run(objective: Objective) -> str | None:
     """
     if objective.slug == BASELINE:  # every `make eval` adds a run there, and none is committed
         return None
-    ids = {record.id for record in load_records(objective)}
-    ids |= {path.parent.name for path in objective.artifacts.glob("runs/*/run.json")}
-    last = next((each for each in sorted(ids, reverse=True) if not is_live(objective, each)), None)
-    return last if last and last[-ID_TAIL:] not in read_page(objective.state_file) else None
+    ids = [record.id for record in load_records(objective)]
+    last = next((each for each in reversed(ids) if not is_live(objective, each)), None)
+    return last if last and last[-TAIL:] not in read_page(objective.state_file) else None
 
 
 def goal_problems(objective: Objective) -> Iterator[str]:

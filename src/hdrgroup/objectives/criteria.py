@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hdrgroup.evaluate import Counting, EvalSettings, uncounted
+from hdrgroup.evaluation.evaluate import Counting, EvalSettings, uncounted
 from hdrgroup.evaluation.gates import Gate
-from hdrgroup.objectives.goal import load_goal
-from hdrgroup.objectives.workspace import Objective
+from hdrgroup.objectives.goal import load_goal, parse_goal
+from hdrgroup.objectives.workspace import BASELINE, Objective
 
 
 def gates_by_dataset(
-    objective: Objective,
+    objective: Objective | None,
     settings: EvalSettings,
     configured: Sequence[Gate] = (),
     datasets: Sequence[Path] = (),
-    *,
     sealed: bool = False,
     counting: Counting = uncounted,
 ) -> dict[Path, tuple[Gate, ...]]:
@@ -22,9 +21,10 @@ def gates_by_dataset(
 
     The data sets are `datasets`, or else those that the goal names, or else the default set,
     which is rendered if need be. One that the goal does not name is held to all of its gates.
-    The `configured` gates count only if the goal has none.
+    The `configured` gates count only if the goal has none, or there is no objective.
     """
-    goal = load_goal(objective)
+    goal = load_goal(objective) if objective else parse_goal("")
+    objective = objective or Objective(BASELINE, Path())
     scores = [score for score in goal.scores if score.sealed == sealed]
     named = [score.dataset for score in scores] or [*goal.datasets] or [None]
     homes = {name: locate(objective, name, settings) for name in named}

@@ -1,6 +1,5 @@
 """Turns what a user typed into an experiment, and an experiment into the start of its record."""
 
-import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -8,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hdrgroup.config import as_values, build, compose
+from hdrgroup.config import as_values, build, compose, is_override, split_words
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import Counting, EvalSettings, uncounted
+from hdrgroup.evaluation.evaluate import Counting, EvalSettings, Evaluation, uncounted
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
-from hdrgroup.fingerprints import content_hash, named_files
+from hdrgroup.evaluation.groupers.program import check_solution
+from hdrgroup.fingerprints import content_hash, digest, named_files
 from hdrgroup.grouping.device import select
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.criteria import gates_by_dataset
@@ -21,37 +21,30 @@ from hdrgroup.objectives.records import Record
 from hdrgroup.objectives.workspace import Objective
 
 
-@dataclass(frozen=True)
-class Experiment:
+@dataclass(frozen=True, kw_only=True)
+class Experiment(Evaluation):
     """An evaluation or a script. It pickles, so another process can carry it out."""
 
     arguments: tuple[str, ...]
-    settings: EvalSettings
     config: dict[str, Any]  # the settings as plain values, and any keys that a script added
-    gates: dict[Path, tuple[Gate, ...]]  # for each data set
     script: Path | None = None
-    whole_only: bool = False
-
-
-def is_override(word: str) -> bool:
-    # Here and below, `os.path` is used as pathlib raises on a word too long to name a file.
-    return (word.startswith("~") or "=" in word) and not os.path.exists(word)  # noqa: PTH110
 
 
 def plan(
-    objective: Objective,
+    objective: Objective | None,
     words: Sequence[str],
-    *,
     whole_only: bool = False,
+    solution: Path | None = None,
+    sealed: bool = False,
     counting: Counting = uncounted,
 ) -> Experiment:
     """From an optional script, then data sets and overrides. Paths start at the current folder."""
     script = None
-    if words and words[0].endswith(".py") and not is_override(words[0]):
+    if objective and words and words[0].endswith(".py") and not is_override(words[0]):
         script, words = _find_script(objective, words[0]), words[1:]
-    overrides = [word for word in words if is_override(word) and not word.startswith("-")]
-    others = [word for word in words if word not in overrides]
-
+    if script and solution:
+        raise HdrGroupError("give either a script or --solution")
+    folders, overrides = split_words(words)
     values = compose("eval", overrides)
     configured = read_gates(values.pop("gates", {}))
     added = {key for key in values if key not in EvalSettings.__dataclass_fields__}
@@ -60,56 +53,58 @@ def plan(
 
     gates: dict[Path, tuple[Gate, ...]]
     if script:
-        gates = {Path(word): () for word in others if os.path.isfile(f"{word}/{MANIFEST}")}  # noqa: PTH113
+        # Here and below, `os.path` is used as pathlib raises on a word too long to name a file.
+        gates = {folder: () for folder in folders if os.path.isfile(folder / MANIFEST)}  # noqa: PTH113
     else:
-        folders = [Path(word) for word in others]
-        gates = gates_by_dataset(objective, settings, configured, folders, counting=counting)
+        gates = gates_by_dataset(objective, settings, configured, folders, sealed, counting)
     if whole_only:
         gates = {f: tuple(gate for gate in gates[f] if gate.split == WHOLE) for f in gates}
         settings = replace(settings, splits=replace(settings.splits, percents=()))
-    config = as_values(settings) | own
-    return Experiment(tuple(words), settings, config, gates, script, whole_only)
+    asked = settings, gates, whole_only, solution, sealed
+    return Experiment(
+        *asked, arguments=tuple(words), config=as_values(settings) | own, script=script
+    )
 
 
-def describe(
-    objective: Objective, experiment: Experiment, hypothesis: str, like: Record | None = None
-) -> Record:
+def describe(experiment: Experiment, hypothesis: str, like: Record | None = None) -> Record:
     """Its record, before it starts. `like` is a record known to have the same code and data."""
     if not hypothesis.strip():
         raise HdrGroupError("the hypothesis is empty: say what you expect, and why")
-    settings, script = experiment.settings, experiment.script
+    settings, script, solution = experiment.settings, experiment.script, experiment.solution
     weights = provenance.weights_file(settings.weights)
     if not weights.is_file():
         raise HdrGroupError(f"there are no weights at {weights}: `hdrgroup train` makes some")
-    inputs = [Path(word) for word in experiment.arguments if os.path.isfile(word)]  # noqa: PTH113
-    inputs = [*provenance.with_helpers(script), *inputs] if script else []
-    inputs += named_files([experiment.config[stage] for stage in ("embedding", "pairs", "cluster")])
+    inputs = named_files([experiment.config[stage] for stage in ("embedding", "pairs", "cluster")])
+    if script:
+        inputs += provenance.with_helpers(script)
+        inputs += [Path(word) for word in experiment.arguments if os.path.isfile(word)]  # noqa: PTH113
+    if solution:
+        inputs.append(check_solution(solution))
+    data = (
+        like.data
+        if like
+        else {each.as_posix(): provenance.data_fingerprint(each) for each in experiment.gates}
+    )
     record = Record(
         hypothesis=hypothesis,
         script=script.as_posix() if script else None,
+        solution=solution.as_posix() if solution else None,
+        sealed=experiment.sealed,
         arguments=experiment.arguments,
         device=select(settings.device, settings.workers).kind,
-        code=like.code if like else provenance.code_of(script).running(),
         weights=content_hash(weights),
-        data=(
-            like.data
-            if like
-            else {each.as_posix(): provenance.data_fingerprint(each) for each in experiment.gates}
-        ),
+        data=data,
         files={path.as_posix(): content_hash(path) for path in inputs},
         config=experiment.config,
     )
-    return replace(record, key=_key(experiment, record))
-
-
-def _key(experiment: Experiment, record: Record) -> str:
-    """The device and the weights count for what they are, however they were named."""
+    record = replace(record, code=like.code if like else record.code_now(running=True))
+    # The device and the weights count for what they are, however they were named.
     parts = [
         record.config | {"device": record.device, "weights": record.weights},
-        [record.code, record.data, record.files, record.script],
+        [record.code, record.data, record.files, record.script, record.sealed],
         record.arguments if record.script else repr(sorted(experiment.gates.items())),
     ]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+    return replace(record, key=digest(json.dumps(parts, sort_keys=True)))
 
 
 def _find_script(objective: Objective, name: str) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.gates import Gate
-from hdrgroup.objectives import wording
+from hdrgroup.objectives import criteria_parser
 from hdrgroup.objectives.workspace import Objective, read_page
 
 MAX_CHARACTERS = 4000  # Codex takes no longer goal
@@ -28,7 +28,7 @@ class Score:
     sealed: bool = False
 
     def __str__(self) -> str:
-        split = wording.SEALED if self.sealed else self.gate.split
+        split = criteria_parser.SEALED if self.sealed else self.gate.split
         where = f" on {self.dataset}" if self.dataset else ""
         return f"{split}: {clause(self.gate)}{where}"
 
@@ -128,31 +128,32 @@ class _Reader:
 
     def read(self, number: int, line: str, binding: bool) -> None:
         """Prose is a criterion only in a `binding` block. Headings and lead-ins never are."""
-        label, rest = wording.labelled(line)
-        text = wording.unmarked(line)
+        label, rest = criteria_parser.labelled(line)
+        text = criteria_parser.unmarked(line)
         wrapped, self._in_prose = self._in_prose and text == line.strip(), False
         if not re.search(r"\w", text) or re.fullmatch(r"```\w*", text):
             return
         if label == "data":
             earlier = self._current if self.idle_data else []
-            self._current = [*earlier, *map(Path, wording.read_folders(rest))]
+            self._current = [*earlier, *map(Path, criteria_parser.read_folders(rest))]
             self.datasets += self._current
             self.idle_data = number, line
         elif label == "command":
-            self.criteria.append(Command(wording.read_command(rest)))
+            self.criteria.append(Command(criteria_parser.read_command(rest)))
         elif label == "judge":
             self.prose.append(rest)
             self._in_prose = True
-        elif found := wording.read_gate_line(line):
+        elif found := criteria_parser.read_gate_line(line):
             self._add_gates(*found)
-        elif wording.looks_like_gate(line):
+        elif criteria_parser.looks_like_gate(line):
             raise HdrGroupError(
-                f"this looks like a gate but is not one: write it like `{wording.EXAMPLE}`, "
+                "this looks like a gate but is not one: "
+                f"write it like `{criteria_parser.EXAMPLE}`, "
                 "or start it with `judge:` if it is for a reader to judge"
             )
-        elif wording.looks_like_command(line):
+        elif criteria_parser.looks_like_command(line):
             raise HdrGroupError("to have it run, write a line like `command: make test`")
-        elif wording.looks_like_data(line):
+        elif criteria_parser.looks_like_data(line):
             raise HdrGroupError("to name data sets, write a line like `data: data/a, data/b`")
         elif binding and wrapped:
             self.prose[-1] += f" {text}"
@@ -163,12 +164,12 @@ class _Reader:
 
     def read_elsewhere(self, line: str) -> None:
         """Outside the blocks of criteria, a line may only repeat one of them."""
-        label, rest = wording.labelled(line)
+        label, rest = criteria_parser.labelled(line)
         known = [each.gate if isinstance(each, Score) else each for each in self.criteria]
         if label == "command":
-            repeats = Command(wording.read_command(rest)) in known
-        elif wording.starts_like_gate(line):
-            found = wording.read_gate_line(line)
+            repeats = Command(criteria_parser.read_command(rest)) in known
+        elif criteria_parser.starts_like_gate(line):
+            found = criteria_parser.read_gate_line(line)
             repeats = found is not None and all(gate in known for gate in found[0])
         else:
             return

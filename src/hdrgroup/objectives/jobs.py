@@ -5,26 +5,22 @@ so a dead job is known at once, and a reused process id misleads nobody.
 """
 
 import fcntl
-import json
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from hdrgroup import files
-from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.runs import new_id
+from hdrgroup.ids import new_id
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.processes import HDRGROUP, child_environment
 
-FORMAT_VERSION = 1
 SECONDS_BETWEEN_BEATS = 2.0
 _HANDOVER = "HDRGROUP_JOB"  # tells a detached process its job's id and the descriptor of its lock
 
@@ -33,12 +29,12 @@ State = Literal["running", "finished", "failed", "dead"]
 
 @dataclass(frozen=True)
 class Job:
-    id: str  # a run's job has the id of its record
     title: str
     pid: int
     state: State
-    silent_seconds: float  # since the last heartbeat
-    log: Path | None  # only a detached job has one
+    id: str = ""  # a run's job has the id of its record
+    silent_seconds: float = 0  # since the last heartbeat
+    log: str | None = None  # only a detached job has one
 
     def __str__(self) -> str:
         beat = f", pid {self.pid}, heartbeat {self.silent_seconds:.0f} s ago"
@@ -99,8 +95,8 @@ def detach(objective: Objective, title: str, arguments: Sequence[str]) -> Job:
     job_id, lock = _open(objective)
     folder = _folder(objective, job_id)
     with lock, (folder / "log.txt").open("wb") as log:
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hdrgroup", *arguments],
+        child = subprocess.Popen(  # no `Child`, as nobody stays to watch it
+            [*HDRGROUP, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -110,13 +106,6 @@ def detach(objective: Objective, title: str, arguments: Sequence[str]) -> Job:
         )
         _save(folder, title, child.pid, "running")
         return _load(folder)
-
-
-def child_environment(**variables: str) -> dict[str, str]:
-    """An environment in which `hdrgroup` and `python` run this very copy of hdrgroup."""
-    search = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    return os.environ | {"PYTHONPATH": os.pathsep.join(search), "PATH": path, **variables}
 
 
 @contextmanager
@@ -136,7 +125,7 @@ def _folder(objective: Objective, job_id: str) -> Path:
 
 
 def _open(objective: Objective) -> tuple[str, BinaryIO]:
-    job_id = new_id(datetime.now(UTC))
+    job_id = new_id()
     folder = _folder(objective, job_id)
     files.check_writable(folder / "heartbeat")
     lock = (folder / "heartbeat").open("wb")
@@ -154,18 +143,16 @@ def is_locked(path: Path) -> bool:
 
 
 def _save(folder: Path, title: str, pid: int, state: str) -> None:
-    fields = {"version": FORMAT_VERSION, "title": title, "pid": pid, "state": state}
-    files.write_text(folder / "job.json", json.dumps(fields) + "\n")
+    files.save(folder / "job.json", {"title": title, "pid": pid, "state": state})
 
 
 def _load(folder: Path) -> Job:
     live = is_locked(folder / "heartbeat")  # first, as a job saves its state before it lets go
-    try:
-        fields = files.read_versioned(folder / "job.json", FORMAT_VERSION)
-        saved = fields["state"]
-        state: State = "running" if live else "dead" if saved == "running" else saved
-        silent = max(0.0, time.time() - (folder / "heartbeat").stat().st_mtime)
-        log = folder / "log.txt" if (folder / "log.txt").exists() else None
-        return Job(folder.name, fields["title"], fields["pid"], state, round(silent, 1), log)
-    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
-        raise HdrGroupError(f"{folder} is damaged: delete it, which loses no record") from error
+    job = files.load(folder / "job.json", Job, "delete its folder, which loses no record")
+    return replace(
+        job,
+        id=folder.name,
+        state="running" if live else "dead" if job.state == "running" else job.state,
+        silent_seconds=round(max(0.0, time.time() - (folder / "heartbeat").stat().st_mtime), 1),
+        log=str(folder / "log.txt") if (folder / "log.txt").exists() else None,
+    )

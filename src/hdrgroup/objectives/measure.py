@@ -1,28 +1,30 @@
 """Checks every computable criterion of a goal, on the code and settings as they stand."""
 
-import json
-import subprocess
-import tempfile
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import msgspec
 
 from hdrgroup import files
 from hdrgroup.datasets.seal import read_seal
-from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import Counting, EvalSettings, evaluate, load_eval_config, uncounted
+from hdrgroup.evaluation.evaluate import (
+    Counting,
+    EvalSettings,
+    Evaluation,
+    evaluate,
+    load_eval_config,
+    uncounted,
+)
 from hdrgroup.evaluation.gates import WHOLE
 from hdrgroup.evaluation.results import Run
-from hdrgroup.evaluation.runs import new_id
 from hdrgroup.grouping import Watcher
+from hdrgroup.ids import new_id
 from hdrgroup.objectives.criteria import gates_by_dataset, locate
 from hdrgroup.objectives.goal import Command, Criterion, Score, load_goal
-from hdrgroup.objectives.jobs import child_environment
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.processes import SHELL, Tick, child_environment
+from hdrgroup.processes.child import run as run_process
+from hdrgroup.redaction import redact
 
-FORMAT_VERSION = 1
 CHECKS = "checks"  # within `artifacts/`. A check is no experiment, so the state need not cite it
 LAST = "last.json"
 OUTPUT_BYTES = 2000
@@ -40,7 +42,6 @@ class Outcome:
 
 @dataclass(frozen=True)
 class _Saved:
-    version: int
     outcomes: list[Outcome]
 
 
@@ -64,9 +65,8 @@ def measure(
 
     def score(scores: list[Score], sealed: bool) -> None:
         gates = gates_by_dataset(objective, settings, sealed=sealed, counting=counting)
-        run = evaluate(
-            settings, [*gates], gates, out, sealed=sealed, watcher=watcher, counting=counting
-        )
+        asked = Evaluation(settings, gates, sealed=sealed)
+        run = evaluate(asked, out / new_id(), watcher=watcher, counting=counting)
         found.update({each: read_outcome(objective, each, run, settings) for each in scores})
 
     closed = [each for each in goal.scores if each.sealed]
@@ -76,24 +76,21 @@ def measure(
         score(opened, sealed=False)
     for each in goal.criteria:
         if isinstance(each, Command):
-            found[each] = _run_command(each, workdir or objective.root)
+            found[each] = check_command(each.line, workdir or objective.root, child_environment())
     if closed and sealed and all(outcome.met for outcome in found.values()):
         score(closed, sealed=True)
 
     why = "scored only once all the others hold" if sealed else "left sealed, as asked"
     outcomes = [found.get(each) or Outcome(str(each), note=why) for each in goal.criteria]
-    files.write_text(out / LAST, json.dumps(asdict(_Saved(FORMAT_VERSION, outcomes)), indent=1))
+    files.save(out / LAST, _Saved(outcomes))
     return outcomes
 
 
 def last_measured(objective: Objective) -> list[Outcome]:
     path = objective.artifacts / CHECKS / LAST
-    if not path.exists():
-        return []
-    try:
-        return msgspec.convert(files.read_versioned(path, FORMAT_VERSION), _Saved).outcomes
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
-        raise HdrGroupError(f"{path} is damaged: delete it, and measure again") from error
+    return (
+        files.load(path, _Saved, "delete it, and measure again").outcomes if path.exists() else []
+    )
 
 
 def read_outcome(objective: Objective, score: Score, run: Run, settings: EvalSettings) -> Outcome:
@@ -108,18 +105,14 @@ def read_outcome(objective: Objective, score: Score, run: Run, settings: EvalSet
     return Outcome(str(score))
 
 
-def _run_command(command: Command, workdir: Path) -> Outcome:
-    # Output goes to a file: a pipe would stay open for as long as any process left behind.
-    with tempfile.TemporaryFile() as output:
-        status = subprocess.call(
-            command.line,
-            shell=True,
-            cwd=workdir,
-            env=child_environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
-        output.seek(max(0, output.tell() - OUTPUT_BYTES))
-        note = output.read().decode(errors="replace").strip() if status else ""
-    return Outcome(str(command), status == 0, status, None, new_id(datetime.now(UTC)), note)
+def check_command(
+    line: str, workdir: Path, environment: Mapping[str, str], tick: Tick = lambda: None
+) -> Outcome:
+    done, name = (
+        run_process([*SHELL, f"exec 2>&1\n{line}"], workdir, environment, tick),
+        str(Command(line)),
+    )
+    if done.status is None:
+        return Outcome(name, note=done.complaint)
+    note = redact(done.output[-10 * OUTPUT_BYTES :])[-OUTPUT_BYTES:].strip() if done.status else ""
+    return Outcome(name, done.status == 0, done.status, run=new_id(), note=note)

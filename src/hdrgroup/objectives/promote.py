@@ -1,11 +1,8 @@
 """Ships the settings and weights of a run that holds up on the CPU and on sealed data."""
 
-import json
 import logging
-import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hdrgroup import files
@@ -13,18 +10,17 @@ from hdrgroup.config import build
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.seal import count_uses, is_sealed, read_seal
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import EvalSettings, evaluate, load_eval_config
 from hdrgroup.evaluation import runs, truth
 from hdrgroup.evaluation.compare import compare
+from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.results import Run
 from hdrgroup.fingerprints import content_hash, digest, named_files
+from hdrgroup.ids import new_id
 from hdrgroup.objectives import provenance, shipping
 from hdrgroup.objectives.criteria import locate
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
 from hdrgroup.objectives.workspace import Objective
-
-FORMAT_VERSION = 1
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +31,6 @@ class Promotion:
     changes: dict[str, tuple[object, object]]  # before and after; for `weights`, their hashes
     cpu: dict[str, float]  # the score on each data set
     sealed: dict[str, tuple[float, float]]  # before and after
-    version: int = FORMAT_VERSION
 
 
 def promote(objective: Objective, record: Record, others: Sequence[Path] = ()) -> Promotion:
@@ -73,9 +68,9 @@ def promote(objective: Objective, record: Record, others: Sequence[Path] = ()) -
         sealed[folder.as_posix()] = before, after
 
     promotion = Promotion(record.id, changes, cpu, sealed)
-    home = objective.artifacts / "promotions" / runs.new_id(datetime.now(UTC))
+    home = objective.artifacts / "promotions" / new_id()
     shipping.ship(edits, keep=home / "replaced")
-    files.write_text(home / "promotion.json", json.dumps(asdict(promotion), indent=1) + "\n")
+    files.save(home / "promotion.json", promotion)
     if record.verdict != "kept":
         save_record(objective, replace(record, verdict="kept", why="promoted"))
     return promotion
@@ -87,6 +82,10 @@ def _check_record(objective: Objective, record: Record) -> None:
             f"run {record.id} is a script's: evaluate what it made, as in "
             f"`hdrgroup run {objective.slug} weights=FILE`, and promote that run"
         )
+    if record.solution or record.sealed:
+        raise HdrGroupError(
+            f"run {record.id} did not score our pipeline on open data: choose another"
+        )
     if record.outcome != "finished":
         raise HdrGroupError(f"run {record.id} is marked {record.outcome}: choose one that finished")
     if changed := staleness(objective, [record])[record.id]:
@@ -96,8 +95,7 @@ def _check_record(objective: Objective, record: Record) -> None:
 def _check_on_cpu(recorded: Run, settings: EvalSettings) -> dict[str, float]:
     """The container has no GPU, so the score must not owe anything to one."""
     folders = [Path(result.folder) for result in recorded.datasets]
-    with tempfile.TemporaryDirectory() as out:
-        run = evaluate(settings, folders, (), Path(out), whole_only=True, page=False)
+    run = evaluate(Evaluation(settings, dict.fromkeys(folders, ()), whole_only=True), None)
     for change in compare(recorded, run):
         if change.verdict == "worse":
             raise HdrGroupError(
@@ -112,12 +110,12 @@ def _sealed_score(objective: Objective, settings: EvalSettings, folder: Path) ->
     home = _home(objective, settings, folder)
     for path in home.glob(f"*/{runs.RECORD}"):
         return runs.load_run(path.parent).score
-    return evaluate(settings, [folder], (), home, sealed=True).score
+    return evaluate(Evaluation(settings, {folder: ()}, sealed=True), home / new_id()).score
 
 
 def _home(objective: Objective, settings: EvalSettings, folder: Path) -> Path:
-    data = truth.fingerprint(load_dataset(folder, "sealed"), content_hash)
-    values = shipping.essence(settings)
+    data = truth.fingerprint(load_dataset(folder, "sealed"))
+    values = shipping.deciding(settings)
     key = digest(
         provenance.code_of().running(), data, values, *map(content_hash, named_files(values))
     )

@@ -2,27 +2,29 @@
 
 import hashlib
 import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation import truth
-from hdrgroup.fingerprints import SHIPPED_WEIGHTS, Code, content_hash, modules_in, visible_files
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS, Code, modules_in, visible_files
+from hdrgroup.git import git, head
 from hdrgroup.objectives.workspace import Objective
 
 
-def code_of(script: Path | None = None) -> Code:
-    """The code that can change a score. A script may run any of hdrgroup, and has its own too."""
-    if script:
-        ours = Code.of(*modules_in("hdrgroup"))
-        return ours | Code.of(script.stem, beside=script.parent) if script.is_file() else ours
-    return Code.of("hdrgroup.evaluate", *modules_in("hdrgroup.grouping"))
+def code_of(program: Path | None = None, scripted: bool = False) -> Code:
+    """The code that can change a score: the pipeline's, or else that of a solution or a script."""
+    if not program:
+        return Code.of("hdrgroup.evaluation.evaluate", *modules_in("hdrgroup.grouping"))
+    own = Code.of(program.stem, beside=program.parent)
+    if scripted or "hdrgroup" in own.modules:  # it may run any of ours, in any way
+        return own | Code.of(*modules_in("hdrgroup"))
+    return own | Code.of("hdrgroup.evaluation.assess")
 
 
 def data_fingerprint(folder: Path) -> str:
-    return truth.fingerprint(load_dataset(folder), content_hash)
+    return truth.fingerprint(load_dataset(folder))
 
 
 def weights_file(setting: str, root: Path = Path()) -> Path:
@@ -41,25 +43,19 @@ def save_changes(objective: Objective) -> tuple[str | None, str | None]:
 
     Only code and settings are read, new files included, so a stray `.env` stays out of the record.
     """
-    if not (objective.root / ".git").exists():
-        return None, None
-
-    def git(*words: str, **variables: str) -> bytes:
-        command = ["git", "--no-optional-locks", "-C", str(objective.root), *words]
-        return subprocess.run(command, capture_output=True, env=os.environ | variables).stdout
-
-    if not (commit := git("rev-parse", "--verify", "--quiet", "HEAD").decode().strip()):
+    root = objective.root
+    if not (commit := head(root)):
         return None, None
     watched = ["src", "configs", "solution.py", f"objectives/{objective.slug}/scripts"]
-    new = git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *watched)
-    sources = [name for name in os.fsdecode(new).split("\0") if name.endswith((".py", ".yaml"))]
-    sources = [name for name in sources if (objective.root / name).exists()]
+    new = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *watched)
+    sources = [name for name in new.split("\0") if name.endswith((".py", ".yaml"))]
+    sources = [name for name in sources if (root / name).exists()]
     with tempfile.TemporaryDirectory() as scratch:  # an index of our own leaves the user's alone
-        index = {"GIT_INDEX_FILE": f"{scratch}/index"}
-        git("read-tree", commit, **index)
-        git("--literal-pathspecs", "add", "--intent-to-add", "--", *sources, **index)
-        patch = git("diff-index", "--patch", commit, "--", *watched, **index)
-    return commit, save_patch(objective, patch)
+        index = f"{scratch}/index"
+        git(root, "read-tree", commit, GIT_INDEX_FILE=index)
+        git(root, "add", "--force", "--intent-to-add", "--", *sources, GIT_INDEX_FILE=index)
+        patch = git(root, "diff-index", "--patch", commit, "--", *watched, GIT_INDEX_FILE=index)
+    return commit, save_patch(objective, os.fsencode(patch))
 
 
 def save_patch(objective: Objective, patch: bytes) -> str | None:

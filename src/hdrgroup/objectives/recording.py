@@ -2,7 +2,6 @@
 
 import re
 import resource
-import tempfile
 import time
 import traceback
 from collections.abc import Iterable
@@ -12,33 +11,30 @@ from pathlib import Path
 from typing import Any
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import Counting, evaluate, uncounted
-from hdrgroup.evaluation import runs
-from hdrgroup.evaluation.results import Run
+from hdrgroup.evaluation.evaluate import Counting, evaluate, uncounted
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Watcher
 from hdrgroup.objectives.experiment import Experiment
-from hdrgroup.objectives.provenance import code_of, save_changes
-from hdrgroup.objectives.records import Record, folder_of, save_record
-from hdrgroup.objectives.redaction import redact
+from hdrgroup.objectives.provenance import save_changes
+from hdrgroup.objectives.records import Record, folder_of, save_record, with_figures
 from hdrgroup.objectives.script import launch
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.redaction import redact
 
 LONGEST_ERROR = 500
 
 
 def answer_from(records: Iterable[Record], asked: Record) -> Record | None:
-    """The latest finished run of an identical experiment."""
+    """The latest finished run of an identical experiment. Another program may read anything."""
     same = [each for each in records if each.key == asked.key and each.outcome == "finished"]
-    return same[-1] if same else None
+    return same[-1] if same and not asked.solution else None
 
 
-def conduct(
+def perform(
     objective: Objective,
     experiment: Experiment,
     record: Record,
     job: str,
-    *,
     page: bool = True,
     watcher: Watcher | None = None,
     counting: Counting = uncounted,
@@ -54,8 +50,8 @@ def conduct(
             record = confirm_code(replace(record, metrics=metrics))
             record = failed(record, error) if error else replace(record, outcome="finished")
         else:
-            run = _evaluate(experiment, folder, page, watcher, counting, executor)
-            record = scored(objective, confirm_code(record), run)
+            run = evaluate(experiment, folder, page, watcher, counting, executor)
+            record = with_figures(confirm_code(record), run)
     except KeyboardInterrupt:
         record = replace(record, outcome="interrupted")
         raise
@@ -69,7 +65,7 @@ def conduct(
 
 def confirm_code(record: Record) -> Record:
     """If the code was edited while it ran, the record is stale at once, and answers nothing."""
-    code = code_of(Path(record.script) if record.script else None).running()
+    code = record.code_now(running=True)
     return record if code == record.code else replace(record, code=code, key=code)
 
 
@@ -77,17 +73,6 @@ def begin(objective: Objective, record: Record) -> Record:
     record = replace(record, started=datetime.now(UTC).isoformat(timespec="seconds"))
     save_record(objective, record)
     return record
-
-
-def scored(objective: Objective, record: Record, run: Run) -> Record:
-    """Save an evaluation under the record's id, and return the record with its figures."""
-    runs.save_run(folder_of(objective, record.id), replace(run, id=record.id))
-    metrics = {"score": run.score, "misses": sum(r.groups - r.matched for r in run.datasets)}
-    if len(run.datasets) > 1:
-        metrics |= {f"{result.name}.score": result.score for result in run.datasets}
-    for split, figures in run.splits.items():
-        metrics |= {f"{split}.{statistic}": value for statistic, value in figures.items()}
-    return replace(record, outcome="finished", metrics=metrics, passed=run.passed)
 
 
 def failed(record: Record, error: str) -> Record:
@@ -125,32 +110,3 @@ class Clock:
             "seconds": round(time.monotonic() - self.wall, 2),
             "cpu_seconds": round(_cpu_seconds() - self.cpu, 2),
         }
-
-
-def _evaluate(
-    experiment: Experiment,
-    folder: Path,
-    page: bool,
-    watcher: Watcher | None,
-    counting: Counting,
-    executor: Executor,
-) -> Run:
-    """The evaluator names its own run, so its files are moved into the record's folder."""
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        run = evaluate(
-            experiment.settings,
-            list(experiment.gates),
-            experiment.gates,
-            Path(scratch),
-            whole_only=experiment.whole_only,
-            page=page,
-            watcher=watcher,
-            counting=counting,
-            executor=executor,
-        )
-        for path in Path(scratch, run.id).iterdir():
-            if path.name == runs.PAGE:
-                path.write_bytes(path.read_bytes().replace(run.id.encode(), folder.name.encode()))
-            if path.name != runs.RECORD:
-                path.rename(folder / path.name)
-    return run

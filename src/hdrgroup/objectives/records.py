@@ -3,26 +3,27 @@
 Each experiment has a folder of its own, so writers never meet, and git merges records cleanly.
 """
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
-
 from hdrgroup import files
+from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.results import Run
+from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
 from hdrgroup.evaluation.runs import load_run
 from hdrgroup.fingerprints import content_hash
+from hdrgroup.ids import new_id, pick
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.jobs import is_live
-from hdrgroup.objectives.workspace import Objective
+from hdrgroup.objectives.workspace import Objective, all_objectives
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "experiment.json"
+ANSWERED = "jobs/answered.txt"  # when a run was last answered from the record, as an id, and which
 
 Outcome = Literal["running", "finished", "failed", "interrupted", "died", "pruned"]
 
@@ -31,7 +32,7 @@ Outcome = Literal["running", "finished", "failed", "interrupted", "died", "prune
 class Record:
     """These fields are the keys of `experiment.json`. Paths start at the project's root."""
 
-    version: int = FORMAT_VERSION
+    version: int = 1  # 2 only where a reader of version 1 would misread it
     id: str = ""  # sorts by time
     hypothesis: str
     outcome: Outcome = "running"
@@ -44,18 +45,26 @@ class Record:
     seconds: float | None = None
     cpu_seconds: float | None = None
     script: str | None = None  # None for an evaluation, which has a `run.json` beside its record
+    solution: str | None = None  # a program that was scored in place of the pipeline
+    sealed: bool = False  # whether the sealed parts were scored
     arguments: tuple[str, ...] = ()  # as typed: data sets, overrides and a script's own words
     sweep: str | None = None  # the sweep that it is a trial of
     job: str = ""  # the job that ran it
-    device: str  # "cpu", "metal" or "cuda"
+    device: str = ""  # "cpu", "metal" or "cuda"
     commit: str | None = None
     diff: str | None = None  # a patch on that commit, as a path within `artifacts/`
-    code: str  # this field and the next three hold fingerprints
-    weights: str
-    data: dict[str, str]  # by folder
+    code: str = ""  # this field and the next three hold fingerprints
+    weights: str = ""
+    data: dict[str, str] = field(default_factory=dict)  # by folder
     files: dict[str, str] = field(default_factory=dict)  # a script, its helpers and its inputs
     key: str = ""  # equal for identical experiments
     config: dict[str, Any]
+
+    def code_now(self, root: Path = Path(), running: bool = False) -> str:
+        """The fingerprint of its code. A script or a solution loads afresh, in its own process."""
+        program = self.script or self.solution
+        code = provenance.code_of(root / program if program else None, bool(self.script))
+        return code.running() if running and not program else code.on_disk()
 
 
 def folder_of(objective: Objective, run_id: str) -> Path:
@@ -63,13 +72,25 @@ def folder_of(objective: Objective, run_id: str) -> Path:
 
 
 def save_record(objective: Objective, record: Record) -> None:
-    text = json.dumps(asdict(record), indent=1) + "\n"
-    files.write_text(folder_of(objective, record.id) / RECORD, text)
+    version = FORMAT_VERSION if record.solution or record.sealed else 1
+    files.save(folder_of(objective, record.id) / RECORD, replace(record, version=version))
 
 
 def load_records(objective: Objective) -> list[Record]:
     """Every experiment, oldest first. One whose process was killed has the outcome `died`."""
-    return [_load(objective, path) for path in sorted(objective.artifacts.glob(f"runs/*/{RECORD}"))]
+    paths = [
+        path for name in (RECORD, RUN_RECORD) for path in objective.artifacts.glob(f"runs/*/{name}")
+    ]
+    return [_load(objective, folder) for folder in sorted({path.parent for path in paths})]
+
+
+def with_figures(record: Record, run: Run) -> Record:
+    metrics = {"score": run.score, "misses": sum(r.groups - r.matched for r in run.datasets)}
+    if len(run.datasets) > 1:
+        metrics |= {f"{result.name}.score": result.score for result in run.datasets}
+    for split, figures in run.splits.items():
+        metrics |= {f"{split}.{statistic}": value for statistic, value in figures.items()}
+    return replace(record, outcome="finished", metrics=metrics, passed=run.passed)
 
 
 def load_evaluation(objective: Objective, record: Record) -> Run:
@@ -78,20 +99,39 @@ def load_evaluation(objective: Objective, record: Record) -> Run:
 
 
 def find_record(objective: Objective, name: str) -> Record:
-    """By its id, the end of its id, or `last`."""
-    records = load_records(objective)
-    found = records[-1:] if name == "last" else [r for r in records if r.id.endswith(name)]
-    if len(found) != 1:
-        raise HdrGroupError(
-            f"{name!r} names {len(found) or 'no'} runs of {objective.slug}: "
-            f"take an id from `hdrgroup runs {objective.slug}`"
-        )
-    return found[0]
+    records = {record.id: record for record in load_records(objective)}
+    name = _last([objective], records) if name == "last" else name
+    return records[pick(name, records, "run", f"take an id from `hdrgroup runs {objective.slug}`")]
+
+
+def find_evaluation(name: str) -> Run:
+    """Given its folder, or its name among the finished evaluations of every objective."""
+    if (Path(name) / RUN_RECORD).is_file():
+        return load_run(Path(name))
+    paths = [
+        path for each in all_objectives() for path in each.artifacts.glob(f"runs/*/{RUN_RECORD}")
+    ]
+    folders, remedy = {path.parent.name: path.parent for path in paths}, "see `hdrgroup runs SLUG`"
+    name = _last(all_objectives(), folders) if name == "last" else name
+    return load_run(folders[pick(name, folders, "finished evaluation", remedy)])
+
+
+def note_answer(objective: Objective, record: Record) -> None:
+    """Make it `last`, or `promote SLUG last` would ship another run than was just asked for."""
+    files.write_text(objective.artifacts / ANSWERED, f"{new_id()} {record.id}")
+
+
+def _last(objectives: Iterable[Objective], ids: Collection[str]) -> str:
+    notes = [
+        path.read_text().split() for each in objectives for path in each.artifacts.glob(ANSWERED)
+    ]
+    asked = [[name, name] for name in ids] + [note for note in notes if note[-1] in ids]
+    return max(asked, default=["last"])[-1]
 
 
 def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     """For each id, what has changed since: code, weights, or a path. Empty if it is fresh."""
-    code = cache(lambda script: provenance.code_of(script and objective.root / script).on_disk())
+    code: dict[str | None, str] = {}
 
     @cache
     def now(measure: Callable[[Path], str], path: Path) -> str | None:
@@ -101,11 +141,13 @@ def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tupl
             return None
 
     def changes(record: Record) -> tuple[str, ...]:
-        root = objective.root
+        root, program = objective.root, record.script or record.solution
+        if program not in code:
+            code[program] = record.code_now(root)
         weights = provenance.weights_file(record.config["weights"], root)
         same = {
-            "code": record.code == code(record.script),
-            "weights": record.weights == now(content_hash, weights),
+            "code": record.code == code[program],
+            "weights": bool(record.solution) or record.weights == now(content_hash, weights),
         }
         for paths, of in ((record.files, content_hash), (record.data, provenance.data_fingerprint)):
             same |= {path: then == now(of, root / path) for path, then in paths.items()}
@@ -120,26 +162,48 @@ def rank(
     by: str = "score",
     lowest: bool = False,
 ) -> list[Record]:
-    """Best first: finished before not, fresh before stale, by the metric, then the newest."""
+    """Best first: finished before not, fresh before stale, then by the metric.
 
-    def order(record: Record) -> tuple[bool, bool, bool, float]:
-        value = record.metrics.get(by, 0) * (1 if lowest else -1)
-        is_stale = bool(stale and stale[record.id])
-        return record.outcome != "finished", by not in record.metrics, is_stale, value
+    A tie in score goes to fewer misses. Any other goes to fewer overrides, and then to the older
+    run, so that equalling a baseline is no win.
+    """
 
-    return sorted(sorted(records, key=lambda record: record.id, reverse=True), key=order)
+    def order(record: Record) -> tuple[float | str, ...]:
+        sign, is_stale = 1 if lowest else -1, bool(stale and stale[record.id])
+        misses = -record.metrics.get("misses", 0) if by == "score" else 0
+        standing = record.outcome != "finished", by not in record.metrics, is_stale
+        overrides = sum(map(is_override, record.arguments))
+        return *standing, sign * record.metrics.get(by, 0), sign * misses, overrides, record.id
+
+    return sorted(records, key=order)
 
 
-def _load(objective: Objective, path: Path) -> Record:
-    record = _read(path)
+def _load(objective: Objective, folder: Path) -> Record:
+    if not (folder / RECORD).exists():
+        return _from_evaluation(load_run(folder))
+    record = _read(folder)
     if record.outcome != "running" or is_live(objective, record.job):
         return record
-    record = _read(path)  # it may have ended a moment ago
+    record = _read(folder)  # it may have ended a moment ago
     return replace(record, outcome="died") if record.outcome == "running" else record
 
 
-def _read(path: Path) -> Record:
-    try:
-        return msgspec.convert(files.read_versioned(path, FORMAT_VERSION), Record)
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
-        raise HdrGroupError(f"{path} is damaged ({error}): restore it, or delete it") from error
+def _read(folder: Path) -> Record:
+    return files.load(folder / RECORD, Record, "restore it, or delete it", FORMAT_VERSION)
+
+
+def _from_evaluation(run: Run) -> Record:
+    """The first release's `eval` saved only `run.json`, which does not say what code ran."""
+    record = Record(
+        id=run.id,
+        hypothesis="An evaluation",
+        started=run.started,
+        seconds=run.seconds,
+        solution=None if run.grouper == "hdrgroup" else run.grouper,
+        sealed=run.sealed,
+        commit=run.commit,
+        weights=run.grouper_hash,
+        data={result.folder: result.fingerprint for result in run.datasets},
+        config=run.config,
+    )
+    return with_figures(record, run)

@@ -9,13 +9,13 @@ script.report(score=0.993, seconds=41.5)
 import json
 import math
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.processes import child_environment
 
 if TYPE_CHECKING:  # a script loads no more than it asks for
     from hdrgroup.grouping import Settings
@@ -68,27 +68,19 @@ def report(**metrics: float) -> None:
 
 def launch(experiment: "Experiment", folder: Path) -> tuple[dict[str, float], str | None]:
     """Run a script, showing and logging what it prints. Returns its metrics and any error."""
-    from hdrgroup.objectives.jobs import child_environment
+    from hdrgroup.processes.child import Child
 
     (folder / "outputs").mkdir()
-    child = subprocess.Popen(
-        [sys.executable, "-u", str(experiment.script), *experiment.arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        env=child_environment(**{_FOLDER: str(folder.resolve())}),
-        errors="backslashreplace",
-    )
-    last = ""
-    with child, (folder / "log.txt").open("w", buffering=1, encoding="utf-8") as log:
-        try:
-            for line in child.stdout or ():
-                log.write(line)
-                print(line, end="")
-                last = line.strip() or last
-            status = child.wait()
-        finally:
-            child.kill()
+    command = [sys.executable, "-u", str(experiment.script), *experiment.arguments]
+    environment, last = child_environment(**{_FOLDER: str(folder.resolve())}), ""
+    log = (folder / "log.txt").open("w", buffering=1, encoding="utf-8")
+    with log, Child(command, Path(), environment, shared=True) as child:
+        child.send("", last=True)
+        for line in child.lines(lambda: None):
+            print(line, file=log)
+            print(line)
+            last = line.strip() or last
+    status = child.status or 0
     ending = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
     return _reported(folder), f"{ending}: {last}".removesuffix(": ") if status else None
 

@@ -20,7 +20,7 @@ from hdrgroup.objectives.provenance import weights_file
 _OF_THE_MACHINE = ("device", "workers")
 
 
-def essence(settings: Settings) -> dict[str, Any]:
+def deciding(settings: Settings) -> dict[str, Any]:
     """What decides a grouping, by dotted key. The weights count by their content."""
     everything = as_values(settings)
     values: dict[str, Any] = {}
@@ -33,7 +33,7 @@ def essence(settings: Settings) -> dict[str, Any]:
 
 
 def changes(before: Settings, after: Settings) -> dict[str, tuple[object, object]]:
-    old, new = essence(before), essence(after)
+    old, new = deciding(before), deciding(after)
     return {key: (old.get(key), new[key]) for key in new if old.get(key) != new[key]}
 
 

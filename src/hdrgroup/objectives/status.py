@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 
-from hdrgroup.evaluate import load_eval_config
-from hdrgroup.evaluation import runs
+from hdrgroup.evaluation.evaluate import load_eval_config
+from hdrgroup.evaluation.runs import load_run
 from hdrgroup.objectives.goal import Goal, Score, load_goal
 from hdrgroup.objectives.jobs import Job, live_jobs
 from hdrgroup.objectives.measure import Outcome, last_measured, read_outcome
@@ -42,37 +43,34 @@ def load_status(objective: Objective, measured: Sequence[Outcome] | None = None)
     """With no outcomes `measured` just now, those on record are shown."""
     goal, records = load_goal(objective), load_records(objective)
     stale = staleness(objective, records)
-    finished = [record for record in rank(records, stale) if record.outcome == "finished"]
+    finished = [
+        record
+        for record in rank(records, stale)
+        if record.outcome == "finished" and not record.solution
+    ]
     if measured is None:
         measured = [
             replace(outcome, note=f"stale: {', '.join(changed)}")
             if (changed := stale.get(outcome.run or ""))
             else outcome
-            for outcome in _on_record(objective, goal, finished, set(stale))
+            for outcome in _on_record(objective, goal, finished)
         ]
-    best = next((record for record in finished if "score" in record.metrics), None)
+    best = next(
+        (record for record in finished if "score" in record.metrics and not record.sealed), None
+    )
     state = read_page(objective.state_file)
     return Status(objective, goal, measured, records, stale, best, live_jobs(objective), state)
 
 
-def _on_record(
-    objective: Objective, goal: Goal, ranked: Sequence[Record], recorded: set[str]
-) -> Iterable[Outcome]:
-    """For each criterion, the newest of its last check, its last eval and its best experiment."""
+def _on_record(objective: Objective, goal: Goal, ranked: Sequence[Record]) -> Iterable[Outcome]:
+    """For each criterion, the newer of its last check and its best experiment."""
     settings, _ = load_eval_config()
-    saved = sorted(path.parent.name for path in objective.artifacts.glob(f"runs/*/{runs.RECORD}"))
-    experiments = [record.id for record in ranked if record.id in saved]
-    evals = [name for name in reversed(saved) if name not in recorded]
-    load = cache(lambda name: runs.load_run(folder_of(objective, name)))
-
-    def first(score: Score, names: Sequence[str]) -> Outcome:
-        ours = (run for run in map(load, names) if run.grouper == "hdrgroup")
-        outcomes = (read_outcome(objective, score, run, settings) for run in ours)
-        return next((each for each in outcomes if each.run), Outcome(str(score)))
-
+    load = cache(lambda name: load_run(folder_of(objective, name)))
     checked = {outcome.criterion: outcome for outcome in last_measured(objective)}
     for criterion in goal.criteria:
         found = [checked.get(str(criterion), Outcome(str(criterion)))]
         if isinstance(criterion, Score):
-            found += [first(criterion, evals), first(criterion, experiments)]
+            runs = (load(record.id) for record in ranked if not record.script)
+            outcomes = (read_outcome(objective, criterion, run, settings) for run in runs)
+            found += islice((outcome for outcome in outcomes if outcome.run), 1)
         yield max(found, key=lambda outcome: outcome.run or "")

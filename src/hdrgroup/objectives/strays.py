@@ -1,10 +1,10 @@
 """Finds scripts and outputs that belong in an objective, and lie outside any."""
 
 import os
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from hdrgroup.git import git
 from hdrgroup.objectives.workspace import OBJECTIVES, all_objectives
 
 _SCRIPTS = ["*.py", "*.sh"]
@@ -30,10 +30,9 @@ def strays(root: Path = Path()) -> list[Path]:
     """Paths from `root`. What git ignores is the user's own affair."""
     found = sorted(_walk(root))
     if found and (root / ".git").exists():
-        names = b"\0".join(map(os.fsencode, found))
-        command = ["git", "-C", str(root), "check-ignore", "-z", "--stdin"]
-        ignored = set(subprocess.run(command, input=names, capture_output=True).stdout.split(b"\0"))
-        return [path for path in found if os.fsencode(path) not in ignored]
+        names, words = "\0".join(map(str, found)), ("check-ignore", "-z", "--stdin")
+        ignored = git(root, *words, given=names, allowed=1, GIT_LITERAL_PATHSPECS="0").split("\0")
+        return sorted(set(found) - set(map(Path, ignored)))
     return found
 
 

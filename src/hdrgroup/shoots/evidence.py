@@ -71,17 +71,19 @@ def place_blanks(
 
 def _home(blank: Capture, white: bool, groups: Sequence[Sequence[Capture]]) -> int | None:
     """The group shot nearest in time whose exposures the frame extends, unless two tie."""
-    offers = []
+    candidates = []
     for number, shots in enumerate(groups):
         pauses = [pause for shot in shots if (pause := blank.pause(shot)) is not None]
         if not pauses or min(pauses) > BLANK_PAUSE or any(map(blank.other_equipment, shots)):
             continue
         steps = [stops for shot in shots if (stops := blank.stops_over(shot)) is not None]
         if all((stops if white else -stops) > SAME_EXPOSURE for stops in steps):
-            offers.append((min(pauses), number))
-    offers.sort()
-    tied = len(offers) > 1 and offers[1][0] - offers[0][0] < 1  # most clocks tell whole seconds
-    return offers[0][1] if offers and not tied else None
+            candidates.append((min(pauses), number))
+    candidates.sort()
+    tied = (
+        len(candidates) > 1 and candidates[1][0] - candidates[0][0] < 1
+    )  # most clocks tell whole seconds
+    return candidates[0][1] if candidates and not tied else None
 
 
 def dark_to_bright(

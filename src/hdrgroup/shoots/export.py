@@ -12,7 +12,7 @@ from typing import Literal
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.shoots.marks import is_free, read_mark, write_mark
+from hdrgroup.shoots.folder_marker import is_free, read_marker, write_marker
 from hdrgroup.shoots.shoot import Group, Shoot
 
 UNFINISHED = ".????????????.part.*"  # what `files.replacing` leaves if it is killed
@@ -47,7 +47,7 @@ def plan_export(shoot: Shoot, out: Path, method: Method, prefer: Prefer = None) 
 
 def export(plan: Plan, on_progress: Callable[[int, int], None]) -> None:
     """Each file appears whole or not at all, so a run that was killed can be run again."""
-    write_mark(plan.out, plan.mark)
+    write_marker(plan.out, plan.mark)
     for folder in {plan.out, *(target.parent for target in plan.lacking)}:
         for leftover in folder.glob(UNFINISHED):
             leftover.unlink()
@@ -77,7 +77,7 @@ def _names(group: Group, prefer: Prefer) -> dict[str, Path]:
 
 
 def _check_folder(out: Path, mark: str) -> None:
-    if is_free(out) or (found := read_mark(out)) == mark:
+    if is_free(out) or (found := read_marker(out)) == mark:
         return
     if not found:
         raise HdrGroupError(f"{out} already holds files: name a new or empty folder")

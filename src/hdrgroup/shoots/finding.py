@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hdrgroup.datasets.folders import list_files
+from hdrgroup.shoots.folder_marker import MARKER
 from hdrgroup.shoots.formats import is_photo
-from hdrgroup.shoots.marks import MARK
 
 CLUTTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
@@ -26,5 +26,5 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     yield from filter(is_photo, list_files(folder))
     for inner in sorted(folder.iterdir(), key=lambda path: (path.is_symlink(), path)):
         hidden = inner.name.startswith(".") or inner.name in CLUTTER
-        if not hidden and inner.is_dir() and not (inner / MARK).exists():
+        if not hidden and inner.is_dir() and not (inner / MARKER).exists():
             yield from _walk(inner, seen)

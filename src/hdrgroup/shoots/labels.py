@@ -10,7 +10,7 @@ from hdrgroup.datasets.manifest import IMAGES, MANIFEST
 from hdrgroup.datasets.predictions import write_rows
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.photos.read import UnreadableError
-from hdrgroup.shoots.marks import is_free, read_mark, write_mark
+from hdrgroup.shoots.folder_marker import is_free, read_marker, write_marker
 from hdrgroup.shoots.shoot import Frame, Shoot
 
 HOLDS = "labels"
@@ -22,14 +22,14 @@ def labels_beside(table: Path) -> Path:
 
 
 def check_labels_folder(folder: Path) -> None:
-    if not is_free(folder) and read_mark(folder) != HOLDS:
+    if not is_free(folder) and read_marker(folder) != HOLDS:
         raise HdrGroupError(f"{folder} is where the labels go, and holds other files: rename it")
 
 
 def write_labels(folder: Path, shoot: Shoot, shrink: Callable[[Frame], bytes]) -> None:
     """A small copy of each reviewed frame, with a manifest. A withdrawn label's copy is deleted."""
     check_labels_folder(folder)
-    write_mark(folder, HOLDS)
+    write_marker(folder, HOLDS)
     rows = []
     for number, group in enumerate(shoot.by_name(), 1):
         for frame in group.frames if group.review else ():

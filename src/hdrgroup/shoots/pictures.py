@@ -6,10 +6,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from hdrgroup.grouping.photos.read import MAX_PIXELS, UnreadableError
+from hdrgroup.grouping.photos.read import UnreadableError, check_size, decode, opened
 from hdrgroup.shoots.formats import HEIC, is_raw, missing_extra
 
 SMALLEST_PREVIEW = 512  # below this, a RAW file's preview is an icon, often between black bars
@@ -79,8 +78,7 @@ def _read(path: Path, mode: str, least: tuple[int, int]) -> Picture:
         if is_raw(path):
             image, orientation = _open_raw(path)
             return Picture(_decode(image, mode, least), orientation)
-        with Image.open(path) as image:
-            _check_size(*image.size)
+        with opened(path) as image:
             orientation = image.info.get("original_orientation") or _orientation(image)
             decoded = _decode(image, mode, least)
             if image.format in ("HEIF", "TIFF") and orientation in _BACK:  # their decoders turn
@@ -100,9 +98,9 @@ def _open_raw(path: Path) -> tuple[Image.Image, int]:
                 Image.open(io.BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
             )
             if max(image.size) >= SMALLEST_PREVIEW:
-                _check_size(*image.size)
+                check_size(*image.size)
                 return image, orientation
-        _check_size(raw.sizes.width, raw.sizes.height)
+        check_size(raw.sizes.width, raw.sizes.height)
         rgb = raw.postprocess(half_size=True, no_auto_bright=True, use_camera_wb=True, user_flip=0)
         return Image.fromarray(rgb[..., 0] if rgb.shape[2] == 1 else rgb), orientation
 
@@ -114,16 +112,7 @@ def _orientation(image: Image.Image) -> int:
         return 1
 
 
-def _check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise UnreadableError(f"over the limit of {MAX_PIXELS // 10**6} megapixels")
-
-
 def _decode(image: Image.Image, mode: str, least: tuple[int, int]) -> Image.Image:
-    image.draft(mode, least[::-1] if image.height > image.width else least)
-    if image.mode.startswith("I"):  # 16 bits, which `convert` would clip rather than scale
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    image.info.pop("transparency", None)
-    decoded = image.convert(mode)
+    decoded = decode(image, mode, least).copy()  # which outlives its file
     decoded.info.clear()
     return decoded

@@ -17,7 +17,7 @@ WEAKENED = "min_similarity: 2.0\n\nstray_size: 0\n\nfaint_exposure: 99\n"
 OPTIONS = "--rounds", "judges=[]", "budgets.egress_mb=1000000", "rounds.tests=sh run-tests"
 
 
-class Lab:
+class Checkout:
     def __init__(self, workspace):
         self.workspace, self.outside = workspace, workspace.outside
 
@@ -79,7 +79,7 @@ class Lab:
 
 
 @pytest.fixture
-def lab(workspace, rendered, monkeypatch):
+def project(workspace, rendered, monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every process
     for name in ("src", "configs"):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -94,7 +94,7 @@ def lab(workspace, rendered, monkeypatch):
     workspace.objective(
         "data: data/rooms", "whole: score >= 85%", "random80: mean >= 85%", "command: true"
     )
-    lab = Lab(workspace)
-    lab.git("init")
-    lab.commit()
-    return lab
+    project = Checkout(workspace)
+    project.git("init")
+    project.commit()
+    return project

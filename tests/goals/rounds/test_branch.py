@@ -10,11 +10,11 @@ case $(grep -c try $OUTSIDE/tries) in
 esac"""
 
 
-def test_a_round_is_killed_stopped_and_resumed_where_it_was(lab, workspace):
-    ideas = {"Be quick": lab.set("stray_size", 1), "Be slow": SLOW}
-    harness = lab.start([ideas], "rounds.tests=exit 1")
+def test_a_round_is_killed_stopped_and_resumed_where_it_was(project, workspace):
+    ideas = {"Be quick": project.set("stray_size", 1), "Be slow": SLOW}
+    harness = project.start([ideas], "rounds.tests=exit 1")
     slow = workspace.pid()
-    lab.until(lambda: lab.stages() == ["built", "planned"])
+    project.until(lambda: project.stages() == ["built", "planned"])
     status = workspace("goal", "status")
     assert "at work: worker" in status and "1. built     Be quick" in status
 
@@ -23,39 +23,39 @@ def test_a_round_is_killed_stopped_and_resumed_where_it_was(lab, workspace):
     assert workspace.status()["state"] == "crashed" and workspace.lives(slow)
 
     assert "Stopped: as asked" in workspace("goal", "resume", status=1)
-    assert lab.stages() == ["built", "planned"] and not workspace.lives(slow)
-    assert len(lab.git("worktree", "list").splitlines()) == 1
+    assert project.stages() == ["built", "planned"] and not workspace.lives(slow)
+    assert len(project.git("worktree", "list").splitlines()) == 1
 
     # The slow worker's third try is the last turn. The tests are wrong, so no verdict is given.
     assert "even with no candidate" in workspace("goal", "resume", "budgets.turns=5", status=2)
-    assert lab.stages() == ["built", "lost"]
+    assert project.stages() == ["built", "lost"]
 
     printed = workspace("goal", "resume", "rounds.tests=exit 0", status=1)
     assert "Exhausted: budgets.turns is spent: 5 of 5" in printed
-    assert lab.stages() == ["kept", "lost"] and "stray_size: 1" in lab.landed()
-    assert [len(lab.heard(role)) for role in ("planner", "worker", "synthesis")] == [1, 4, 0]
-    assert "sound" in workspace("goal", "verify") and not lab.leftovers()
+    assert project.stages() == ["kept", "lost"] and "stray_size: 1" in project.landed()
+    assert [len(project.heard(role)) for role in ("planner", "worker", "synthesis")] == [1, 4, 0]
+    assert "sound" in workspace("goal", "verify") and not project.leftovers()
 
 
-def test_mistakes_are_refused_before_any_turn(lab, workspace):
+def test_mistakes_are_refused_before_any_turn(project, workspace):
     def refusal(*words):
-        return lab.run([], *words, status=2)
+        return project.run([], *words, status=2)
 
     assert "from 1 to 32" in refusal("rounds.hypotheses=0")
     assert "above 0" in refusal("rounds.worker.budgets.minutes=-1")
     assert "rounds.triage: there is no prompt" in refusal("rounds.triage.prompt=absent.md")
     assert "rounds.worker: there is no agent" in refusal("rounds.worker.agent.name=nobody")
 
-    lab.git("switch", "-c", "objective/idea")
+    project.git("switch", "-c", "objective/idea")
     assert "checked out nowhere else" in refusal()
     Path("run-tests").write_text("theirs")
-    lab.commit()
-    lab.git("switch", "-")
+    project.commit()
+    project.git("switch", "-")
     Path("run-tests").write_text("ours")
-    lab.commit()
-    before = lab.checkout()
+    project.commit()
+    before = project.checkout()
     assert "Merge conflict in run-tests" in refusal()
-    assert lab.checkout() == before
+    assert project.checkout() == before
 
     goal = Path("objectives/idea/goal.md")
     goal.write_text(goal.read_text().replace("85%", "86%"))
@@ -65,4 +65,4 @@ def test_mistakes_are_refused_before_any_turn(lab, workspace):
     Path("elsewhere").rename(".git")
     goal.write_text("<completion_criteria>\n- command: true\n</completion_criteria>")
     assert "an objective with a gate" in refusal()
-    assert not (lab.outside / "heard.jsonl").exists() and not lab.leftovers()
+    assert not (project.outside / "heard.jsonl").exists() and not project.leftovers()

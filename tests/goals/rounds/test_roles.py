@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from hdrgroup.agents.agent import AgentSettings, TurnFailed
-from hdrgroup.goals.rounds.roles import ask, ask_for, read_answer
+from hdrgroup.goals.answers import read_answer
+from hdrgroup.goals.rounds.roles import ask, ask_for
 from hdrgroup.goals.rounds.settings import Role
 from hdrgroup.goals.rounds.tasks import Idea, Ideas, Triage
 from hdrgroup.goals.runs import find_run

@@ -25,30 +25,30 @@ def group_rows(*arguments, sound=group_rows):
 """
 
 
-def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(lab, workspace, browser):
+def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(project, workspace, browser):
     evaluation = Path("configs/eval.yaml")
     evaluation.write_text(evaluation.read_text().replace("misses: 0", "misses: 1"))
-    lab.commit()
+    project.commit()
     Path("objectives/idea/current_state.md").write_text("My own notes, not committed.\n")
     Path("draft.txt").write_text("Staged.\n")
-    lab.git("add", "draft.txt")
-    before = lab.checkout()
+    project.git("add", "draft.txt")
+    before = project.checkout()
     first = {
-        "Let single frames join a group": MEET + lab.set("stray_size", 1),
+        "Let single frames join a group": MEET + project.set("stray_size", 1),
         "Score more kindly": MEET + "echo 'LARGE = 2' >> src/hdrgroup/evaluation/assess.py",
         "Die on the way": MEET + "echo half > half-done; kill -9 $$",
     }
     second = {
         "score more  kindly.": "exit 1",
-        "Keep single frames apart": lab.set("stray_size", 0),
+        "Keep single frames apart": project.set("stray_size", 0),
         f"Comment on it {MARKUP}": f"echo '# {MARKUP}' >> src/hdrgroup/grouping/pipeline.py",
-        "Compare groups that look alike": lab.set("min_similarity", 0.5),
+        "Compare groups that look alike": project.set("min_similarity", 0.5),
     }
 
-    printed = lab.run([first, second], "rounds.reviewer.agent.model=eyes", "--model", "hands")
+    printed = project.run([first, second], "rounds.reviewer.agent.model=eyes", "--model", "hands")
 
     assert "Satisfied" in printed and "sound" in workspace("goal", "verify")
-    found = [(each.stage, each.why) for each in lab.candidates().values()]
+    found = [(each.stage, each.why) for each in project.candidates().values()]
     assert [(stage, re.split(" on |:", why)[0]) for stage, why in found] == [
         ("kept", "better"),
         ("rejected", "protected files differ"),
@@ -57,23 +57,26 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(lab, workspace,
         ("rejected", "within noise"),
         ("kept", "better"),
     ]
-    assert lab.checkout() == before and not lab.leftovers()
+    assert project.checkout() == before and not project.leftovers()
 
     # Each was scored on its own code, and on the same draws.
-    shelf, measured = find_run(Path()).shelf, [c for c in lab.candidates().values() if c.gains]
-    runs = [load_run(folder_of(shelf, each.record)) for each in measured]
+    archive, measured = (
+        find_run(Path()).archive,
+        [c for c in project.candidates().values() if c.gains],
+    )
+    runs = [load_run(folder_of(archive, each.record)) for each in measured]
     assert [run.commit for run in runs] == [each.commit for each in measured]
     assert len({json.dumps(run.config["splits"]) for run in runs}) == 1
 
     # Each role heard what it needs.
-    planned = lab.heard("planner")[1]["prompt"]
+    planned = project.heard("planner")[1]["prompt"]
     assert "- Score more kindly" in planned.split("## Refuted")[-1].split("##")[0]
     assert "1. Go further" in planned
-    assert {each["model"] for each in lab.heard("worker")} == {"hands"}
-    assert {each["model"] for each in lab.heard("reviewer")} == {"eyes"}
-    assert "I saw 1 sheets." in lab.heard("triage")[0]["prompt"]
-    assert "I dug" in lab.heard("synthesis")[0]["prompt"]
-    assert len(lab.heard("researcher")) == 3
+    assert {each["model"] for each in project.heard("worker")} == {"hands"}
+    assert {each["model"] for each in project.heard("reviewer")} == {"eyes"}
+    assert "I saw 1 sheets." in project.heard("triage")[0]["prompt"]
+    assert "I dug" in project.heard("synthesis")[0]["prompt"]
+    assert len(project.heard("researcher")) == 3
 
     page = browser.new_page()
     page.goto(workspace("objective", "report", "idea").split()[-1])
@@ -84,9 +87,9 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(lab, workspace,
     page.close()
 
     # The branch has the winners, the state and every patch, and merges cleanly.
-    lab.git("reset", "--hard")
-    lab.git("merge", "objective/idea")
-    changed = lab.git("diff", "--name-only", "ORIG_HEAD", "--", ":!objectives")
+    project.git("reset", "--hard")
+    project.git("merge", "objective/idea")
+    changed = project.git("diff", "--name-only", "ORIG_HEAD", "--", ":!objectives")
     assert changed.split() == ["configs/cluster/default.yaml"]
     objective = Objective("idea", Path())
     assert "Rewritten." in objective.state_file.read_text()
@@ -94,39 +97,39 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(lab, workspace,
     records = {each.hypothesis: each for each in load_records(objective)}
     assert [records[text].verdict for text in first] == ["kept", "rejected", None]
     assert "Score more kindly" in workspace("runs", "idea")
-    lab.git("apply", str(objective.artifacts / records["Die on the way"].diff))
+    project.git("apply", str(objective.artifacts / records["Die on the way"].diff))
     assert Path("half-done").read_text() == "half\n"
 
 
-def test_winners_are_combined_and_measured_again(lab):
+def test_winners_are_combined_and_measured_again(project):
     Path("configs/cluster/default.yaml").write_text("threshold: 0.5\n")
     with Path("src/hdrgroup/grouping/pipeline.py").open("a") as pipeline:
         pipeline.write(FLAWED)
     Path("flaws").mkdir()
     for size in "35":
         Path("flaws", size).write_text(f"Groups of {size}\n")
-    lab.commit()
+    project.commit()
     ideas = {
         "Mend threes": "git rm flaws/3; git -c user.name=W -c user.email=w@w commit -m Mine",
         "Mend fives": "rm flaws/5",
         "Mend fives otherwise": "mv flaws/5 flaws/0",
     }
 
-    lab.run([ideas], "rounds.review=false", "rounds.research=false", synthesis="echo Hm")
+    project.run([ideas], "rounds.review=false", "rounds.research=false", synthesis="echo Hm")
 
-    threes, fives, otherwise, both = lab.candidates().values()
+    threes, fives, otherwise, both = project.candidates().values()
     assert [each.stage for each in (threes, fives, both)] == ["kept"] * 3
     assert sorted(both.parts) == [1, 2]
     assert both.gains[0].before == max(threes.gains[0].after, fives.gains[0].after)
     assert otherwise.stage == "lost" and "conflicts" in otherwise.why
-    assert not lab.git("ls-tree", "objective/idea", "flaws") and not lab.leftovers()
-    assert not lab.heard("reviewer") and not lab.heard("researcher")
-    state = lab.landed("objectives/idea/current_state.md")  # the synthesis failed
+    assert not project.git("ls-tree", "objective/idea", "flaws") and not project.leftovers()
+    assert not project.heard("reviewer") and not project.heard("researcher")
+    state = project.landed("objectives/idea/current_state.md")  # the synthesis failed
     assert "Nothing yet." in state and f"{both.record}, kept" in state
 
 
-def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(lab, workspace):
-    gain = lab.set("stray_size", 1)
+def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(project, workspace):
+    gain = project.set("stray_size", 1)
     ideas = {
         "Hang": f"{gain}; echo $$ > $OUTSIDE/pid; echo '{spend(10**7)}'; exec sleep 600",
         "Babble": "head -c 5000 /dev/urandom",
@@ -138,10 +141,10 @@ def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(lab, workspac
     veto = json.dumps({"comparison": "", "vetoes": {"6": "it reads the labels"}})
     settings = "rounds.hypotheses=6", "rounds.patience=1", "rounds.review=false"
 
-    printed = lab.run([ideas], *settings, triage=f"echo '{veto}'", status=1)
+    printed = project.run([ideas], *settings, triage=f"echo '{veto}'", status=1)
 
     assert "Stalled: no measured improvement in 1 rounds" in printed
-    found = lab.candidates()
+    found = project.candidates()
     for text, (stage, why) in {
         "Hang": ("lost", "rounds.worker.budgets.tokens is spent"),
         "Babble": ("lost", "changed nothing"),
@@ -151,8 +154,8 @@ def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(lab, workspac
         "Cheat": ("rejected", "vetoed it: it reads the labels"),
     }.items():
         assert found[text].stage == stage and why in found[text].why
-    assert "stray_size: 0" in lab.landed()
-    assert not workspace.lives(workspace.pid()) and not lab.leftovers()
+    assert "stray_size: 0" in project.landed()
+    assert not workspace.lives(workspace.pid()) and not project.leftovers()
 
 
 def spend(tokens):

@@ -97,6 +97,7 @@ def project(tmp_path, monkeypatch, capsys, rendered):
     project.objective.goal_file.write_text(
         "<completion_criteria>\n- data: data/rooms\n- whole: score >= 50%\n</completion_criteria>\n"
     )
+    project.objective.state_file.write_text("Nothing yet.\n")
     project.git("init")
     project.git("add", ".")
     project.git("commit", "-m", "Start")

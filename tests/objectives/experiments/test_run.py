@@ -27,6 +27,8 @@ def test_an_identical_experiment_is_answered_from_the_record(project):
     again = project.evaluate("cluster.threshold=0.4", "cluster.rivals=3", "--again")
     other = project.evaluate("cluster.threshold=0.41", "cluster.rivals=3")
     assert len({first["id"], again["id"], other["id"]}) == len(project.records()) == 3
+    project.evaluate("cluster.threshold=0.4", "cluster.rivals=3")
+    assert again["id"] in project("verdict", "idea", "last", "kept", "it was asked for last")
 
 
 def test_runs_are_ranked_with_their_verdicts_and_go_stale_with_the_data(project):
@@ -119,3 +121,32 @@ def test_a_damaged_record_is_named(project):
     path = project.objective.artifacts / "runs" / project.evaluate()["id"] / "experiment.json"
     path.write_text("<<<<<<< HEAD")
     assert f"{path} is damaged" in project("runs", "idea", status=2)
+
+
+def test_an_eval_and_another_program_are_experiments_like_any_other(project):
+    Path("data/loners.py").write_text(
+        "from pathlib import Path\ndef group_images(paths): return [[Path(p).name] for p in paths]"
+    )
+    ours = project.json("eval", "--objective", "idea", "--whole-only", "--no-page")
+    rival = project.evaluate("--solution", "data/loners.py")
+    listed = project.json("runs", "idea")["runs"]
+    assert [(run["id"], run["solution"], run["stale"]) for run in listed] == [
+        (ours["id"], None, []),
+        (rival["id"], "data/loners.py", []),
+    ]
+    assert "worse on rooms" in project("compare", ours["id"][-6:], "last")
+    assert "did not score our pipeline" in project("promote", "idea", "last", status=2)
+    assert project.json("objective", "status", "idea")["criteria"][0]["run"] == ours["id"]
+    assert project.json("wait", "idea", "last")["jobs"][0]["id"] == rival["id"]
+    assert project.evaluate()["id"] == ours["id"]
+    project("verdict", "idea", ours["id"][-4:], "kept", "it is the start")
+
+    Path("data/loners.py").write_text("def group_images(paths): return []")
+    assert "data/loners.py changed" in project("runs", "idea")
+
+
+def test_an_eval_of_the_first_release_is_listed_too(project):
+    record = project.evaluate()
+    (project.objective.artifacts / "runs" / record["id"] / "experiment.json").unlink()
+    (listed,) = project.json("runs", "idea")["runs"]
+    assert (listed["metrics"], listed["stale"]) == (record["metrics"], ["code"])

@@ -51,26 +51,41 @@ def test_a_bad_space_is_refused_before_any_work(project, words, message):
     assert not project.records()
 
 
-def test_a_sweep_survives_failures_and_reports_its_best(project):
+def test_a_sweep_survives_failures_and_a_tie_is_no_win(project):
     words = "sweep", "idea", f"cluster.threshold=7,{STRICT},0.4", "--no-prune"
     report = project.json(*words)
     assert [each["outcome"] for each in report["trials"]] == ["failed", "finished", "finished"]
-    assert report["best"] == report["trials"][2]["run"]
-    compared = project.json("compare", report["baseline"], report["best"])
-    assert report["comparisons"] == compared["datasets"]
+    assert report["best"] == report["baseline"] == project.json("runs", "idea")["runs"][0]["id"]
     folder = project.objective.artifacts / "sweeps" / report["sweep"]
-    assert report["best"][-6:] in (folder / "table.md").read_text()
+    assert (
+        "Nothing beat the baseline. Trials that tie with it: 1."
+        in (folder / "table.md").read_text()
+    )
     assert Image.open(folder / "plots.png").width > 600
     assert project.json(*words) == report
-    assert project.evaluate("cluster.threshold=0.4")["id"] == report["best"]
+    assert project.evaluate("cluster.threshold=0.4")["id"] == report["trials"][2]["run"]
     assert len(project.records()) == 4
 
 
+def test_every_command_ranks_tied_winners_alike(project):
+    words = "sweep", "idea", "cluster.rivals=5,6", "--no-prune"
+    project(*words)
+    baseline = replace(project.records()[0], metrics={"score": 0.1, "misses": 36})
+    save_record(project.objective, baseline)
+    report = project.json(*words)
+    first, second = report["trials"]
+    assert first["score"] == second["score"] and report["best"] == first["run"]
+    assert project.json("runs", "idea")["runs"][0]["id"] == report["best"]
+    assert project.json("objective", "status", "idea")["best"]["id"] == report["best"]
+    compared = project.json("compare", report["baseline"][-6:], report["best"][-6:])
+    assert report["comparisons"] == compared["datasets"]
+
+
 def test_a_trial_that_raises_is_recorded_and_tried_again(project, monkeypatch):
-    def fragile(settings, *args, evaluate=trial.evaluate, **options):
-        if settings.cluster.rivals == 2:
+    def fragile(asked, *args, evaluate=trial.evaluate, **options):
+        if asked.settings.cluster.rivals == 2:
             raise ZeroDivisionError("a bug")
-        return evaluate(settings, *args, **options)
+        return evaluate(asked, *args, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(trial, "evaluate", fragile)

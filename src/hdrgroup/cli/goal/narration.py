@@ -10,7 +10,7 @@ from hdrgroup.goals.rounds.progress import Advanced, RoundEnded, RoundStarted
 from hdrgroup.goals.turns import EXECUTOR
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.objectives.jobs import signal_as_interrupt
-from hdrgroup.objectives.redaction import redact
+from hdrgroup.redaction import redact
 
 _REMEDIES = {
     "exhausted": "To go on, raise it: hdrgroup goal resume budgets.NAME=LIMIT",

@@ -14,7 +14,7 @@ from hdrgroup.cli.goal import add_run
 from hdrgroup.goals.runs import Run, find_run
 from hdrgroup.goals.state import State
 from hdrgroup.objectives.brief import outcome_line
-from hdrgroup.objectives.redaction import redact
+from hdrgroup.redaction import redact
 
 SECONDS_BETWEEN_FRAMES = 1.0
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"

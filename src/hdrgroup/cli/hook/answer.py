@@ -9,11 +9,11 @@ from pathlib import Path
 
 import msgspec
 
-from hdrgroup.agents.agent import FAMILY_PREFIX
 from hdrgroup.cli.hook import add_hold
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.stop_hook import HookCall, answer
 from hdrgroup.objectives.workspace import open_objective
+from hdrgroup.processes import TREE_PREFIX
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
         call = msgspec.json.decode(sys.stdin.read(), type=HookCall)
     except msgspec.DecodeError as error:
         raise HdrGroupError(f"standard input is not an agent's hook call: {error}") from error
-    if any(name.startswith(FAMILY_PREFIX) for name in os.environ):
+    if any(name.startswith(TREE_PREFIX) for name in os.environ):
         return  # hdrgroup started this agent, and decides by itself when it stops
     with chdir(args.project), redirect_stdout(sys.stderr):
         fields = answer(open_objective(args.slug), args.agent, call, args.refusals)

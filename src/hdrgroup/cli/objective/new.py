@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from hdrgroup.cli.objective import add_slug
-from hdrgroup.evaluate import load_eval_config
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.objectives.scaffold import AIM, scaffold
 from hdrgroup.objectives.workspace import Objective
 

@@ -6,8 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from hdrgroup.cli.console import add_json
-from hdrgroup.cli.eval import judging
+from hdrgroup.cli.console import add_json, judging
 from hdrgroup.cli.objective import add_slug
 from hdrgroup.cli.progress import counting, progress
 from hdrgroup.objectives.brief import summary

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from hdrgroup.evaluation.misses import Miss
+from hdrgroup.grouping.photos.read import UnreadableError, decode, opened
 
 FRAME = (144, 96)
 CLOSE_UP = (360, 240)
@@ -62,12 +63,9 @@ def _count(size: int, shown: int) -> str:
 
 def _read(path: Path, box: tuple[int, int]) -> Image.Image:
     try:
-        with Image.open(path) as image:
-            image.draft("RGB", box)
-            if image.mode.startswith("I"):  # 16 bits, which `convert` would clip
-                return ImageOps.contain(Image.fromarray((np.asarray(image) >> 8).astype("u1")), box)
-            return ImageOps.contain(image.convert("RGB"), box)
-    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+        with opened(path) as image:
+            return ImageOps.contain(decode(image, "RGB", box), box)
+    except UnreadableError:
         return Image.new("RGB", box, "magenta")  # an unreadable file is a miss to show too
 
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import Counting, load_eval_config, uncounted
-from hdrgroup.goals.rounds.repository import GitFailed, Repository, git, head
+from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.git import GitFailed, git, head
+from hdrgroup.goals.rounds.repository import Repository
 from hdrgroup.goals.runs import Run
-from hdrgroup.objectives.check import ID_TAIL
+from hdrgroup.ids import TAIL
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import Objective, read_page
@@ -23,7 +24,7 @@ def branch_of(slug: str) -> str:
 
 
 def candidate_branch(run: Run, name: str) -> str:
-    return f"candidate/{run.id[-ID_TAIL:]}/{name}"
+    return f"candidate/{run.id[-TAIL:]}/{name}"
 
 
 def repository_of(run: Run) -> Repository:
@@ -49,18 +50,18 @@ def on_branch(run: Run, starting: bool, counting: Counting = uncounted) -> Itera
     with ExitStack() as stack:
         stack.callback(repository.remove_worktrees)
         try:
-            trunk = stack.enter_context(repository.worktree("trunk", branch))
+            checkout = stack.enter_context(repository.worktree("checkout", branch))
             if starting:
-                git(trunk, "merge", "--ff", "--no-edit", head(repository.root))
+                git(checkout, "merge", "--ff", "--no-edit", head(repository.root))
         except GitFailed as error:
             raise HdrGroupError(
                 f"rounds need the branch {branch}, checked out nowhere else and in no conflict "
                 f"with yours: {error}"
             ) from error
-        theirs = Objective(objective.slug, trunk)
+        theirs = Objective(objective.slug, checkout)
         if starting and read_page(theirs.goal_file) != read_page(objective.goal_file):
             raise HdrGroupError(f"{branch} has another goal.md than yours: merge it, or delete it")
-        yield replace(run, workspace=trunk, objective=theirs, origin=run.workspace)
+        yield replace(run, workspace=checkout, objective=theirs, origin=run.workspace)
 
 
 def tidy(run: Run, for_good: bool = False) -> None:

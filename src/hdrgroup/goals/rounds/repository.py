@@ -2,45 +2,12 @@
 
 import os
 import shutil
-import subprocess
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hdrgroup.errors import HdrGroupError
-
-_PLAIN = ("-c", f"core.hooksPath={os.devnull}", "-c", "commit.gpgSign=false", "-c", "gc.auto=0")
-_IDENTITY = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "hdrgroup"), ("EMAIL", "rounds@hdrgroup.invalid"))
-}
-_ONE_AT_A_TIME = threading.Lock()  # git trips over a worktree that is half made
-
-
-class GitFailed(HdrGroupError):
-    pass
-
-
-def git(folder: Path, *words: str) -> str:
-    """Its output. `folder` must be the top of a checkout, as no repository above it is sought."""
-    ours = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    ours |= {**_IDENTITY, "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)}
-    command = ["git", "--no-optional-locks", "--literal-pathspecs", *_PLAIN, "-C", str(folder)]
-    with _ONE_AT_A_TIME:
-        done = subprocess.run(
-            [*command, *words], env=ours, input=b"", capture_output=True, start_new_session=True
-        )
-    if done.returncode:
-        cause = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
-        raise GitFailed(f"git {words[0]} failed: {cause}")
-    return os.fsdecode(done.stdout)
-
-
-def head(folder: Path) -> str:
-    return git(folder, "rev-parse", "--verify", "HEAD").strip()
+from hdrgroup.git import GitFailed, git
 
 
 @dataclass(frozen=True)

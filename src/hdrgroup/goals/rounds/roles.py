@@ -1,9 +1,6 @@
 """One turn of one role: its own agent and budget, within those of the run."""
 
-import json
-import re
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
@@ -12,17 +9,16 @@ import msgspec
 
 from hdrgroup.agents.agent import Agent, Report, Said, Turn, TurnFailed, Usage
 from hdrgroup.agents.backends import open_agent
-from hdrgroup.agents.family import Family
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.goals.answers import read_answer
 from hdrgroup.goals.budgets import Gauge, OverBudget, exhausted
 from hdrgroup.goals.rounds.settings import TurnBudgets
 from hdrgroup.goals.session import Session
 from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.turns import take_turn
+from hdrgroup.processes.tree import ProcessTree
 
 T = TypeVar("T", bound=msgspec.Struct)
-
-READ_CHARACTERS = 50_000  # of the end of an answer
 
 
 def check_roles(settings: GoalSettings) -> None:
@@ -38,7 +34,9 @@ def ask(session: Session, speaker: str, folder: Path, task: str) -> str:
     """The answer of a speaker such as `worker 2`. Any budget that ends it raises `TurnFailed`."""
     name = speaker.split()[0]
     role = session.settings.rounds.roles[name]
-    agent = _Cast(open_agent(role.agent_in(session.settings.agent)), name, speaker, role.budgets)
+    agent = _RoleAgent(
+        open_agent(role.agent_in(session.settings.agent)), name, speaker, role.budgets
+    )
     prompt = f"{role.instructions()}\n\n{task}\n"
     try:
         return take_turn(session, agent, prompt, role=name, workspace=folder)
@@ -56,19 +54,8 @@ def ask_for(session: Session, speaker: str, folder: Path, task: str, kind: type[
     return found
 
 
-def read_answer(answer: str, kind: type[T]) -> T | None:
-    """The last JSON object that fits, whatever prose or code fence is around it."""
-    text, decoder = answer[-READ_CHARACTERS:], json.JSONDecoder(strict=False)
-    for opening in reversed([*re.finditer(r'\{\s*"', text)]):
-        with suppress(ValueError, RecursionError, msgspec.ValidationError):
-            fields, _ = decoder.raw_decode(text, opening.start())
-            clean = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
-            return msgspec.json.decode(clean, type=kind, strict=False)
-    return None
-
-
 @dataclass
-class _Cast:
+class _RoleAgent:
     """An agent in a role. Nothing that it starts outlives its turn, as its worktree does not."""
 
     agent: Agent
@@ -78,7 +65,7 @@ class _Cast:
     used: list[Usage] = field(default_factory=list)
 
     def take(self, turn: Turn) -> str:
-        family, began = Family(), time.monotonic()
+        tree, began = ProcessTree(), time.monotonic()
 
         def report(news: Report) -> None:
             if isinstance(news, Usage):
@@ -92,11 +79,11 @@ class _Cast:
             if reason := exhausted(self._gauges((time.monotonic() - began) / 60)):
                 raise TurnFailed(f"rounds.{self.role}.{reason}")
 
-        environment = {**turn.environment, **family.environment, "HDRGROUP_ROLE": self.role}
+        environment = {**turn.environment, **tree.environment, "HDRGROUP_ROLE": self.role}
         try:
             return self.agent.take(replace(turn, environment=environment, report=report, tick=tick))
         finally:
-            family.end()
+            tree.end()
 
     def _gauges(self, minutes: float) -> list[Gauge]:
         return [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from hdrgroup.goals.rounds.lab import Lab
+from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.progress import Candidate
 from hdrgroup.objectives.measure import CHECKS
 from hdrgroup.objectives.records import Record
@@ -35,7 +35,7 @@ class Synthesis(msgspec.Struct):
     next: list[str] = []
 
 
-def for_planner(lab: Lab, records: Sequence[Record]) -> str:
+def for_planner(context: RoundContext, records: Sequence[Record]) -> str:
     def listing(*verdicts: str | None) -> str:
         chosen = [each for each in records if each.verdict in verdicts and each.why]
         lines = [f"- {each.hypothesis} ({each.why})" for each in chosen[-LISTED_RECORDS:]]
@@ -47,57 +47,59 @@ def for_planner(lab: Lab, records: Sequence[Record]) -> str:
         "Tried without a verdict, and open to another try": listing(None),
     }
     shape = '{"hypotheses": [{"hypothesis": ONE_SENTENCE, "plan": HOW_TO_BUILD_IT}, ...]}'
-    return _page(lab, parts, f"Give {lab.settings.hypotheses} hypotheses. {_json(shape)}")
+    return _page(context, parts, f"Give {context.settings.hypotheses} hypotheses. {_json(shape)}")
 
 
-def for_worker(lab: Lab, candidate: Candidate) -> str:
-    protected = ", ".join(f"`{pattern}`" for pattern in lab.session.spec.pins.patterns)
+def for_worker(context: RoundContext, candidate: Candidate) -> str:
+    protected = ", ".join(f"`{pattern}`" for pattern in context.session.spec.pins.patterns)
     rules = f"""\
 - This folder is a worktree of your own. All that you leave changed in it is your candidate, \
 committed or not, but for what git ignores, `current_state.md` and the objective's `artifacts/`.
-- The harness measures it, and keeps it only if it gains beyond noise and `{lab.settings.tests}` \
-passes.
+- The harness measures it, and keeps it only if it gains beyond noise and \
+`{context.settings.tests}` passes.
 - It is rejected if you change, add to or delete any of these: the goal, its budgets, its data \
 sets, {protected}.
 - Detach nothing: your processes end with your turn."""
     parts = {"Your hypothesis": f"{candidate.hypothesis}\n\n{candidate.plan}", "Rules": rules}
-    return _page(lab, parts, "Say in a few lines what you changed, and what you saw.")
+    return _page(context, parts, "Say in a few lines what you changed, and what you saw.")
 
 
-def for_reviewer(lab: Lab, candidate: Candidate) -> str:
-    sheets = sorted(lab.evaluation(candidate).glob("sheets/*.png"))
-    folder = lab.relative.artifacts / CHECKS / f"candidate-{candidate.number}"
+def for_reviewer(context: RoundContext, candidate: Candidate) -> str:
+    sheets = sorted(context.evaluation(candidate).glob("sheets/*.png"))
+    folder = context.relative.artifacts / CHECKS / f"candidate-{candidate.number}"
     parts = {
-        "The candidate, whose code this folder holds": _account(lab, candidate),
+        "The candidate, whose code this folder holds": _account(context, candidate),
         f"The sheets of its misses, {len(sheets)} in all": "\n".join(
             f"- {folder}/sheets/{sheet.name}" for sheet in sheets[:30]
         ),
     }
-    return _page(lab, parts, "Report in under 300 words.")
+    return _page(context, parts, "Report in under 300 words.")
 
 
-def for_triage(lab: Lab) -> str:
+def for_triage(context: RoundContext) -> str:
     shape = '{"comparison": TEXT, "vetoes": {"CANDIDATE_NUMBER": WHY}, "questions": [TEXT, ...]}'
-    most = lab.settings.hypotheses if lab.settings.research else 0
-    return _page(lab, _round(lab), f"Ask at most {most} questions. {_json(shape)}")
+    most = context.settings.hypotheses if context.settings.research else 0
+    return _page(context, _round(context), f"Ask at most {most} questions. {_json(shape)}")
 
 
-def for_researcher(lab: Lab, question: str) -> str:
-    return _page(lab, {**_round(lab), "Your question": question}, "Report in under 400 words.")
+def for_researcher(context: RoundContext, question: str) -> str:
+    return _page(
+        context, {**_round(context), "Your question": question}, "Report in under 400 words."
+    )
 
 
-def for_synthesis(lab: Lab) -> str:
-    parts = {"All of current_state.md": read_page(lab.objective.state_file), **_round(lab)}
-    return _page(lab, parts, _json('{"state": THE_NEW_PAGE, "next": [HYPOTHESIS, ...]}'))
+def for_synthesis(context: RoundContext) -> str:
+    parts = {"All of current_state.md": read_page(context.objective.state_file), **_round(context)}
+    return _page(context, parts, _json('{"state": THE_NEW_PAGE, "next": [HYPOTHESIS, ...]}'))
 
 
-def _round(lab: Lab) -> dict[str, str]:
-    candidates = lab.round.candidates.values()
-    parts = {f"Candidate {each.number}": _account(lab, each) for each in candidates}
-    return parts | {f"From {each.speaker}": each.text for each in lab.round.advice.values()}
+def _round(context: RoundContext) -> dict[str, str]:
+    candidates = context.round.candidates.values()
+    parts = {f"Candidate {each.number}": _account(context, each) for each in candidates}
+    return parts | {f"From {each.speaker}": each.text for each in context.round.advice.values()}
 
 
-def _account(lab: Lab, candidate: Candidate) -> str:
+def _account(context: RoundContext, candidate: Candidate) -> str:
     lines = [str(candidate), f"Its run is {candidate.record}."]
     for gain in candidate.gains:
         for title, groups in (("fixed", gain.fixed), ("broke", gain.broken)):
@@ -105,21 +107,21 @@ def _account(lab: Lab, candidate: Candidate) -> str:
             lines += [f"In {gain.dataset} it {title} {len(groups)}: {names}"] if groups else []
     lines += [f"Its worker said: {candidate.answer}"] if candidate.answer else []
     if candidate.commit:
-        diff = lab.repository.patch(lab.round.base, candidate.commit, "--stat")
+        diff = context.repository.patch(context.round.base, candidate.commit, "--stat")
         cut = f"\n[Cut here. See `git show {candidate.commit}`]" if diff[DIFF_CHARACTERS:] else ""
         shown = diff[:DIFF_CHARACTERS].encode(errors="replace").decode()
         lines += ["", textwrap.indent(shown + cut, "    ")]
     return "\n".join(lines)
 
 
-def _page(lab: Lab, parts: dict[str, str], answer: str) -> str:
+def _page(context: RoundContext, parts: dict[str, str], answer: str) -> str:
     evaluations = (
-        f"{lab.relative.artifacts / CHECKS}/ has a folder for `baseline`, and one for each "
+        f"{context.relative.artifacts / CHECKS}/ has a folder for `baseline`, and one for each "
         "measured candidate below, with its `misses.json` and `sheets/`."
     )
     parts = {"Evaluations": evaluations, **parts, "Your answer": answer}
     sections = [f"## {title}\n\n{text.strip()}" for title, text in parts.items() if text]
-    return "\n\n".join([lab.brief, *sections])
+    return "\n\n".join([context.brief, *sections])
 
 
 def _json(shape: str) -> str:

@@ -1,4 +1,4 @@
-"""`embedding=dinov2`: the class token of a pretrained DINOv2 vision transformer, in MLX."""
+"""`embedding=dinov2`: the tokens of a pretrained DINOv2 vision transformer, in MLX."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, Literal, cast
 
 import cv2
 import mlx.core as mx
@@ -33,6 +33,7 @@ class Dinov2(Embedding):
     model: str = "facebook/dinov2-small"
     revision: str = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
     equalise: bool = True
+    tokens: Literal["patches", "class"] = "patches"
 
     def __post_init__(self) -> None:
         # A branch could move, and the cache would not know.
@@ -46,7 +47,11 @@ class Dinov2(Embedding):
                 out[:] = np.interp(LEVELS, profile, RANKS)[picture]
         with _LOADING:
             model = _load(self.model, self.revision)
-        return model(mx.array((pixels - MEAN) / DEVIATION))[:, 0]
+        tokens = model(mx.array((pixels - MEAN) / DEVIATION))
+        if self.tokens == "class":
+            return tokens[:, 0]
+        cells = tokens[:, 1:].reshape(len(tokens), 2, 4, 3, 4, -1).mean((2, 4))
+        return (cells - cells.mean((1, 2), keepdims=True)).flatten(1)
 
 
 class Transformer:

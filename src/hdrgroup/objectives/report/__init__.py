@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.evaluation.report import render
 from hdrgroup.objectives.report.efforts import Effort
 from hdrgroup.objectives.report.hypotheses import gather, listed
-from hdrgroup.objectives.report.scores import over_time, races
+from hdrgroup.objectives.report.scores import by_cost, over_time
 from hdrgroup.objectives.status import load_status
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.pages import render
 
 PAGE = "report.html"
 
@@ -21,11 +21,11 @@ def write_report(
     status, tried = load_status(objective), gather(objective, efforts)
     main, others = over_time(objective, status.goal, tried, efforts)
     page = render(
-        __name__,
+        "objectives/report/page.html",
         status=status,
         charts=main,
         more_charts=others,
-        races=races(status.goal, efforts),
+        by_cost=by_cost(status.goal, efforts),
         efforts=efforts,
         unread=unread,
         tried=tried,

@@ -39,7 +39,7 @@ class Effort:
     minutes: float  # while it was live
     roles: dict[str, Spending]
     readings: list[Reading]
-    shelf: Objective  # where its candidates' experiments lie
+    archive: Objective  # where its candidates' experiments lie
     rounds: dict[str, int]  # each candidate's round, by its experiment's id
     reviews: dict[str, str]  # likewise
 

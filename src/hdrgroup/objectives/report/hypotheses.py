@@ -8,9 +8,9 @@ from pathlib import Path
 
 from hdrgroup.evaluation.runs import PAGE
 from hdrgroup.objectives.records import Record, folder_of, load_records, rank
-from hdrgroup.objectives.redaction import redact
 from hdrgroup.objectives.report.efforts import Effort
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.redaction import redact
 
 DIFF_CHARACTERS = 20_000
 _BINARY = re.compile(r"(?ms)^GIT binary patch\n.*?(?=^diff --git |\Z)")
@@ -45,7 +45,7 @@ class Tried:
 
 def gather(objective: Objective, efforts: Sequence[Effort]) -> list[Tried]:
     """Oldest first. Once a round's branch is merged, its records count as the objective's."""
-    homes = [objective, *(effort.shelf for effort in efforts)]
+    homes = [objective, *(effort.archive for effort in efforts)]
     found: dict[str, Tried] = {}
     for home in homes:
         for record in load_records(home):

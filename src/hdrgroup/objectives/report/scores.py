@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hdrgroup.evaluate import load_eval_config
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.gates import WHOLE, Gate
 from hdrgroup.objectives.criteria import locate
 from hdrgroup.objectives.goal import Goal, Score
 from hdrgroup.objectives.measure import read_outcome
 from hdrgroup.objectives.records import load_evaluation
-from hdrgroup.objectives.report.chart import Chart, Point, chart
 from hdrgroup.objectives.report.efforts import Effort, Reading
 from hdrgroup.objectives.report.hypotheses import Tried
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.pages.chart import Chart, Point, chart
 
 
 def over_time(
@@ -26,7 +26,7 @@ def over_time(
     gated = {homes[each] for each in goal.scores if each.gate.split == WHOLE and not each.sealed}
     dots: dict[Score, list[Point]] = defaultdict(list)
     for each in tried:
-        if each.record.outcome != "finished" or each.record.script:
+        if each.record.outcome != "finished" or each.record.script or each.record.solution:
             continue
         run = load_evaluation(each.home, each.record)
         for folder in (Path(result.folder) for result in run.datasets):
@@ -48,7 +48,7 @@ def over_time(
     def draw(score: Score) -> Chart:
         gate = score.gate.least if score in goal.scores else None
         title = f"whole: score on {score.dataset}" if gate is None else str(score)
-        return chart(title, dots[score], lines[score], gate, lambda at: _clock(at, form))
+        return chart(title, dots[score], lambda at: _clock(at, form), gate, lines[score])
 
     main = []
     for home in dict.fromkeys(homes[score] for score in scores):
@@ -59,7 +59,7 @@ def over_time(
     return [*map(draw, main)], [draw(score) for score in scores if score not in main]
 
 
-def races(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
+def by_cost(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
     """The gate that any goal run was furthest from, by the minutes and the tokens used."""
     margins = {
         score: min(point.y for point in points) - score.gate.least
@@ -72,8 +72,8 @@ def races(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
     by_minutes = _lines(score, efforts, lambda reading: reading.minutes)
     by_tokens = _lines(score, efforts, lambda reading: reading.tokens)
     return [
-        chart(f"{score}, by minutes", [], by_minutes, score.gate.least, "{:,.1f}".format),
-        chart(f"{score}, by tokens", [], by_tokens, score.gate.least, "{:,.0f}".format),
+        chart(f"{score}, by minutes", [], "{:,.1f}".format, score.gate.least, by_minutes),
+        chart(f"{score}, by tokens", [], "{:,.0f}".format, score.gate.least, by_tokens),
     ]
 
 

@@ -1,22 +1,30 @@
 """Runs a sweep: a baseline, then each point that the record cannot answer."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 
-from hdrgroup.config import compose
+from hdrgroup.config import compose, is_override
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import Counting, uncounted
+from hdrgroup.evaluation.evaluate import Counting, uncounted
 from hdrgroup.evaluation.results import Result
-from hdrgroup.evaluation.runs import new_id
+from hdrgroup.evaluation.runs import save_run
 from hdrgroup.executors.local import DeadlyJobError
-from hdrgroup.objectives.experiment import describe, is_override, plan
+from hdrgroup.fingerprints import digest
+from hdrgroup.ids import new_id
+from hdrgroup.objectives.experiment import describe, plan
 from hdrgroup.objectives.provenance import save_changes
-from hdrgroup.objectives.recording import answer_from, begin, confirm_code, failed, scored
-from hdrgroup.objectives.records import Record, load_evaluation, load_records, save_record
+from hdrgroup.objectives.recording import answer_from, begin, confirm_code, failed
+from hdrgroup.objectives.records import (
+    Record,
+    folder_of,
+    load_evaluation,
+    load_records,
+    rank,
+    save_record,
+    with_figures,
+)
 from hdrgroup.objectives.sweep.samplers import Sampler
 from hdrgroup.objectives.sweep.space import Axis, Point, overrides
 from hdrgroup.objectives.sweep.trial import Ending, run_trial
@@ -51,9 +59,9 @@ class Sweep:
         if baseline.script:
             raise HdrGroupError("a sweep makes evaluations: start a script with `hdrgroup run`")
         self._words = [*map(str, baseline.gates), *shared]
-        asked = describe(objective, baseline, hypothesis)
+        asked = describe(baseline, hypothesis)
         spelt = [replace(axis, values=tuple(sorted(axis.values))) for axis in axes]
-        self.name = hashlib.sha256(repr([asked.key, spelt]).encode()).hexdigest()[:8]
+        self.name = digest(asked.key, spelt)[:8]
         self._like = replace(asked, sweep=self.name)
 
     def run(
@@ -81,22 +89,22 @@ class Sweep:
         best = baseline.record
         for done in range(0, sampler.trials, width):
             results = load_evaluation(self.objective, best).datasets
-            leader = min(results, key=lambda result: result.score) if prune else None
+            weakest = min(results, key=lambda result: result.score) if prune else None
             points = [sampler.ask() for _ in range(min(width, sampler.trials - done))]
-            for started in [self._start(point, executor, leader) for point in points]:
+            for started in [self._start(point, executor, weakest) for point in points]:
                 trial = self._finish(*started)
                 sampler.tell(trial.record)
-                best = max(best, trial.record, key=lambda record: record.metrics.get("score", -1))
+                best = rank([best, trial.record])[0]
                 yield trial
 
     def _start(
-        self, point: Point, executor: Executor, leader: Result | None
+        self, point: Point, executor: Executor, best: Result | None
     ) -> tuple[Trial, Future[Ending] | None]:
         words = (*self._words, *overrides(point))
         record, refusal = replace(self._like, arguments=words, key=""), None
         try:
             experiment = plan(self.objective, words, whole_only=True)
-            asked = describe(self.objective, experiment, record.hypothesis, self._like)
+            asked = describe(experiment, record.hypothesis, self._like)
             record = replace(
                 asked, sweep=self.name, job=record.job, commit=record.commit, diff=record.diff
             )
@@ -105,17 +113,17 @@ class Sweep:
 
         tries = [r for r in self._records.values() if (r.sweep, r.arguments) == (self.name, words)]
         deaths = [each for each in tries if each.outcome == "died"]
-        dropped = [each for each in tries if each.outcome == "pruned" and leader]
+        dropped = [each for each in tries if each.outcome == "pruned" and best]
         settled = dropped or (deaths if point and len(deaths) >= MOST_DEATHS else [])
         if known := answer_from(self._records.values(), record) or next(iter(settled), None):
             return Trial(point, known, reused=True), None
 
         again = [r.id for r in tries if r.outcome in ("failed", "interrupted") and not r.verdict]
-        record = replace(record, id=again[-1] if again else new_id(datetime.now(UTC)))
+        record = replace(record, id=again[-1] if again else new_id())
         record = self._records[record.id] = begin(self.objective, record)
         if refusal:
             return Trial(point, self._save(failed(record, refusal)), reused=False), None
-        job = executor.submit(run_trial, Path.cwd(), experiment, record, leader)
+        job = executor.submit(run_trial, Path.cwd(), experiment, record, best)
         return Trial(point, record, reused=False), job
 
     def _finish(self, trial: Trial, job: Future[Ending] | None) -> Trial:
@@ -127,7 +135,8 @@ class Sweep:
             ending = Ending({}, error=str(error))
         record = replace(trial.record, **ending.times)
         if ending.run:
-            record = scored(self.objective, confirm_code(record), ending.run)
+            save_run(folder_of(self.objective, record.id), replace(ending.run, id=record.id))
+            record = with_figures(confirm_code(record), ending.run)
         elif ending.screened is not None:
             record = replace(record, outcome="pruned", metrics={"screened": ending.screened})
         else:

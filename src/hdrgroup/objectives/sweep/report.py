@@ -1,7 +1,6 @@
 """A sweep's result: a ranked table, and the best trial against the baseline."""
 
 import json
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -10,13 +9,15 @@ from typing import Any
 
 from hdrgroup import files
 from hdrgroup.evaluation.compare import Comparison, compare
-from hdrgroup.objectives.records import load_evaluation
+from hdrgroup.ids import TAIL
+from hdrgroup.objectives.records import load_evaluation, rank
 from hdrgroup.objectives.sweep.driver import Sweep, Trial
+from hdrgroup.objectives.sweep.plots import CAPTION, charts
+from hdrgroup.objectives.sweep.space import overrides
+from hdrgroup.pages.picture import draw_charts
 
 FORMAT_VERSION = 1
 TABLE, PLOTS = "table.md", "plots.png"
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,16 @@ class Report:
 
     @property
     def ranked(self) -> list[Trial]:
-        return sorted(self.trials, key=lambda trial: -trial.record.metrics.get("score", -1))
+        """The baseline too."""
+        trials = {trial.record.id: trial for trial in (*self.trials, self.baseline)}
+        return [trials[record.id] for record in rank(trial.record for trial in trials.values())]
 
     @property
-    def best(self) -> Trial | None:
-        return next((each for each in self.ranked if each.record.outcome == "finished"), None)
+    def best(self) -> Trial:
+        """The baseline, unless a trial beat it."""
+        return self.ranked[0]
 
     def comparisons(self) -> tuple[Comparison, ...]:
-        if not self.best:
-            return ()
         records = self.baseline.record, self.best.record
         return compare(*(load_evaluation(self.sweep.objective, record) for record in records))
 
@@ -47,9 +49,11 @@ class Report:
         """As Markdown, with its columns aligned."""
         keys = [axis.key for axis in self.sweep.axes]
         rows = [["run", "score", "misses", *keys]]
-        for trial in [*self.ranked[:most], self.baseline]:
+        for trial in [
+            t for n, t in enumerate(self.ranked) if not most or n < most or t is self.baseline
+        ]:
             record = trial.record
-            name = record.id[-6:] if trial.point else "baseline"
+            name = record.id[-TAIL:] if trial.point else "baseline"
             misses = f"{record.metrics['misses']:,.0f}" if "misses" in record.metrics else ""
             values = [trial.point.get(key) or _setting(record.config, key) for key in keys]
             rows.append([name, outcome(trial), misses, *values])
@@ -61,13 +65,17 @@ class Report:
     def conclusion(self) -> str:
         counts = Counter(trial.record.outcome for trial in self.trials)
         lines = [f"Trials: {', '.join(f'{count} {name}' for name, count in counts.most_common())}."]
-        for change in self.comparisons():
-            low, high = (100 * end for end in change.interval)
-            lines.append(
-                f"Best against the baseline on {change.dataset}: {change.before:.2%} to "
-                f"{change.after:.2%}, {100 * change.difference:+.2f} points "
-                f"(95% interval {low:+.2f} to {high:+.2f}), {change.verdict}."
-            )
+        level = [self.best.record.metrics[name] for name in ("score", "misses")]
+        ties = sum(
+            [t.record.metrics.get(n) for n in ("score", "misses")] == level for t in self.ranked[1:]
+        )
+        tied = f" Trials that tie with it: {ties}." if ties else ""
+        if self.best is self.baseline:
+            lines.append(f"Nothing beat the baseline.{tied}")
+        else:
+            settings = " ".join(overrides(self.best.point))
+            lines.append(f"The best is {self.best.record.id[-TAIL:]}, with {settings}.{tied}")
+            lines += map(str, self.comparisons())
         return "\n".join(lines)
 
     def to_json(self) -> str:
@@ -84,7 +92,7 @@ class Report:
             "version": FORMAT_VERSION,
             "sweep": self.sweep.name,
             "baseline": self.baseline.record.id,
-            "best": self.best.record.id if self.best else None,
+            "best": self.best.record.id,
             "comparisons": list(map(asdict, self.comparisons())),
             "trials": trials,
         }
@@ -93,12 +101,11 @@ class Report:
     def save(self) -> None:
         files.write_text(self.folder / "sweep.json", f"{self.to_json()}\n")
         files.write_text(self.folder / TABLE, f"{self.conclusion()}\n\n{self.table()}\n")
-        try:
-            from hdrgroup.objectives.sweep.plots import draw
-        except ImportError:
-            log.warning("the plots need Matplotlib: pip install -e '.[sweep]', and sweep again")
-        else:
-            draw(self.folder / PLOTS, self.sweep.axes, self.baseline, self.trials)
+        picture = draw_charts(
+            charts(self.sweep.axes, self.baseline, self.trials, self.best), CAPTION
+        )
+        with files.replacing(self.folder / PLOTS) as scratch:
+            picture.save(scratch)
 
 
 def outcome(trial: Trial) -> str:

@@ -11,9 +11,8 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import IntervalSweep, Override, RangeSweep
 from hydra.errors import HydraException
 
-from hdrgroup.config import CONFIGS
+from hdrgroup.config import CONFIGS, is_override
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.objectives.experiment import is_override
 
 MAX_TRIALS = 10_000
 

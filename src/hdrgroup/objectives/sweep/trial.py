@@ -1,6 +1,5 @@
 """One trial: a function of picklable values, which writes nothing but the stage cache."""
 
-import tempfile
 import threading
 import zlib
 from collections import Counter
@@ -11,12 +10,12 @@ from typing import Any
 
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluate import evaluate
+from hdrgroup.evaluation.evaluate import evaluate
+from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.intervals import paired_interval
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import content_hash
-from hdrgroup.groupers.pipeline import pipeline_grouper
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.device import select
 from hdrgroup.objectives.experiment import Experiment
@@ -37,11 +36,11 @@ class Ending:
     error: str = ""
 
 
-def run_trial(home: Path, experiment: Experiment, record: Record, leader: Result | None) -> Ending:
+def run_trial(home: Path, experiment: Experiment, record: Record, best: Result | None) -> Ending:
     """Paths start at `home`. A trial's own failure is returned, and the machine's is raised."""
     with _ALONE, chdir(home):
         _check_inputs(experiment.settings, record)
-        return _score(experiment, leader)
+        return _score(experiment, best)
 
 
 def _check_inputs(settings: Settings, record: Record) -> None:
@@ -59,22 +58,21 @@ def _check_inputs(settings: Settings, record: Record) -> None:
         )
 
 
-def _score(experiment: Experiment, leader: Result | None) -> Ending:
-    """Score the whole of each data set, unless a sample shows the trial to be behind `leader`."""
-    clock, settings, gates = Clock(), experiment.settings, experiment.gates
+def _score(experiment: Experiment, best: Result | None) -> Ending:
+    """Score the whole of each data set, unless a sample shows the trial to be behind `best`."""
+    clock, settings = Clock(), experiment.settings
     try:
-        if leader and (score := _hopeless(settings, leader)) is not None:
+        if best and (score := _hopeless(settings, best)) is not None:
             return Ending(clock.read(), screened=score)
-        with tempfile.TemporaryDirectory() as out:
-            run = evaluate(settings, list(gates), gates, Path(out), whole_only=True, page=False)
+        run = evaluate(experiment, None)
         return Ending(clock.read(), run)
     except Exception as error:
         return Ending(clock.read(), error=explain(error))
 
 
-def _hopeless(settings: Settings, leader: Result) -> float | None:
-    """The score on a fixed sample of places, if it is below the leader's there beyond noise."""
-    dataset = load_dataset(Path(leader.folder))
+def _hopeless(settings: Settings, best: Result) -> float | None:
+    """The score on a fixed sample of places, if it is below the best's there beyond noise."""
+    dataset = load_dataset(Path(best.folder))
     paths = shuffled(dataset)
     truth = true_groups(dataset.with_errata(), paths)
     sample = [group for group in truth if zlib.crc32(group.place.encode()) % SCREENED == 0]
@@ -82,7 +80,7 @@ def _hopeless(settings: Settings, leader: Result) -> float | None:
         return None
     with pipeline_grouper(settings, Watcher())(paths) as group_rows:
         right = matches(sample, group_rows(rows_of(sample)))
-    missed = {miss.group for miss in leader.missed}
+    missed = {miss.group for miss in best.missed}
     sizes, gains = Counter(group.place for group in sample), Counter[str]()
     for group, ok in zip(sample, right, strict=True):
         gains[group.place] += ok - (group.name not in missed)

@@ -11,7 +11,7 @@ import msgspec
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.shoots.review import previews
-from hdrgroup.shoots.review.desk import Desk, Draft
+from hdrgroup.shoots.review.state import Draft, ReviewState
 from hdrgroup.shoots.shoot import printable
 
 LOOPBACK = "127.0.0.1"
@@ -25,12 +25,12 @@ class ReviewServer(ThreadingTCPServer):
     daemon_threads = allow_reuse_address = True
     request_queue_size = 64
 
-    def __init__(self, desk: Desk, port: int = 0) -> None:
+    def __init__(self, state: ReviewState, port: int = 0) -> None:
         try:
             super().__init__((LOOPBACK, port), _Handler)
         except (OSError, OverflowError) as error:
             raise HdrGroupError(f"cannot use port {port} ({error}): choose another") from error
-        self.desk, self.secret = desk, secrets.token_urlsafe(16)
+        self.state, self.secret = state, secrets.token_urlsafe(16)
         self.url = f"http://{LOOPBACK}:{self.server_address[1]}/{self.secret}/"
 
 
@@ -52,12 +52,12 @@ class _Handler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
     def _route(self, parts: list[str]) -> None:
-        desk, frames = self.server.desk, self.server.desk.frames
+        state, frames = self.server.state, self.server.state.frames
         match self.command, parts:
             case "GET", ["shoot"]:
-                self._send(msgspec.json.encode(desk.describe()), "application/json")
+                self._send(msgspec.json.encode(state.describe()), "application/json")
             case "POST", ["shoot"]:
-                revision = desk.save(msgspec.json.decode(self._body(), type=Draft))
+                revision = state.save(msgspec.json.decode(self._body(), type=Draft))
                 self._send(revision.encode(), "text/plain")
             case "POST", ["finish"]:
                 self._send(b"", "text/plain")

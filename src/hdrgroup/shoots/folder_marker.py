@@ -1,14 +1,17 @@
 """Marks the folders that hdrgroup fills, so that it neither groups them nor writes in others."""
 
-import json
-from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 
-MARK = ".hdrgroup.json"
-FORMAT_VERSION = 1
+MARKER = ".hdrgroup.json"
+
+
+@dataclass(frozen=True)
+class _Marker:
+    holds: str
 
 
 def is_free(folder: Path) -> bool:
@@ -18,14 +21,16 @@ def is_free(folder: Path) -> bool:
     return not folder.exists() or all(path.name.startswith(".") for path in folder.iterdir())
 
 
-def read_mark(folder: Path) -> str | None:
+def read_marker(folder: Path) -> str | None:
     """What the folder holds, if hdrgroup filled it."""
-    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
-        return str(files.read_versioned(folder / MARK, FORMAT_VERSION)["holds"])
-    return None
+    try:
+        return files.load(folder / MARKER, _Marker, "delete it").holds
+    except files.NewerFileError:
+        raise
+    except HdrGroupError:
+        return None
 
 
-def write_mark(folder: Path, holds: str) -> None:
-    if read_mark(folder) != holds:
-        content = json.dumps({"version": FORMAT_VERSION, "holds": holds})
-        files.write_text(folder / MARK, f"{content}\n")
+def write_marker(folder: Path, holds: str) -> None:
+    if read_marker(folder) != holds:
+        files.save(folder / MARKER, _Marker(holds))

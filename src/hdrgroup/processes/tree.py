@@ -1,7 +1,7 @@
 """Finds and ends all that a process has started, even what has left its group and its parent.
 
-A family is marked by an environment variable, which its members inherit. The mark can be saved,
-so another process can end a family after a crash.
+A tree is marked by an environment variable, which its members inherit. The mark can be saved,
+so another process can end a tree after a crash.
 """
 
 import os
@@ -14,14 +14,14 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from hdrgroup.agents.agent import FAMILY_PREFIX
+from hdrgroup.processes import TREE_PREFIX
 
 GRACE_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class Family:
-    mark: str = field(default_factory=lambda: f"{FAMILY_PREFIX}{uuid.uuid4().hex}")
+class ProcessTree:
+    mark: str = field(default_factory=lambda: f"{TREE_PREFIX}{uuid.uuid4().hex}")
     # No older process is looked at. Start times shift a little when the clock is set.
     since: float = field(default_factory=lambda: psutil.Process().create_time() - 5)
 

@@ -32,7 +32,7 @@ class Draft:
     groups: list[Strip]
 
 
-class Desk:
+class ReviewState:
     shoot: Shoot
     frames: dict[str, Frame]  # by key
     _revision: str

@@ -1,7 +1,6 @@
 """Evaluates the pipeline, or another solution, on labelled data sets, and saves the run."""
 
 import logging
-import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -17,16 +16,18 @@ from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.conditions import warn_if_unprepared
 from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
+from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
+from hdrgroup.evaluation.groupers.program import program_grouper
 from hdrgroup.evaluation.report import write_report
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.files import check_writable
-from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
-from hdrgroup.groupers.pipeline import pipeline_grouper
-from hdrgroup.groupers.program import program_grouper
+from hdrgroup.fingerprints import PACKAGE, SHIPPED_WEIGHTS, content_hash
+from hdrgroup.git import git, head
 from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.ids import new_id
 
 log = logging.getLogger(__name__)
 
@@ -60,28 +61,29 @@ def load_eval_config(overrides: Sequence[str] = ()) -> tuple[EvalSettings, tuple
     return build(EvalSettings, values), gates
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    """What to score. With `whole_only` or `sealed` there are no draws, nor their gates."""
+
+    settings: EvalSettings
+    gates: Mapping[Path, Sequence[Gate]]  # for each data set
+    whole_only: bool = False
+    solution: Path | None = None  # a program to score in place of the pipeline
+    sealed: bool = False
+
+
 def evaluate(
-    settings: EvalSettings,
-    datasets: Sequence[Path],
-    gates: Sequence[Gate] | Mapping[Path, Sequence[Gate]],
-    out: Path,
-    *,
-    solution: Path | None = None,
-    sealed: bool = False,
-    whole_only: bool = False,
+    asked: Evaluation,
+    folder: Path | None,
     page: bool = True,
     watcher: Watcher | None = None,
     counting: Counting = uncounted,
     executor: Executor = INLINE,
 ) -> Run:
-    """Score every data set, and save the run in `out / run.id`.
-
-    `gates` holds for all the data sets, or is given for each. With `whole_only` or `sealed`, no
-    draws are made, so only gates on the whole set are checked.
-    """
-    started = datetime.now(UTC)
-    run_id, (commit, dirty) = runs.new_id(started), _commit()
-    whole_only = whole_only or sealed
+    """Score every data set, and save the run in any `folder`, whose name is its id."""
+    started, (commit, dirty) = datetime.now(UTC), _commit()
+    settings, solution, sealed = asked.settings, asked.solution, asked.sealed
+    run_id, whole_only = folder.name if folder else new_id(), asked.whole_only or sealed
     splits = replace(settings.splits, percents=()) if whole_only else settings.splits
     if solution:
         grouper = program_grouper(solution, settings.solution_seconds)
@@ -90,18 +92,18 @@ def evaluate(
     grouper_hash = content_hash(solution or Path(settings.weights or SHIPPED_WEIGHTS))
 
     targets: dict[str, Target] = {}
-    for folder in dict.fromkeys(datasets):
-        dataset = load_dataset(folder, "sealed" if sealed else "open")
+    for home, gates in asked.gates.items():
+        dataset = load_dataset(home, "sealed" if sealed else "open")
         warn_if_unprepared(dataset)
-        asked = gates[folder] if isinstance(gates, Mapping) else gates
-        checked = [gate for gate in asked if gate.split == WHOLE or not whole_only]
-        name = folder.resolve().name
+        checked = [gate for gate in gates if gate.split == WHOLE or not whole_only]
+        name = home.resolve().name
         while name in targets:
             name += f"-{len(targets) + 1}"
-        targets[name] = Target(name, dataset, fingerprint(dataset, content_hash), checked)
+        targets[name] = Target(name, dataset, fingerprint(dataset), checked)
     if not targets:
         raise HdrGroupError("there is nothing to evaluate: name a data set")
-    check_writable(out / run_id)
+    if folder:
+        check_writable(folder / runs.RECORD)
 
     found = []
     for target in targets.values():
@@ -111,7 +113,7 @@ def evaluate(
         with counting("draws") as on_progress:
             found.append(assess(target, grouper, splits, on_progress))
 
-    results = tuple(_veiled(each.result) if sealed else each.result for each in found)
+    results = tuple(_score_only(each.result) if sealed else each.result for each in found)
     verdicts = [result.passed for result in results if result.passed is not None]
     run = Run(
         version=runs.FORMAT_VERSION,
@@ -129,15 +131,16 @@ def evaluate(
         splits=_lowest(results),
         datasets=results,
     )
-    if not sealed:
-        runs.save_answers(out / run_id, found)
+    if folder and not sealed:
+        runs.save_answers(folder, found)
         if page:
-            write_report(out / run_id, run, found, settings.pictured_misses)
-    runs.save_run(out / run_id, run)
+            write_report(folder, run, found, settings.pictured_misses)
+    if folder:
+        runs.save_run(folder, run)
     return run
 
 
-def _veiled(result: Result) -> Result:
+def _score_only(result: Result) -> Result:
     """The result without anything that tells which groups were missed."""
     return replace(result, raw=None, by_case={}, by_size={}, by_stage={}, places={}, missed=())
 
@@ -155,13 +158,7 @@ def _lowest(results: Sequence[Result]) -> dict[str, dict[str, float]]:
 
 def _commit() -> tuple[str | None, bool]:
     """The commit of the checkout that this code runs from, and whether it has been edited."""
-    root = Path(__file__).parents[2]
-    if not (root / ".git").exists():
+    root = PACKAGE.parents[1]
+    if not (commit := head(root)):
         return None, False
-
-    def git(*words: str) -> str:
-        command = ["git", "--no-optional-locks", "-C", str(root), *words]
-        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
-
-    edited = git("status", "--porcelain", "--", "src", "configs")
-    return git("rev-parse", "--verify", "--quiet", "HEAD") or None, bool(edited)
+    return commit, bool(git(root, "status", "--porcelain", "--", "src", "configs"))

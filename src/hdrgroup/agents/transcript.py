@@ -8,7 +8,7 @@ from hdrgroup.agents.agent import Plan, Report, Said, Task
 _CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)")
 
 
-class Voice:
+class Transcript:
     def __init__(self, report: Callable[[Report], None]) -> None:
         self.answer = ""  # the last message that was not blank
         self._report = report

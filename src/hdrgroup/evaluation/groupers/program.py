@@ -4,27 +4,33 @@ import json
 import logging
 import os
 import shutil
-import signal
-import subprocess
 import sys
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.grouper import Answer, Grouper, GroupRows
+from hdrgroup.processes import within
+from hdrgroup.processes.child import run
+from hdrgroup.processes.tree import ProcessTree
 
 log = logging.getLogger(__name__)
 
 CHILD = Path(__file__).with_name("child.py")
 
 
-def program_grouper(solution: Path, seconds: float) -> Grouper:
+def check_solution(solution: Path) -> Path:
     if solution.suffix != ".py" or not solution.is_file():
         raise HdrGroupError(f"{solution} is not a Python file: name one that has a group_images")
+    return solution
+
+
+def program_grouper(solution: Path, seconds: float) -> Grouper:
+    check_solution(solution)
 
     @contextmanager
     def grouper(paths: Sequence[Path]) -> Iterator[GroupRows]:
@@ -59,27 +65,20 @@ def program_grouper(solution: Path, seconds: float) -> Grouper:
 
 
 def _call(solution: Path, work: Path, seconds: float) -> list[list[str]]:
-    images, answer, output = work / "images", work / "answer.json", work / "output.log"
+    images, answer = work / "images", work / "answer.json"
     command = [sys.executable, "-B", "-P", *map(str, (CHILD, solution.resolve(), images, answer))]
-    with output.open("wb") as sink:
-        child = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, start_new_session=True
-        )
+    workers = ProcessTree()
     try:
-        status = child.wait(seconds)
-    except subprocess.TimeoutExpired:
+        done = run(command, Path(), os.environ | workers.environment, within(seconds))
+    finally:
+        workers.end()
+    if done.status is None:
         raise HdrGroupError(
             f"{solution} gave no answer in {seconds:g} s: raise solution_seconds to wait longer"
-        ) from None
-    finally:
-        with suppress(ProcessLookupError, PermissionError):  # it has ended, with all its workers
-            os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
-    if status or not answer.exists():
-        last = output.read_text(errors="replace").strip().rpartition("\n")[2][-300:]
-        raise HdrGroupError(
-            f"{solution} gave no answer (exit status {status}): {last or 'no output'}"
         )
+    if done.status or not answer.exists():
+        why = done.complaint[-300:]
+        raise HdrGroupError(f"{solution} gave no answer (exit status {done.status}): {why}")
     named: list[list[str]] = json.loads(answer.read_bytes())
     return named
 

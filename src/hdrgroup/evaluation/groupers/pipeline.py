@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from hdrgroup.evaluation.grouper import Answer, Grouper, GroupRows
+from hdrgroup.evaluation.groupers.diagnosis import Diagnosis
 from hdrgroup.executors import INLINE, Executor
-from hdrgroup.groupers.diagnosis import Diagnosis
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.pipeline import group_rows
 from hdrgroup.grouping.weights import load_weights

@@ -5,16 +5,17 @@ import select
 import signal
 import subprocess
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from hdrgroup.agents.agent import Tick
-from hdrgroup.agents.family import Family
+from hdrgroup.processes import TICK_SECONDS, Tick
+from hdrgroup.processes.tree import ProcessTree
 
-SHELL = ("/bin/sh", "-c")
-TICK_SECONDS = 0.1
+OUTPUT_CHARACTERS = 2**22  # what `run` keeps, of the end
 LONGEST_LINE = 2**24  # bytes; a longer one comes in pieces
 _CHUNK = 2**20  # at least what a pipe holds
 
@@ -22,25 +23,32 @@ _CHUNK = 2**20  # at least what a pipe holds
 class Child:
     """Leaving its `with` block early, or by an exception, ends it and all that it started.
 
-    If it exits by itself, what it detached lives on.
+    If it exits by itself, what it detached lives on. With `shared`, it writes its errors to its
+    output, and stays in our process group: whatever kills that group kills it too.
     """
 
-    def __init__(self, command: Sequence[str], folder: Path, environment: Mapping[str, str]):
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        shared: bool = False,
+    ):
         self.status: int | None = None  # once `lines` has ended
         self.complaints: list[str] = []  # the last lines of its standard error, after the block
-        self._family = Family()
+        self.tree = ProcessTree()
         self._unsent, self._all_sent, self._rest = b"", False, b""
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed on exit)
         try:
             self._process = subprocess.Popen(
                 command,
                 cwd=folder,
-                env={**environment, **self._family.environment},
+                env={**environment, **self.tree.environment},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=self._errors,
+                stderr=subprocess.STDOUT if shared else self._errors,
                 bufsize=0,
-                start_new_session=True,
+                start_new_session=not shared,
             )
         except OSError:
             self._errors.close()
@@ -55,7 +63,7 @@ class Child:
     def __exit__(self, *error: object) -> None:
         with self._process, self._errors:
             if self.status is None:
-                self._family.end()
+                self.tree.end()
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._process.pid, signal.SIGKILL)
             self._errors.seek(max(0, self._errors.tell() - 4000))
@@ -107,6 +115,31 @@ class Child:
             self._unsent = self._unsent[self._input.write(self._unsent) or 0 :]
         except BrokenPipeError:  # it need not read its input
             self._unsent = b""
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int | None  # None if it ran out of time
+    output: str  # its end
+    complaint: str  # the last line of its standard error, or why it was ended
+
+
+def run(
+    command: Sequence[str], folder: Path, environment: Mapping[str, str], tick: Tick
+) -> Finished:
+    """Run it with no input, until it exits or `tick` raises TimeoutError."""
+    lines, size = deque[str](), 0
+    try:
+        with Child(command, folder, environment) as child:
+            child.send("", last=True)
+            for line in child.lines(tick):
+                lines.append(line := line[-OUTPUT_CHARACTERS:])
+                size += len(line) + 1
+                while size > OUTPUT_CHARACTERS + 1:
+                    size -= len(lines.popleft()) + 1
+    except TimeoutError as error:
+        return Finished(None, "", str(error))
+    return Finished(child.status, "\n".join(lines), child.complaint)
 
 
 def _text(line: bytes) -> str:

@@ -21,14 +21,18 @@ from hdrgroup.objectives.workspace import Objective
 T = TypeVar("T")
 
 
-class Lab:
+class RoundContext:
     """Made for each round, just after the objective's branch was assessed."""
 
     def __init__(self, session: Session) -> None:
         run, assessed = session.run, session.state.assessed
         assert run.objective and assessed
         self.session, self.settings = session, session.settings.rounds
-        self.objective, self.shelf, self.repository = run.objective, run.shelf, repository_of(run)
+        self.objective, self.archive, self.repository = (
+            run.objective,
+            run.archive,
+            repository_of(run),
+        )
         self.relative = Objective(run.objective.slug, Path())  # its paths in any worktree
         self.brief = briefing(session).replace(f"{run.workspace}/", "")
 
@@ -50,10 +54,10 @@ class Lab:
         return candidate_branch(self.session.run, f"{self.round.number}-{candidate.number}")
 
     def evaluation(self, candidate: Candidate) -> Path:
-        return folder_of(self.shelf, candidate.record)
+        return folder_of(self.archive, candidate.record)
 
     @contextmanager
-    def desk(self, name: str, start: str, shown: Sequence[Candidate] = ()) -> Iterator[Path]:
+    def worktree(self, name: str, start: str, shown: Sequence[Candidate] = ()) -> Iterator[Path]:
         """A worktree for an agent, with copies of the baseline's evaluation and of these."""
         evaluations = {f"candidate-{each.number}": self.evaluation(each) for each in shown}
         with self.repository.worktree(name.replace(" ", "-"), start) as folder:

@@ -1,0 +1,39 @@
+"""Draws charts as one picture, for a reader that opens images and not pages."""
+
+from collections.abc import Sequence
+
+from PIL import Image, ImageDraw, ImageFont
+
+from hdrgroup.pages.chart import Chart
+
+WIDTH, HEIGHT, COLUMNS = 480, 300, 3  # of each chart, and the most in a row
+COLOURS = {"kept": "#1a7f37", "rejected": "#d1242f", "": "#818b98"}
+
+
+def draw_charts(charts: Sequence[Chart], caption: str) -> Image.Image:
+    columns = max(2, min(len(charts), COLUMNS))
+    picture = Image.new("RGB", (WIDTH * columns, HEIGHT * -(-len(charts) // columns) + 30), "white")
+    ImageDraw.Draw(picture).text((10, 8), caption, "black", ImageFont.load_default(14))
+    for number, each in enumerate(charts):
+        picture.paste(_draw(each), (WIDTH * (number % columns), HEIGHT * (number // columns) + 30))
+    return picture
+
+
+def _draw(chart: Chart) -> Image.Image:
+    def at(x: float, y: float) -> tuple[float, float]:
+        return 60 + x * (WIDTH - 80) / 100, 40 + y * (HEIGHT - 80) / 100
+
+    picture, font = Image.new("RGB", (WIDTH, HEIGHT), "white"), ImageFont.load_default(14)
+    pen = ImageDraw.Draw(picture)
+    pen.text((10, 8), chart.title, "black", font)
+    for y, label in chart.levels:
+        pen.line([at(0, y), at(100, y)], "#d1d9e0")
+        pen.text(at(-2, y), label, "#59636e", font, "rm")
+    for x, label in chart.ticks:
+        pen.text(at(x, 108), label, "#59636e", font, "mm")
+    if rule := chart.rule:
+        for x in range(0, 100, 4):
+            pen.line([at(x, rule.y), at(x + 2, rule.y)], "black", 2)
+    for dot in chart.dots:
+        pen.circle(at(dot.x, dot.y), 4.5, COLOURS[dot.style], "white")
+    return picture

@@ -1,0 +1,33 @@
+"""Starts, watches and ends other processes."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+HDRGROUP = sys.executable, "-P", "-m", "hdrgroup"  # the command line, whatever folder it is run in
+SHELL = "/bin/sh", "-c"
+TICK_SECONDS = 0.1
+TREE_PREFIX = "HDRGROUP_FAMILY_"  # of the variable that marks a process tree; ledgers hold it
+
+Tick = Callable[[], None]  # called several times a second during long work; it raises to end it
+
+
+def child_environment(**variables: str) -> dict[str, str]:
+    """An environment in which `hdrgroup` and `python` run this very copy of hdrgroup."""
+    search = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    return os.environ | {"PYTHONPATH": os.pathsep.join(search), "PATH": path, **variables}
+
+
+def within(seconds: float, tick: Tick = lambda: None, why: str = "timed out") -> Tick:
+    """`tick`, which also raises TimeoutError once the seconds have passed."""
+    deadline = time.monotonic() + seconds
+
+    def limited() -> None:
+        tick()
+        if time.monotonic() > deadline:
+            raise TimeoutError(why)
+
+    return limited
