@@ -67,7 +67,7 @@ def test_compare_sets_a_rival_against_the_pipeline(evaluate, capsys):
     assert (status, rival["score"]) == (1, 1 / 3)
     _, ours = evaluate("shoot", *ONE_GATE)
     assert main(["compare", rival["id"], ours["id"]]) == 0
-    assert "fixed       2 (0, 2)" in capsys.readouterr().out
+    assert "fixed 2 (0, 2)" in capsys.readouterr().out
     assert main(["compare", rival["id"], "absent"]) == 2
 
 

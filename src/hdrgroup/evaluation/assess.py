@@ -12,6 +12,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.gates import WHOLE, Gate, allowed_misses
 from hdrgroup.evaluation.grouper import Answer, Grouper
 from hdrgroup.evaluation.intervals import score_interval
+from hdrgroup.evaluation.loss import by_place, group_losses
 from hdrgroup.evaluation.misses import Miss, describe
 from hdrgroup.evaluation.results import Missed, Result, Split, Tally
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draw_size, draws, percent_of
@@ -63,6 +64,7 @@ def assess(
             return replace(answer, explain=None), right  # which frees the grouper's workings
 
         answer, right = attempt(truth, WHOLE)
+        losses = group_losses(truth, right, answer.margins) if answer.margins else None
         stages = Counter(miss.stage for miss in misses.values())
         if len(rows_of(truth)) < len(paths):
             answer = replace(group_rows(list(range(len(paths)))), explain=None)
@@ -87,6 +89,8 @@ def assess(
         raw=Tally.of(matches(true_groups(dataset, paths), answer)) if dataset.corrected else None,
         by_stage=dict(stages.most_common()),
     )
+    if losses is not None:
+        result = replace(result, loss=float(losses.mean()), place_losses=by_place(truth, losses))
     return Assessment(result, paths, answer, list(misses.values()))
 
 

@@ -142,7 +142,8 @@ def evaluate(
 
 def _score_only(result: Result) -> Result:
     """The result without anything that tells which groups were missed."""
-    return replace(result, raw=None, by_case={}, by_size={}, by_stage={}, places={}, missed=())
+    result = replace(result, raw=None, by_case={}, by_size={}, by_stage={})
+    return replace(result, places={}, missed=(), loss=None, place_losses="")
 
 
 def _lowest(results: Sequence[Result]) -> dict[str, dict[str, float]]:

@@ -5,6 +5,9 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -18,10 +21,19 @@ class Cause:
 
 
 @dataclass(frozen=True)
+class Margins:
+    """The merges that were made, and the refusals that stood."""
+
+    links: NDArray[np.int64]  # (c, 2) a photo from each side
+    odds: NDArray[np.float32]  # (c,) log odds for merging, less those that a merge needs
+
+
+@dataclass(frozen=True)
 class Answer:
     groups: list[list[int]]  # no row twice; a row that is left out spoils its true group
     confidence: list[float] | None = None  # for each group, the probability that it is right
     explain: Callable[[list[int]], Cause] | None = None  # given the rows of a group that it missed
+    margins: Margins | None = None
 
 
 # Groups some rows, as if there were no others.

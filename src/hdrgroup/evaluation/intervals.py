@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 Z = NormalDist().inv_cdf(0.975)
 RESAMPLES = 10_000
@@ -35,3 +36,10 @@ def paired_interval(places: Counter[tuple[int, int]]) -> tuple[float, float]:
     groups, gains = (drawn @ np.array(kinds)).T
     low, high = np.percentile(gains / groups, [2.5, 97.5])
     return float(low), float(high)
+
+
+def sum_interval(changes: NDArray[np.float64]) -> tuple[float, float]:
+    """Student's interval for the sum of the places' changes. No one place can keep 0 out of it."""
+    count, total = len(changes), float(changes.sum())
+    reach = float(stdtrit(count - 1, 0.975) * changes.std(ddof=1)) * count**0.5
+    return total - reach, total + reach

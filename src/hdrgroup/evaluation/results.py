@@ -51,6 +51,7 @@ class Result:
     passed: bool | None  # None if no gate was checked
     gates: tuple[Check, ...]
     allowed_misses: int | None = None
+    fitted: int = 0  # the images that the weights were fitted on
     raw: Tally | None = None  # against the manifest as it stands, where errata correct it
     splits: dict[str, Split] = field(default_factory=dict)
     by_case: dict[str, Tally] = field(default_factory=dict)
@@ -58,6 +59,8 @@ class Result:
     by_stage: dict[str, int] = field(default_factory=dict)  # the whole set's misses
     places: dict[str, int] = field(default_factory=dict)  # how many hold each number of groups
     missed: tuple[Missed, ...] = ()
+    loss: float | None = None  # the mean over groups; None if the grouper shows no decisions
+    place_losses: str = ""  # for `compare`, as `loss.by_place` writes them
 
 
 @dataclass(frozen=True)

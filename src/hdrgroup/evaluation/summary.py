@@ -37,6 +37,8 @@ def summary(run: Run) -> str:
 def _lines(result: Result, sealed: bool) -> list[str]:
     part = ", sealed part" if sealed else ""
     lines = [f"{result.folder}{part}: {result.images:,} images", headline(result)]
+    if result.loss is not None:
+        lines.append(f"Loss {result.loss:.4f}: lower if the groups are further from being missed")
     if result.splits:
         lines += ["", f"{'split':<10}{'groups':>7}" + "".join(f"{key:>9}" for key in STATISTICS)]
         for name, split in result.splits.items():

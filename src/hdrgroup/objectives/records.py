@@ -86,6 +86,8 @@ def load_records(objective: Objective) -> list[Record]:
 
 def with_figures(record: Record, run: Run) -> Record:
     metrics = {"score": run.score, "misses": sum(r.groups - r.matched for r in run.datasets)}
+    if losses := [r.loss * r.groups for r in run.datasets if r.loss is not None]:
+        metrics["loss"] = sum(losses) / sum(r.groups for r in run.datasets if r.loss is not None)
     if len(run.datasets) > 1:
         metrics |= {f"{result.name}.score": result.score for result in run.datasets}
     for split, figures in run.splits.items():

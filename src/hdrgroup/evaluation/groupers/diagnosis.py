@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from hdrgroup.evaluation.grouper import Cause
-from hdrgroup.grouping import Grouping
+from hdrgroup.evaluation.grouper import Cause, Margins
+from hdrgroup.grouping import Grouping, Settings
 from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, named
 from hdrgroup.grouping.embed import SCALE
 from hdrgroup.grouping.pipeline import Features
@@ -29,6 +29,13 @@ class _Pairs:
 class Diagnosis:
     grouping: Grouping
     features: Features
+    settings: Settings
+
+    @property
+    def margins(self) -> Margins | None:
+        decisions = self.grouping.clustering.decisions
+        links = self.grouping.graph.rows[decisions.links]
+        return Margins(links, decisions.odds - self.settings.cluster.bar) if len(links) else None
 
     def explain(self, rows: list[int]) -> Cause:
         """Blame the first false merge or, with none, the closest refusal to join the pieces."""

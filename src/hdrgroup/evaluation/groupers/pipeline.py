@@ -27,7 +27,8 @@ def pipeline_grouper(settings: Settings, watcher: Watcher, executor: Executor = 
                 found = group_rows(
                     features, np.array(rows), weights, settings, next(watchers, None)
                 )
-                return Answer(found.groups, found.confidence, Diagnosis(found, features).explain)
+                diagnosis = Diagnosis(found, features, settings)
+                return Answer(found.groups, found.confidence, diagnosis.explain, diagnosis.margins)
 
             yield group
 

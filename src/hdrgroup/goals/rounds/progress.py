@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hdrgroup.evaluation.compare import Comparison
+from hdrgroup.evaluation.comparison import Comparison
 from hdrgroup.goals.events import Event
 
 # `ahead` has passed every check, and waits for triage. `lost` ended with no verdict on its idea.

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hdrgroup import files
-from hdrgroup.evaluation.compare import Comparison, compare
+from hdrgroup.evaluation.compare import compare
+from hdrgroup.evaluation.comparison import Comparison
 from hdrgroup.ids import TAIL
 from hdrgroup.objectives.records import load_evaluation, rank
 from hdrgroup.objectives.sweep.driver import Sweep, Trial

@@ -1,0 +1,51 @@
+"""The loss: how near each true group came to being missed. It moves long before a group flips."""
+
+import base64
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdrgroup.evaluation.grouper import Margins
+from hdrgroup.evaluation.truth import Group
+
+Losses = NDArray[np.float64]
+
+TYPICAL = 5.0  # the log odds that the median group's margin is scaled to
+
+
+def group_losses(truth: Sequence[Group], right: Sequence[bool], margins: Margins) -> Losses:
+    """The log loss of each group's closest decision.
+
+    Margins are divided by their median, so multiplying all the odds earns nothing.
+    """
+    closest = _closest(truth, margins)
+    decided = np.abs(closest[np.isfinite(closest)])
+    scale = float(np.median(decided)) if decided.any() else 1.0
+    scaled = TYPICAL * closest / max(scale, 1e-6)
+    # Making no decision at all, as on a pair that was never shortlisted, is the worst way to miss.
+    scaled[~np.array(right) & (closest > 0)] = -TYPICAL
+    return np.asarray(np.logaddexp(0, -scaled.clip(-TYPICAL)))
+
+
+def by_place(truth: Sequence[Group], losses: Losses) -> str:
+    """Each place's sum, in order of name. As base64 of float16 it is one short line in git."""
+    places = np.unique([group.place for group in truth], return_inverse=True)[1]
+    sums = np.bincount(places, losses).clip(max=np.finfo(np.float16).max)
+    return base64.b64encode(sums.astype("<f2").tobytes()).decode()
+
+
+def read_places(text: str) -> Losses:
+    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float64)
+
+
+def _closest(truth: Sequence[Group], margins: Margins) -> Losses:
+    """Each group's least margin on the truth's side: negative if wrong, infinite with none."""
+    owners = np.zeros(1 + max(max(group.rows) for group in truth), np.int64)
+    for number, group in enumerate(truth):
+        owners[group.rows] = number
+    sides = owners[margins.links]
+    backing = np.where(sides[:, 0] == sides[:, 1], margins.odds, -margins.odds)
+    closest = np.full(len(truth), np.inf)
+    np.minimum.at(closest, sides, backing[:, None])
+    return closest
