@@ -8,7 +8,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.fingerprints import SHIPPED_WEIGHTS
 from hdrgroup.grouping import Settings, group_photos
 from hdrgroup.grouping.arrays import named
-from hdrgroup.grouping.weights import load_weights
+from hdrgroup.grouping.weights import hash_photos, load_weights
 
 
 @pytest.fixture
@@ -58,3 +58,11 @@ def test_other_files_are_refused_by_name(tmp_path):
     for name in ("text", "foreign", "partial", "absent"):
         with pytest.raises(HdrGroupError, match=name):
             load_weights(str(tmp_path / f"{name}.safetensors"))
+
+
+def test_weights_know_the_photos_that_they_were_fitted_on_by_content(rendered, tmp_path):
+    seen, unseen = rendered.paths[:2]
+    (copy := tmp_path / "renamed.jpg").write_bytes(seen.read_bytes())
+    replace(load_weights(), fitted_on=hash_photos([seen])).save(tmp_path / "mine")
+    assert load_weights(str(tmp_path / "mine")).has_seen([copy, unseen]).tolist() == [True, False]
+    assert seen.stem.encode() not in (tmp_path / "mine").read_bytes()

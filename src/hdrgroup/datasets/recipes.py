@@ -18,7 +18,7 @@ def claim(path: Path, version: int, **recipe: str | int) -> None:
         if out.exists() and any(out.iterdir()):
             raise HdrGroupError(
                 f"{out} holds other data: choose an empty folder, or resume with the same source, "
-                "--groups and --seed"
+                "--groups, --seed and --hard"
             )
         files.write_bytes(path, content)
     except OSError as error:

@@ -32,6 +32,8 @@ class DefaultSet:
         if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
             render(folder, self.groups, self.seed, on_progress=on_progress)
         recipe = load(folder / RECIPE, dict[str, object], "delete its folder", FORMAT_VERSION)
+        if recipe.get("hard"):
+            raise HdrGroupError(f"{folder} holds a hard set: set dataset.folder to a new folder")
         if (recipe["groups"], recipe["seed"]) != (self.groups, self.seed):
             raise HdrGroupError(
                 f"{folder} holds {recipe['groups']} groups of seed {recipe['seed']}: "

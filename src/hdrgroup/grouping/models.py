@@ -25,6 +25,7 @@ def forward(layers: list[mx.array], rows: mx.array) -> mx.array:
 class Classifier:
     inputs: tuple[str, ...]  # any other column has weight zero
     layers: list[Floats]  # as `forward` takes them
+    examples: Floats | None = None  # (n, inputs) rows that it was fitted on, for fine-tuning
 
     @staticmethod
     def linear(slopes: dict[str, float], intercept: float = 0) -> "Classifier":

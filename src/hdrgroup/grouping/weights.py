@@ -1,18 +1,20 @@
 """The weights file: named tensors, with the names of each classifier's inputs."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import mlx.core as mx
 import numpy as np
+from numpy.typing import NDArray
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import replacing
-from hdrgroup.fingerprints import SHIPPED_WEIGHTS
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
 from hdrgroup.grouping import weights_v1
-from hdrgroup.grouping.arrays import Floats
+from hdrgroup.grouping.arrays import Floats, Mask
 from hdrgroup.grouping.models import Classifier
 
 FORMAT = "hdrgroup-weights-2"
@@ -25,17 +27,31 @@ class Weights:
     pair: Classifier  # from a pair's statistics: are these two frames in one group?
     merge: Classifier  # from the evidence about two groups: are they one?
     confidence: Classifier  # from the doubts about a finished group: is it exactly right?
+    fitted_on: NDArray[np.uint64] = field(default_factory=lambda: hash_photos([]))  # sorted
+
+    def has_seen(self, paths: Sequence[Path]) -> Mask:
+        """Which photos these weights were fitted on. A copy counts; one saved anew does not."""
+        return np.isin(hash_photos(paths), self.fitted_on)
 
     def save(self, path: Path) -> None:
-        tensors = {f"embedding.{name}": layer for name, layer in self.embedding.items()}
+        tensors: dict[str, NDArray[Any]] = {f"embedding.{k}": v for k, v in self.embedding.items()}
         inputs = {}
         for part in CLASSIFIERS:
             model = getattr(self, part)
             inputs[part] = model.inputs
             tensors |= {_tensor(part, depth): layer for depth, layer in enumerate(model.layers)}
+            if model.examples is not None:
+                tensors[f"{part}.examples"] = model.examples
+        if len(self.fitted_on):
+            tensors["fitted_on"] = self.fitted_on
         arrays = {name: mx.array(tensor) for name, tensor in tensors.items()}
         with replacing(path) as scratch, scratch.open("wb") as file:
             mx.save_safetensors(file, arrays, {"format": FORMAT, "inputs": json.dumps(inputs)})
+
+
+def hash_photos(paths: Sequence[Path]) -> NDArray[np.uint64]:
+    """64 bits of each file's content, and nothing of its name."""
+    return np.array([int(content_hash(path)[:16], 16) for path in paths], np.uint64)
 
 
 def load_weights(setting: str = "") -> Weights:
@@ -57,17 +73,18 @@ def load_weights(setting: str = "") -> Weights:
     raise HdrGroupError(f"{path} does not hold {FORMAT}: make it with `hdrgroup train`")
 
 
-def _assemble(tensors: dict[str, Floats], inputs: dict[str, list[str]]) -> Weights:
+def _assemble(tensors: dict[str, NDArray[Any]], inputs: dict[str, list[str]]) -> Weights:
     def classifier(part: str) -> Classifier:
-        count = sum(name.startswith(f"{part}.") for name in tensors)
+        count = sum(name.startswith(f"{part}.layers.") for name in tensors)
         layers = [tensors[_tensor(part, depth)] for depth in range(count + count % 2)]
         if layers[0].shape[1] != len(inputs[part]):
             raise ValueError(f"its {part} model does not have {len(inputs[part])} inputs")
-        return Classifier(tuple(inputs[part]), layers)
+        return Classifier(tuple(inputs[part]), layers, tensors.get(f"{part}.examples"))
 
     ours = [name for name in tensors if name.startswith("embedding.")]
     embedding = {name.removeprefix("embedding."): tensors[name] for name in sorted(ours)}
-    return Weights(embedding, *map(classifier, CLASSIFIERS))
+    pair, merge, confidence = map(classifier, CLASSIFIERS)
+    return Weights(embedding, pair, merge, confidence, tensors.get("fitted_on", hash_photos([])))
 
 
 def _tensor(part: str, depth: int) -> str:

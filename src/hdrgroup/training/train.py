@@ -20,7 +20,7 @@ from hdrgroup.grouping.embed import Network
 from hdrgroup.grouping.embed.edges import Edges
 from hdrgroup.grouping.models import Classifier
 from hdrgroup.grouping.pipeline import Features, group_rows
-from hdrgroup.grouping.weights import Weights, load_weights
+from hdrgroup.grouping.weights import Weights, hash_photos, load_weights
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.stage_cache.keys import Key
 from hdrgroup.stage_cache.store import Arrays
@@ -71,7 +71,9 @@ class Trainer:
                 result = group_rows(features, np.arange(len(shard.rows)), weights, self.settings)
                 judged.append(judge_fold(shard, result, fold))
         held_out = pd.concat(judged, ignore_index=True)
-        return Trained(replace(self.fit(), confidence=calibrate(held_out)), held_out)
+        seen = np.unique(hash_photos([path for shard in self.shards for path in shard.paths]))
+        weights = replace(self.fit(), confidence=calibrate(held_out), fitted_on=seen)
+        return Trained(weights, held_out)
 
     def fit(self, without_fold: int | None = None) -> Weights:
         """Each model is fitted on the situations that the models before it lead to."""

@@ -80,3 +80,14 @@ def test_mistakes_are_named(photos, tmp_path):
     with pytest.raises(HdrGroupError, match=r"kitchen\.JPG"):
         simulate(photos, out)
     assert not (out / "public_manifest.csv").exists()
+
+
+def test_a_hard_set_holds_the_hard_cases_and_never_resumes_an_ordinary_one(photos, tmp_path):
+    render(tmp_path / "rooms", 12, seed=1, hard=True)
+    simulate(photos, tmp_path / "flat", groups=8, hard=True)
+    for name in ("rooms", "flat"):
+        cases = set(pd.read_csv(tmp_path / name / "public_manifest.csv").case)
+        assert {"fast-drift", "relit", "ends-only"} <= cases
+        assert "tripod" not in cases
+    with pytest.raises(HdrGroupError, match="holds other data"):
+        render(tmp_path / "rooms", 12, seed=1)

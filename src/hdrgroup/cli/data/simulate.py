@@ -17,5 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with counting("simulate") as on_progress:
-        simulate(args.photos, args.out, groups=args.groups, seed=args.seed, on_progress=on_progress)
+        simulate(
+            args.photos,
+            args.out,
+            groups=args.groups,
+            seed=args.seed,
+            hard=args.hard,
+            on_progress=on_progress,
+        )
     print(f"wrote {args.out}")

@@ -31,7 +31,7 @@ Bracket = list[bytes]  # the JPEG files of one group
 
 
 @dataclass(frozen=True)
-class _Setup:
+class Setup:
     """A camera on a composition, metered."""
 
     camera: Camera
@@ -40,6 +40,12 @@ class _Setup:
     gain: float  # brings the composition's radiance to mid grey
     radiance: Array
     light: Array  # the metered radiance behind the lens
+
+    @staticmethod
+    def metered(view: Composition, camera: Camera, rng: Generator) -> "Setup":
+        radiance = view.radiance(Move())
+        gain = MID_GREY / mid_level(radiance)
+        return Setup(camera, view, rng, gain, radiance, camera.through_lens(radiance, gain))
 
     def expose(self, lights: Iterable[Array], ladder: Array, turns: Array) -> Bracket:
         in_hand = np.ptp(turns[:, :2], axis=0).max() > 0.002
@@ -54,13 +60,11 @@ class _Setup:
 
 def shoot_take(take: Take, view: Composition, camera: Camera, rng: Generator) -> list[Bracket]:
     """The take's groups, or none if pixels could not tell its two groups apart."""
-    radiance = view.radiance(Move())
-    gain = MID_GREY / mid_level(radiance)
-    setup = _Setup(camera, view, rng, gain, radiance, camera.through_lens(radiance, gain))
+    setup = Setup.metered(view, camera, rng)
     return _two_groups(setup, take.case) if take.groups == 2 else [_one_group(setup, take.case)]
 
 
-def _one_group(setup: _Setup, case: str) -> Bracket:
+def _one_group(setup: Setup, case: str) -> Bracket:
     rng = setup.rng
     frames = draw_size(rng, most=5 if case == "flash" else 7)
     if rng.random() < ONE_EXPOSURE.get(case, 0):
@@ -86,22 +90,26 @@ def _one_group(setup: _Setup, case: str) -> Bracket:
     return setup.expose(lights, ladder, turns)
 
 
-def _flash_frame(setup: _Setup) -> Array:
+def _flash_frame(setup: Setup) -> Array:
     flash = setup.view.flashed(setup.rng)
     power = 0.4 / max(float(np.percentile(grey(flash[::8, ::8]), 80)), 1e-6)
     ambient = setup.gain * 2 ** setup.rng.uniform(-4.5, -1.5)
     return setup.camera.through_lens(cv2.addWeighted(flash, power, setup.radiance, ambient, 0), 1)
 
 
-def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
-    rng, camera = setup.rng, setup.camera
+def _two_groups(setup: Setup, case: str) -> list[Bracket]:
+    rng = setup.rng
     distance = 10 ** rng.uniform(-2, -1)
     if case == "single":
         distance = rng.uniform(WIDE_MOVE, 0.15)
-    move = _draw_move(case, distance, rng)
+    move = draw_move(case, distance, rng)
     radiance = setup.view.changed(rng) if case == "changed" else setup.view.radiance(move)
-    if radiance is None:
-        return []
+    return [] if radiance is None else shoot_twice(setup, case, radiance, distance)
+
+
+def shoot_twice(setup: Setup, case: str, radiance: Array, distance: float) -> list[Bracket]:
+    """A group of the view, and one of `radiance`, for which the tripod moved by `distance`."""
+    rng, camera = setup.rng, setup.camera
     lights = setup.light, camera.through_lens(radiance, setup.gain)
     darkest, brightest = zip(*map(camera.usable_stops, lights), strict=True)
     usable = max(darkest), min(brightest)
@@ -133,7 +141,7 @@ def _two_groups(setup: _Setup, case: str) -> list[Bracket]:
     ]
 
 
-def _draw_move(case: str, distance: float, rng: Generator) -> Move:
+def draw_move(case: str, distance: float, rng: Generator) -> Move:
     if case == "zoomed":  # the side edges travel by `distance`
         return Move(zoom=(1 + 2 * distance) ** rng.choice([-1, 1]))
     heading = rng.choice([0, np.pi]) + rng.normal(0, 0.5)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hdrgroup.datasets.synthetic import retouch
+from hdrgroup.datasets.synthetic.relighting import relight_harshly
 from hdrgroup.datasets.synthetic.scene import Array, Composition, Move, Place, Size, size_of
 from hdrgroup.errors import HdrGroupError
 
@@ -69,6 +70,9 @@ class _FlatView:
 
     def flashed(self, rng: Generator) -> Array:
         return retouch.relight(self._still, rng)
+
+    def relit(self, rng: Generator) -> Array:
+        return relight_harshly(self._still, rng)
 
     def changed(self, rng: Generator) -> Array:
         return retouch.rearrange(self._still, rng)

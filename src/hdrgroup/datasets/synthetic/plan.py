@@ -28,12 +28,23 @@ SHARES = {
     Take("single", 1): 0.04,
     Take("single", 2): 0.045,
 }
+# A hard set holds the cases that groupers get wrong, each beside the case that it is mistaken for.
+HARD_SHARES = {
+    Take("fast-drift", 1): 0.15,
+    Take("nudged", 2): 0.14,
+    Take("relit", 1): 0.22,
+    Take("ends-only", 1): 0.12,
+    Take("rearranged", 2): 0.16,
+    Take("changed", 2): 0.12,
+    Take("moving-subject", 1): 0.04,
+    Take("single", 2): 0.05,
+}
 
 
-def plan_takes(groups: int, rng: Generator) -> list[Take]:
-    """Takes that make exactly `groups` groups, as close to `SHARES` as whole numbers allow."""
-    kinds = list(SHARES)
-    owed = np.array([SHARES[kind] * groups / kind.groups for kind in kinds])
+def plan_takes(groups: int, rng: Generator, shares: dict[Take, float] = SHARES) -> list[Take]:
+    """Takes that make exactly `groups` groups, as close to `shares` as whole numbers allow."""
+    kinds = list(shares)
+    owed = np.array([shares[kind] * groups / kind.groups for kind in kinds])
     owed += rng.uniform(-0.01, 0.01, len(kinds))
     takes = []
     while groups:

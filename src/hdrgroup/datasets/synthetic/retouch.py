@@ -81,6 +81,29 @@ def rearrange(radiance: Array, rng: Generator) -> Array:
     return cv2.copyTo(placed, mask, result)
 
 
+def refurnish(radiance: Array, rng: Generator) -> Array:
+    """Fill 8 to 50% of the picture with something else, or with what stood beside it."""
+    size = np.array(size_of(radiance))
+    area, shape = rng.uniform(0.08**0.5, 0.5**0.5), 2 ** rng.uniform(-0.7, 0.7)
+    width, height = part = (np.minimum([area * shape, area / shape], 0.95) * size).astype(int)
+    left, top = corner = (rng.random(2) * (size - part)).astype(int)
+    if rng.random() < 0.35:
+        source = corner + part * rng.uniform(0.1, 0.5, 2) * rng.choice([-1, 1], 2) * [1, 0.3]
+    else:
+        source = rng.random(2) * (size - part)
+    x, y = np.clip(source, 0, size - part).astype(int)
+    thing = radiance[y : y + height, x : x + width, :][:, :: rng.choice([1, -1])]
+    result = radiance.copy()
+    behind = result[top : top + height, left : left + width]
+    if rng.random() < 0.5:
+        thing = thing * (mid_level(behind) / mid_level(thing) * 2 ** rng.normal(0, 0.5))
+    across, down = np.linspace(-1, 1, width), np.linspace(-1, 1, height)[:, None]
+    rim = across**4 + down**4 + 0.2 * noise(rng, (width, height), width / 4)
+    inside = (rim < 0.8) | (rng.random() < 0.5)
+    behind[inside] = thing[inside]
+    return result
+
+
 def _busy_spot(
     radiance: Array, width: int, height: int, tops: tuple[float, float], rng: Generator
 ) -> tuple[int, int]:

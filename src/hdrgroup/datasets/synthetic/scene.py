@@ -31,6 +31,9 @@ class Composition(Protocol):
     def flashed(self, rng: Generator) -> Array:
         """The view lit by nothing but a flash at a random position."""
 
+    def relit(self, rng: Generator) -> Array:
+        """The view in a harsher light of its own, with hard shadows and a bright foreground."""
+
     def changed(self, rng: Generator) -> Array | None:
         """The view after a door or a chair moved, or None if there is none in sight."""
 

@@ -37,6 +37,21 @@ def drift(rng: Generator, frames: int) -> Array:
     return np.asarray(steady + rng.normal(0, speed / 8, (frames, 4)))
 
 
+def fast_drift(rng: Generator, frames: int, size: Size) -> Array:
+    """A drone in the wind: 1 to 3% of the width, and up to a degree or so, from frame to frame."""
+    speed = rng.uniform(0.01, 0.03) * size[0] / LONG_SIDE
+    headings = rng.uniform(0, 2 * np.pi) + rng.normal(0, rng.choice([0.03, 0.5]), frames).cumsum()
+    turning = np.tile(rng.normal(0, [0.008, 0.003]), (frames, 1))
+    steps = np.column_stack([speed * np.cos(headings), speed * np.sin(headings), turning])
+    turns = (steps * rng.normal(1, 0.1, (frames, 4))).cumsum(0)
+    turns -= turns.mean(0)
+    # A longer lens keeps every frame on the canvas.
+    reach = (np.abs(turns[:, :2]) * 1.6 + np.abs(turns[:, 2:3]) / 2).max(0) * size[0]
+    turns[:, 3] += max((2 * (reach - MARGIN) / size).max(), 0)
+    turns[:, :2] /= 1 + turns[:, 3:]
+    return np.asarray(turns)
+
+
 def turned(canvas: Array, turn: Array, size: Size) -> Array:
     """Cut the frame out of the canvas. A turn of the camera is a homography."""
     width, height = size

@@ -16,9 +16,10 @@ from hdrgroup.cores import usable_cores
 from hdrgroup.datasets.predictions import write_rows
 from hdrgroup.datasets.recipes import claim
 from hdrgroup.datasets.synthetic.camera import Camera, draw_camera
-from hdrgroup.datasets.synthetic.photographer import Bracket, shoot_take
+from hdrgroup.datasets.synthetic.hard_cases import shoot_hard_take
+from hdrgroup.datasets.synthetic.photographer import Bracket
 from hdrgroup.datasets.synthetic.photos import VIEWS_PER_PHOTO, find_photos, open_photo
-from hdrgroup.datasets.synthetic.plan import Take, plan_takes
+from hdrgroup.datasets.synthetic.plan import HARD_SHARES, SHARES, Take, plan_takes
 from hdrgroup.datasets.synthetic.rooms import VIEWS_PER_ROOM, Room
 from hdrgroup.datasets.synthetic.scene import Place
 from hdrgroup.errors import HdrGroupError
@@ -38,14 +39,17 @@ class _Visit:
     takes: list[Take]
 
 
-def render(out: Path, groups: int, seed: int, *, on_progress: Progress | None = None) -> None:
+def render(
+    out: Path, groups: int, seed: int, *, hard: bool = False, on_progress: Progress | None = None
+) -> None:
     """Write `groups` labelled groups, shot in procedural rooms, into `out`."""
-    takes = _plan(groups, seed)
+    takes = _plan(groups, seed, hard)
+    name, room = ("hard-room", partial(Room, bare_share=0.35)) if hard else ("room", partial(Room))
     visits = [
-        _Visit(f"room-{seed}-{number}", Room, takes[start : start + VIEWS_PER_ROOM])
+        _Visit(f"{name}-{seed}-{number}", room, takes[start : start + VIEWS_PER_ROOM])
         for number, start in enumerate(range(0, len(takes), VIEWS_PER_ROOM))
     ]
-    claim(out / RECIPE, version=FORMAT_VERSION, source="rooms", groups=groups, seed=seed)
+    _claim(out, "rooms", groups, seed, hard)
     _shoot(out, visits, seed, on_progress)
 
 
@@ -55,6 +59,7 @@ def simulate(
     *,
     groups: int | None = None,
     seed: int = 0,
+    hard: bool = False,
     on_progress: Progress | None = None,
 ) -> None:
     """Write labelled groups made from photos or panoramas: by default, as many as there are."""
@@ -65,7 +70,7 @@ def simulate(
             f"The {len(paths)} photos in {photos} give at most {VIEWS_PER_PHOTO * len(paths)} "
             "distinct groups. Ask for fewer groups or add photos."
         )
-    takes = _plan(groups, seed)
+    takes = _plan(groups, seed, hard)
     order = np.random.default_rng(seed).permutation(len(paths))[: len(takes)]
     visits = [
         _Visit(paths[index].stem, partial(open_photo, paths[index]), takes[number :: len(paths)])
@@ -73,17 +78,22 @@ def simulate(
     ]
     listing = repr([(path.name, path.stat().st_size) for path in paths])
     source = hashlib.sha256(listing.encode()).hexdigest()
-    claim(out / RECIPE, version=FORMAT_VERSION, source=source, groups=groups, seed=seed)
+    _claim(out, source, groups, seed, hard)
     _shoot(out, visits, seed, on_progress)
 
 
-def _plan(groups: int, seed: int) -> list[Take]:
+def _claim(out: Path, source: str, groups: int, seed: int, hard: bool) -> None:
+    marks = {"hard": True} if hard else {}
+    claim(out / RECIPE, version=FORMAT_VERSION, source=source, groups=groups, seed=seed, **marks)
+
+
+def _plan(groups: int, seed: int, hard: bool) -> list[Take]:
     if groups < 1 or seed < 0:
         raise HdrGroupError(
             f"Cannot make {groups} groups with seed {seed}. "
             "Ask for 1 group or more, with a seed of 0 or more."
         )
-    return plan_takes(groups, np.random.default_rng(seed))
+    return plan_takes(groups, np.random.default_rng(seed), HARD_SHARES if hard else SHARES)
 
 
 def _shoot(out: Path, visits: list[_Visit], seed: int, on_progress: Progress | None) -> None:
@@ -135,6 +145,6 @@ def _shoot_decidably(
     """Redraw a pair whose difference does not show; in the end, move the tripod instead."""
     for attempt in [take] * 3 + [Take("moved", 2)] * 20:
         view = place.compose(index, camera.canvas, rng)
-        if brackets := shoot_take(attempt, view, camera, rng):
+        if brackets := shoot_hard_take(attempt, view, camera, rng):
             return attempt.case, brackets
     return take.case, []

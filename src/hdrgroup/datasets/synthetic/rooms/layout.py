@@ -49,15 +49,15 @@ class Layout:
     )  # x, y, z, radius: spheres that cast shadows
 
 
-def draw_layout(rng: Generator) -> Layout:
-    return _Decorator(rng).finish()
+def draw_layout(rng: Generator, bare_share: float) -> Layout:
+    return _Decorator(rng, bare_share).finish()
 
 
 class _Decorator:
-    def __init__(self, rng: Generator) -> None:
+    def __init__(self, rng: Generator, bare_share: float) -> None:
         self.rng = rng
         self.is_hallway = rng.random() < 0.1
-        self.is_bare = self.is_hallway or rng.random() < 0.14
+        self.is_bare = self.is_hallway or rng.random() < bare_share
         width = rng.uniform(1.5, 2.1) if self.is_hallway else rng.uniform(3.4, 5.5)
         self.room = Layout(np.array([width, rng.uniform(2.4, 3.0), rng.uniform(4, 7)]))
         trim = textures.paint(rng, textures.colour(rng, 0.7, 0.85, 0.03))

@@ -41,9 +41,14 @@ class Eye:
 
 
 def rasterise(lit: LitFaces, eye: Eye) -> Array:
+    return rasterise_with_depth(lit, eye)[0]
+
+
+def rasterise_with_depth(lit: LitFaces, eye: Eye) -> tuple[Array, Array]:
+    """The picture, and for each pixel 1 over its depth."""
     width, height = eye.size
     picture = np.zeros((height, width, 3), np.float32)
-    nearness = np.zeros((height, width), np.float32)  # 1 / depth
+    nearness = np.zeros((height, width), np.float32)
     columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
 
     offsets = lit.frames[:, 0] - eye.position
@@ -84,7 +89,7 @@ def rasterise(lit: LitFaces, eye: Eye) -> Array:
         border = cv2.BORDER_REFLECT if face.beyond else cv2.BORDER_REPLICATE
         _paste(texture, warp, border, mask, picture[window])
         cv2.copyTo(own_nearness, mask, nearness[window])
-    return picture
+    return picture, nearness
 
 
 def _paste(texture: Array, warp: Array, border: int, mask: Array, picture: Array) -> None:

@@ -8,14 +8,15 @@ from numpy.random import Generator
 from hdrgroup.datasets.synthetic.rooms.layout import Layout, Movable, draw_layout
 from hdrgroup.datasets.synthetic.rooms.lighting import Light, LitFaces
 from hdrgroup.datasets.synthetic.rooms.raster import Eye, rasterise
+from hdrgroup.datasets.synthetic.rooms.shadows import rasterise_with_shadows
 from hdrgroup.datasets.synthetic.scene import Array, Composition, Move, Size, light_colour
 
 VIEWS_PER_ROOM = 5
 
 
 class Room:
-    def __init__(self, rng: Generator) -> None:
-        self.layout = draw_layout(rng)
+    def __init__(self, rng: Generator, bare_share: float = 0.14) -> None:
+        self.layout = draw_layout(rng, bare_share)
         self.lit = _light(self.layout)
         self._first_bearing = rng.uniform(0, 2 * np.pi)
 
@@ -57,6 +58,17 @@ class _RoomView:
         aim = self.eye.axes[2] + rng.normal(0, 0.5, 3)
         flash = Light(position, light_colour(rng.uniform(-0.5, 0)), aim / np.linalg.norm(aim))
         return rasterise(_light(replace(layout, lights=[flash]), glow=0), self.eye)
+
+    def relit(self, rng: Generator) -> Array:
+        """By a flash on the camera or beside it, or by a lamp anywhere in the room."""
+        layout = self.room.layout
+        reach = rng.choice([0.15, 0.15, 0.6, 2])
+        offset = reach * rng.uniform((-1, -1, -0.1), (1, 0, 0.5)) @ self.eye.axes
+        position = _indoors(self.eye.position + offset, layout)
+        aim = self.eye.axes[2] + rng.normal(0, 0.25, 3)
+        flash = Light(position, light_colour(0), aim / np.linalg.norm(aim))
+        lit = _light(replace(layout, lights=[flash]), glow=0)
+        return rasterise_with_shadows(lit, self.eye, position, rng.uniform(0.08, 0.4))
 
     def changed(self, rng: Generator) -> Array | None:
         layout = self.room.layout
