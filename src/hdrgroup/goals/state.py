@@ -1,5 +1,6 @@
 """Where a run stands. It is never saved: it is what the ledger's events add up to."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -101,7 +102,7 @@ class State:
     def _note(self, assessed: events.Assessed) -> None:
         self.assessed = assessed
         for outcome in assessed.outcomes:
-            if (now := _standing(outcome)) > self.best.get(outcome.criterion, -1):
+            if (now := _standing(outcome)) > self.best.get(outcome.criterion, -math.inf):
                 self.best[outcome.criterion], self.improved_at = now, assessed.turn
         if assessed.ruling and assessed.ruling.usage and assessed.ruling.usage.tokens is None:
             self.unknown.add("tokens")
@@ -130,5 +131,5 @@ def replay(entries: Sequence[Entry]) -> State:
 
 
 def _standing(outcome: Outcome) -> float:
-    """From -1, with nothing to show, to 0 once it is met. A wider pass is no progress."""
-    return 0 if outcome.met else -1 if outcome.margin is None else outcome.margin
+    """Its shortfall, which is 0 once it is met. A wider pass is no progress."""
+    return 0 if outcome.met else -math.inf if outcome.margin is None else outcome.margin

@@ -62,8 +62,11 @@ def _criteria(status: Status) -> str:
 def outcome_line(outcome: Outcome) -> str:
     word = {True: "met", False: "UNMET", None: "unmeasured"}[outcome.met]
     facts = []
-    if outcome.margin is not None:
-        facts.append(f"{outcome.value:.2%}, {outcome.margin * 100:+.3f} points")
+    if outcome.margin is not None and outcome.is_metric:
+        side = "to spare" if outcome.met else "to go"
+        facts.append(f"{outcome.figure}, {abs(outcome.margin):.6g} {side}")
+    elif outcome.margin is not None:
+        facts.append(f"{outcome.figure}, {outcome.margin * 100:+.3f} points")
     elif outcome.met is False:
         facts.append(f"exit status {outcome.value:.0f}")
     facts += [line[:200] for line in outcome.note.splitlines()[-1:]]

@@ -49,6 +49,11 @@ def goal_problems(objective: Objective) -> Iterator[str]:
         yield f"{path}: <context_refresh> must tell the agent to reread {', '.join(unnamed)}"
     if goal.blocks.get(COMPLETION) and not (goal.criteria or goal.prose):
         yield f"{path}: <{COMPLETION}> has no criterion, so nothing says when to stop"
+    for metric in goal.metrics:
+        try:
+            metric.script(objective)
+        except HdrGroupError as error:
+            yield f"{path}: {error}"
 
 
 def _state_problems(objective: Objective) -> Iterator[str]:

@@ -71,11 +71,11 @@ def read_folders(text: str) -> list[str]:
 
 
 def looks_like_gate(line: str) -> bool:
-    return any(re.search(pattern, _plain(line), re.I) for pattern in _LOOKALIKES)
+    return any(re.search(pattern, plain(line), re.I) for pattern in _LOOKALIKES)
 
 
 def starts_like_gate(line: str) -> bool:
-    return bool(re.match(rf"(?:{_SPLIT})\b.*>=? ?[\d.]", _plain(line), re.I))
+    return bool(re.match(rf"(?:{_SPLIT})\b.*>=? ?[\d.]", plain(line), re.I))
 
 
 def looks_like_command(line: str) -> bool:
@@ -85,7 +85,7 @@ def looks_like_command(line: str) -> bool:
 
 def looks_like_data(line: str) -> bool:
     """A line such as `## data/medium`, which would leave the gates on another set unnoticed."""
-    text = _plain(line)
+    text = plain(line)
     heading = text.endswith(":") or line.lstrip().startswith("#") or " " not in text
     of_gates = re.search(r"\b(?:gates?|criteria|splits?)\b.* on ", text, re.I)
     return bool((heading or of_gates) and re.search(r"(?:^| )(?:data|\.*|~)/\w", text))
@@ -93,7 +93,7 @@ def looks_like_data(line: str) -> bool:
 
 def read_gate_line(line: str) -> tuple[list[Gate], bool, list[str]] | None:
     """Its gates, whether they are on the sealed part and the data sets that it names, if any."""
-    if not (match := _GATES.fullmatch(_plain(line))):
+    if not (match := _GATES.fullmatch(plain(line))):
         return None
     split = re.sub(r" part| set|[ _-]", "", match["split"].lower())
     gates = [
@@ -113,7 +113,8 @@ def _share(number: str, percent: str) -> float:
     return float(value / 100 if percent else value)
 
 
-def _plain(line: str) -> str:
+def plain(line: str) -> str:
+    """Without Markdown, and with one spelling of each sign."""
     text = unicodedata.normalize("NFKC", html.unescape(unmarked(line)))
     text = re.sub(r"[*`\\]|(?<![\w/])(_+)(.+?)\1(?![\w/])", r"\2", text)
     text = re.sub(r"[≥⩾≧]|=>|> =", ">=", re.sub(r"[\u2013\u2014]", "-", text))

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.gates import Gate
-from hdrgroup.objectives import criteria_parser
+from hdrgroup.objectives import criteria_parser, metrics
+from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.workspace import Objective, read_page
 
 MAX_CHARACTERS = 4000  # Codex takes no longer goal
@@ -43,7 +44,7 @@ class Command:
         return f"command: {self.line}"
 
 
-Criterion = Score | Command
+Criterion = Score | Metric | Command
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,14 @@ class Goal:
     @property
     def scores(self) -> list[Score]:
         return [each for each in self.criteria if isinstance(each, Score)]
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [each for each in self.criteria if isinstance(each, Metric)]
+
+    @property
+    def commands(self) -> list[Command]:
+        return [each for each in self.criteria if isinstance(each, Command)]
 
 
 def clause(gate: Gate) -> str:
@@ -116,7 +125,7 @@ def _find_blocks(text: str, source: str) -> dict[str, tuple[int, int]]:
 
 
 class _Reader:
-    """Gathers criteria line by line. A `data:` line holds for the gates below it."""
+    """Gathers criteria line by line. A `data:` or `script:` line holds for those below it."""
 
     def __init__(self) -> None:
         self.criteria: list[Criterion] = []
@@ -124,6 +133,7 @@ class _Reader:
         self.datasets: list[Path] = []
         self.idle_data: tuple[int, str] | None = None  # a `data:` line that no gate has used yet
         self._current: list[Path] = []
+        self._script: tuple[str, ...] = ()
         self._in_prose = False
 
     def read(self, number: int, line: str, binding: bool) -> None:
@@ -143,8 +153,12 @@ class _Reader:
         elif label == "judge":
             self.prose.append(rest)
             self._in_prose = True
+        elif label == "script" and (script := metrics.read_script(rest)):
+            self._script = script
         elif found := criteria_parser.read_gate_line(line):
             self._add_gates(*found)
+        elif bounds := metrics.read_metric_line(line, self._script):
+            self.criteria += bounds
         elif criteria_parser.looks_like_gate(line):
             raise HdrGroupError(
                 "this looks like a gate but is not one: "
@@ -155,6 +169,8 @@ class _Reader:
             raise HdrGroupError("to have it run, write a line like `command: make test`")
         elif criteria_parser.looks_like_data(line):
             raise HdrGroupError("to name data sets, write a line like `data: data/a, data/b`")
+        elif binding and (unsourced := metrics.read_unsourced(line)):
+            self.criteria.append(unsourced)
         elif binding and wrapped:
             self.prose[-1] += f" {text}"
             self._in_prose = True
@@ -168,6 +184,8 @@ class _Reader:
         known = [each.gate if isinstance(each, Score) else each for each in self.criteria]
         if label == "command":
             repeats = Command(criteria_parser.read_command(rest)) in known
+        elif label == "metric" and (bounds := metrics.read_metric_line(line, ())):
+            repeats = all(each in known for each in bounds)
         elif criteria_parser.starts_like_gate(line):
             found = criteria_parser.read_gate_line(line)
             repeats = found is not None and all(gate in known for gate in found[0])

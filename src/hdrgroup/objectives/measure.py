@@ -1,11 +1,12 @@
 """Checks every computable criterion of a goal, on the code and settings as they stand."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.datasets.seal import read_seal
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import (
     Counting,
     EvalSettings,
@@ -18,8 +19,11 @@ from hdrgroup.evaluation.gates import WHOLE
 from hdrgroup.evaluation.results import Run
 from hdrgroup.grouping import Watcher
 from hdrgroup.ids import new_id
+from hdrgroup.objectives import metrics, script
 from hdrgroup.objectives.criteria import gates_by_dataset, locate
-from hdrgroup.objectives.goal import Command, Criterion, Score, load_goal
+from hdrgroup.objectives.experiment import plan
+from hdrgroup.objectives.goal import Command, Score, load_goal
+from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.processes import SHELL, Tick, child_environment
 from hdrgroup.processes.child import run as run_process
@@ -28,16 +32,28 @@ from hdrgroup.redaction import redact
 CHECKS = "checks"  # within `artifacts/`. A check is no experiment, so the state need not cite it
 LAST = "last.json"
 OUTPUT_BYTES = 2000
+NOT_YET = "scored only once all the others hold"
 
 
 @dataclass(frozen=True)
 class Outcome:
     criterion: str  # spelt one way, however it was typed
     met: bool | None = None  # None if it was not measured
-    value: float | None = None  # a score from 0 to 1, or a command's exit status
-    margin: float | None = None  # a score's value less its gate
+    value: float | None = None  # a score from 0 to 1, a metric, or a command's exit status
+    margin: float | None = None  # how far a score or a metric is on the right side of its bound
     run: str | None = None  # the id of the run or check that measured it
     note: str = ""  # the end of a failed command's output, or why it was not measured
+
+    @property
+    def figure(self) -> str:
+        """Its score or its metric, for a reader."""
+        if self.margin is None:
+            return ""
+        return f"{self.value:.6g}" if self.is_metric else f"{self.value:.2%}"
+
+    @property
+    def is_metric(self) -> bool:
+        return self.criterion.startswith(metrics.PREFIX)
 
 
 @dataclass(frozen=True)
@@ -58,31 +74,54 @@ def measure(
     Commands run in `workdir`, by default the project's folder. Scoring a sealed part spends one
     of its uses, so that waits until all else holds, and `sealed=False` forbids it.
     """
-    goal, (settings, _) = load_goal(objective), load_eval_config()
-    settings = replace(settings, splits=replace(settings.splits, percents=()))  # gates add theirs
-    out = objective.artifacts / CHECKS
-    found: dict[Criterion, Outcome] = {}
-
-    def score(scores: list[Score], sealed: bool) -> None:
-        gates = gates_by_dataset(objective, settings, sealed=sealed, counting=counting)
-        asked = Evaluation(settings, gates, sealed=sealed)
-        run = evaluate(asked, out / new_id(), watcher=watcher, counting=counting)
-        found.update({each: read_outcome(objective, each, run, settings) for each in scores})
-
+    goal, workdir = load_goal(objective), workdir or objective.root
     closed = [each for each in goal.scores if each.sealed]
     for least in closed if sealed else ():  # a missing seal is told now, not on the last day
-        read_seal(locate(objective, least.dataset, settings))
-    if opened := [each for each in goal.scores if not each.sealed]:
-        score(opened, sealed=False)
-    for each in goal.criteria:
-        if isinstance(each, Command):
-            found[each] = check_command(each.line, workdir or objective.root, child_environment())
-    if closed and sealed and all(outcome.met for outcome in found.values()):
-        score(closed, sealed=True)
+        read_seal(locate(objective, least.dataset, load_eval_config()[0]))
+    found = measure_scores(objective, False, watcher, counting) + measure_metrics(objective)
+    found += [check_command(each.line, workdir, child_environment()) for each in goal.commands]
+    if sealed and all(outcome.met for outcome in found):
+        found += measure_scores(objective, True, watcher, counting)
+    return save_measured(objective, found, NOT_YET if sealed else "left sealed, as asked")
 
-    why = "scored only once all the others hold" if sealed else "left sealed, as asked"
-    outcomes = [found.get(each) or Outcome(str(each), note=why) for each in goal.criteria]
-    files.save(out / LAST, _Saved(outcomes))
+
+def measure_scores(
+    objective: Objective,
+    sealed: bool,
+    watcher: Watcher | None = None,
+    counting: Counting = uncounted,
+) -> list[Outcome]:
+    """The gates on the open parts, or those on the sealed ones."""
+    if not (scores := [each for each in load_goal(objective).scores if each.sealed == sealed]):
+        return []
+    settings, _ = load_eval_config()
+    settings = replace(settings, splits=replace(settings.splits, percents=()))  # gates add theirs
+    gates = gates_by_dataset(objective, settings, sealed=sealed, counting=counting)
+    asked, out = Evaluation(settings, gates, sealed=sealed), objective.artifacts / CHECKS
+    run = evaluate(asked, out / new_id(), watcher=watcher, counting=counting)
+    return [read_outcome(objective, each, run, settings) for each in scores]
+
+
+def measure_metrics(objective: Objective) -> list[Outcome]:
+    """Each script runs once, in the current folder. What a failed one reported does not count."""
+    wanted, found = load_goal(objective).metrics, []
+    for words in dict.fromkeys(each.words for each in wanted):
+        own, run = [each for each in wanted if each.words == words], new_id()
+        try:
+            reported = _run_script(objective, own[0])
+        except HdrGroupError as error:
+            found += [Outcome(str(each), run=run, note=redact(str(error))) for each in own]
+        else:
+            found += [metric_outcome(each, reported, run) for each in own]
+    return found
+
+
+def save_measured(objective: Objective, found: Iterable[Outcome], why: str) -> list[Outcome]:
+    """In the goal's order, with `why` for each criterion that was not measured."""
+    known = {each.criterion: each for each in found}
+    names = map(str, load_goal(objective).criteria)
+    outcomes = [known.get(name) or Outcome(name, note=why) for name in names]
+    files.save(objective.artifacts / CHECKS / LAST, _Saved(outcomes))
     return outcomes
 
 
@@ -116,3 +155,18 @@ def check_command(
         return Outcome(name, note=done.complaint)
     note = redact(done.output[-10 * OUTPUT_BYTES :])[-OUTPUT_BYTES:].strip() if done.status else ""
     return Outcome(name, done.status == 0, done.status, run=new_id(), note=note)
+
+
+def metric_outcome(metric: Metric, reported: Mapping[str, float], run: str) -> Outcome:
+    if (value := reported.get(metric.name)) is None:
+        others = f"only {', '.join(reported)}" if reported else "nothing"
+        return Outcome(str(metric), run=run, note=f"its script reported {others}"[:OUTPUT_BYTES])
+    return Outcome(str(metric), metric.margin(value) >= 0, value, metric.margin(value), run)
+
+
+def _run_script(objective: Objective, metric: Metric) -> dict[str, float]:
+    experiment = plan(objective, [str(metric.script(objective)), *metric.words[1:]])
+    reported, error = script.launch_unrecorded(experiment)
+    if error:
+        raise HdrGroupError(f"its script failed with {error[:OUTPUT_BYTES]}")
+    return reported

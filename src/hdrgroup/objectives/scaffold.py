@@ -9,26 +9,53 @@ from string import Template
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.gates import Gate
+from hdrgroup.fingerprints import visible_files
 from hdrgroup.objectives.goal import MAX_CHARACTERS, clause, parse_goal
+from hdrgroup.objectives.metrics import read_metric_line
 from hdrgroup.objectives.workspace import Objective
 
 TEMPLATES = Path(__file__).with_name("templates")
+SCRIPT = "scripts/measure.py"  # of a metric that names none
 AIM = "Raise the grouper's exact-match score until every completion criterion holds."
 
 
 def scaffold(
     objective: Objective, gates: Sequence[Gate], datasets: Sequence[Path] = (), aim: str = AIM
 ) -> None:
+    """For work on the grouper's accuracy."""
+    criteria = _criteria(gates, [_portable(each, objective.root) for each in datasets])
+    _write(objective, TEMPLATES / "accuracy", aim.strip() or AIM, criteria)
+
+
+def scaffold_neutral(
+    objective: Objective, aim: str, bounds: Sequence[str] = (), commands: Sequence[str] = ()
+) -> None:
+    """For any goal, in any project."""
+    if not aim.strip():
+        raise HdrGroupError("say what the objective is for, with --goal")
+    lines = []
+    for text in bounds:
+        if not (found := read_metric_line(text, (SCRIPT,))):
+            raise HdrGroupError(f"{text!r} is no bound: write it like 'seconds <= 30'")
+        lines += [f"- {each}" for each in found]
+    for line in commands:
+        if "\n" in line or not line.strip():
+            raise HdrGroupError("a check is one line that is not empty")
+        ticks = "`" * (line.count("`") + 1)
+        lines.append(f"- command: {ticks}{f' {line} ' if '`' in line else line}{ticks}")
+    _write(objective, TEMPLATES / "neutral", aim.strip(), "\n".join(lines))
+
+
+def _write(objective: Objective, home: Path, aim: str, criteria: str) -> None:
     """The folder appears whole or not at all, and one that is in use is never touched."""
     folder = objective.folder
     if folder.exists() and any(folder.iterdir()):
         raise HdrGroupError(f"{folder} already exists: edit it, or choose another name")
-    fields = {"slug": objective.slug, "aim": aim.strip() or AIM}
-    fields["criteria"] = _criteria(gates, [_portable(each, objective.root) for each in datasets])
+    fields = {"slug": objective.slug, "aim": aim, "criteria": criteria}
+    sources = {path.relative_to(home): path for path in visible_files(home)}
+    sources[Path(objective.budgets_file.name)] = TEMPLATES / objective.budgets_file.name
     pages = {
-        path.relative_to(TEMPLATES): Template(path.read_text("utf-8")).substitute(fields)
-        for path in TEMPLATES.rglob("*.*")
-        if path.suffix in (".md", ".yaml")
+        name: Template(path.read_text("utf-8")).substitute(fields) for name, path in sources.items()
     }
     goal = parse_goal(pages[Path(objective.goal_file.name)], "the new goal")
     if (excess := len(goal.text) - MAX_CHARACTERS + 1) > 0:

@@ -10,6 +10,7 @@ import json
 import math
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:  # a script loads no more than it asks for
     from hdrgroup.tables import Tables
 
 _FOLDER = "HDRGROUP_RUN"
-_METRICS = "metrics.json"
+_METRICS, _RECORD = "metrics.json", "experiment.json"
 
 
 def outputs() -> Path:
@@ -85,6 +86,14 @@ def launch(experiment: "Experiment", folder: Path) -> tuple[dict[str, float], st
     return _reported(folder), f"{ending}: {last}".removesuffix(": ") if status else None
 
 
+def launch_unrecorded(experiment: "Experiment") -> tuple[dict[str, float], str | None]:
+    """The same for a measurement, which keeps no record and no outputs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        given = {"config": experiment.config, "data": list(map(str, experiment.gates))}
+        files.save(Path(scratch, _RECORD), given)
+        return launch(experiment, Path(scratch))
+
+
 def _folder() -> Path:
     if _FOLDER not in os.environ:
         raise HdrGroupError("start this script with `hdrgroup run SLUG scripts/NAME.py`")
@@ -92,7 +101,7 @@ def _folder() -> Path:
 
 
 def _record() -> Any:
-    return json.loads((_folder() / "experiment.json").read_bytes())
+    return json.loads((_folder() / _RECORD).read_bytes())
 
 
 def _reported(folder: Path) -> dict[str, float]:

@@ -10,7 +10,8 @@ from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.runs import load_run
 from hdrgroup.objectives.goal import Goal, Score, load_goal
 from hdrgroup.objectives.jobs import Job, live_jobs
-from hdrgroup.objectives.measure import Outcome, last_measured, read_outcome
+from hdrgroup.objectives.measure import Outcome, last_measured, metric_outcome, read_outcome
+from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.records import Record, folder_of, load_records, rank, staleness
 from hdrgroup.objectives.workspace import Objective, read_page
 
@@ -73,4 +74,7 @@ def _on_record(objective: Objective, goal: Goal, ranked: Sequence[Record]) -> It
             runs = (load(record.id) for record in ranked if not record.script)
             outcomes = (read_outcome(objective, criterion, run, settings) for run in runs)
             found += islice((outcome for outcome in outcomes if outcome.run), 1)
+        elif isinstance(criterion, Metric):
+            reports = (each for each in ranked if criterion.is_in(each))
+            found += [metric_outcome(criterion, each.metrics, each.id) for each in reports]
         yield max(found, key=lambda outcome: outcome.run or "")
