@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 import pytest
 
@@ -8,7 +9,10 @@ from hdrgroup.shoots.table import read_shoot, write_shoot
 
 
 def test_any_name_comes_back_and_is_no_formula(card):
-    names = ["=1+1.jpg", "-a.jpg", "@b/c.jpg", "two\nlines.jpg", os.fsdecode(b"caf\xe9.jpg")]
+    names = ["=1+1.jpg", "-a.jpg", "@b/c.jpg", "two\nlines.jpg"]
+    with suppress(OSError):  # APFS refuses a name that is not UTF-8
+        (card.folder / (latin := os.fsdecode(b"caf\xe9.jpg"))).touch()
+        names.append(latin)
     paths = [card.folder / name for name in names]
     for path in paths:
         path.parent.mkdir(exist_ok=True)

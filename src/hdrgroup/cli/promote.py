@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from hdrgroup.objectives.committed import uncommitted
 from hdrgroup.objectives.promote import promote
 from hdrgroup.objectives.records import find_record
 from hdrgroup.objectives.workspace import open_objective
@@ -19,18 +20,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a sealed data set to check, besides the run's and the goal's",
     )
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="ship it even if it is worse, rejected or unproven, and record that",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     objective = open_objective(args.slug)
-    promotion = promote(objective, find_record(objective, args.run), args.sealed)
-    if not promotion.changes:
-        print(f"The settings and weights of {promotion.run} are already the shipped ones")
+    record = find_record(objective, args.run)
+    if not (promotion := promote(objective, record, args.sealed, args.force)):
+        print(f"The code, settings and weights of {record.id} are already the shipped ones")
         return
-    for folder, score in promotion.cpu.items():
-        print(f"On the CPU, {folder}: {score:.2%}")
+    for rival, comparisons in promotion.against.items():
+        print(f"On the CPU, beside {rival}", *comparisons, sep="\n  ")
     for folder, (before, after) in promotion.sealed.items():
         print(f"Sealed part of {folder}: {before:.2%} to {after:.2%}")
+    for why in promotion.overridden:
+        print(f"Overridden: {why}")
     for key, (old, new) in promotion.changes.items():
-        print(f"  {key}: {old} to {new}")
-    print(f"Promoted {promotion.run}. Commit the change, and build the image again")
+        print(f"Changed {key}: {old} to {new}")
+    if not promotion.changes:
+        print("The run's change is in your files already, so none was written")
+    left = uncommitted(objective.root)
+    print(f"Promoted {record.id}. Commit {'these' if left else 'it'}, and build the image again")
+    print(*(f"  {name}\n" for name in left), sep="", end="")

@@ -2,16 +2,17 @@
 
 import argparse
 from dataclasses import replace
+from typing import get_args
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.objectives.records import find_record, save_record
+from hdrgroup.objectives.records import Verdict, find_record, save_record
 from hdrgroup.objectives.workspace import open_objective
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("slug", metavar="SLUG", help="the objective")
     parser.add_argument("run", metavar="RUN", help="a run's id, the end of it, or `last`")
-    parser.add_argument("verdict", choices=["kept", "rejected"])
+    parser.add_argument("verdict", choices=get_args(Verdict))
     parser.add_argument("why", metavar="WHY", help="the reason, for whoever has the idea next")
 
 

@@ -1,78 +1,90 @@
-"""Ships the settings and weights of a run that holds up on the CPU and on sealed data."""
+"""Ships the settings and weights of a run that is no worse than what ships now."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.config import build
-from hdrgroup.datasets.manifest import load_dataset
-from hdrgroup.datasets.seal import count_uses, is_sealed, read_seal
+from hdrgroup.datasets.seal import is_sealed
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation import runs, truth
 from hdrgroup.evaluation.compare import compare
+from hdrgroup.evaluation.comparison import WORSE, Comparison
 from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.results import Run
-from hdrgroup.fingerprints import content_hash, digest, named_files
 from hdrgroup.ids import new_id
-from hdrgroup.objectives import provenance, shipping
+from hdrgroup.objectives import shipping
+from hdrgroup.objectives.committed import evaluate_committed, uncommitted
 from hdrgroup.objectives.criteria import locate
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
+from hdrgroup.objectives.sealed_scores import check_uses, sealed_result
 from hdrgroup.objectives.workspace import Objective
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Promotion:
     run: str
     changes: dict[str, tuple[object, object]]  # before and after; for `weights`, their hashes
-    cpu: dict[str, float]  # the score on each data set
-    sealed: dict[str, tuple[float, float]]  # before and after
+    force: bool = False
+    overridden: list[str] = field(default_factory=list)  # the refusals that `force` set aside
+    cpu: dict[str, float] = field(default_factory=dict)  # the score on each data set
+    against: dict[str, tuple[Comparison, ...]] = field(default_factory=dict)  # by what ships
+    sealed: dict[str, tuple[float, float]] = field(default_factory=dict)  # before and after
+
+    def refuse(self, why: str) -> None:
+        if not self.force:
+            raise HdrGroupError(f"run {self.run} is not promoted, as {why}. --force overrides this")
+        self.overridden.append(why)
 
 
-def promote(objective: Objective, record: Record, others: Sequence[Path] = ()) -> Promotion:
-    """Nothing that ships is touched until every check has passed. `others` are sealed sets."""
+def promote(
+    objective: Objective, record: Record, others: Sequence[Path] = (), force: bool = False
+) -> Promotion | None:
+    """None if it all ships already. Nothing is written before every check has passed."""
     _check_record(objective, record)
     shipping.check_checkout(objective.root)
     candidate = replace(build(EvalSettings, record.config), device="cpu", workers=0)
     incumbent = replace(load_eval_config()[0], device="cpu")
-    if not (changes := shipping.changes(incumbent, candidate)):
-        return Promotion(record.id, {}, {}, {})
-    edits = shipping.edits(candidate)
+    promotion = Promotion(record.id, shipping.changes(incumbent, candidate), force)
+    edited = uncommitted(objective.root)
+    if not (promotion.changes or edited):
+        return None
+    if record.verdict == "rejected":
+        promotion.refuse(f"it is marked rejected ({record.why})")
+    edits = shipping.edits(candidate) if promotion.changes else {}
 
     named = [locate(objective, s.dataset, incumbent) for s in load_goal(objective).scores]
     found = [each for each in [*map(Path, record.data), *named] if is_sealed(each)]
-    folders = list({each.resolve(): each for each in [*others, *found]}.values())
-    if not folders:
-        log.warning("no data set is sealed, so nothing guards against overfitting: see `data seal`")
-    for folder in folders:
-        homes = [_home(objective, each, folder) for each in (incumbent, candidate)]
-        needed = sum(not any(home.glob(f"*/{runs.RECORD}")) for home in homes)
-        if count_uses(folder) + needed > read_seal(folder).max_uses:
-            raise HdrGroupError(
-                f"this check needs {needed} uses of the sealed part of {folder}, "
-                "which has fewer left: seal fresh data"
-            )
+    sealed = {each.resolve(): each for each in [*others, *found] if promotion.changes}.values()
+    for folder in sealed:
+        check_uses(objective, (incumbent, candidate), folder)
 
-    cpu = _check_on_cpu(load_evaluation(objective, record), candidate)
-    sealed = {}
-    for folder in folders:
-        before, after = (_sealed_score(objective, each, folder) for each in (incumbent, candidate))
-        if after < before:
-            why = f"worse on the sealed part of {folder}: {after:.2%}, against {before:.2%}"
+    run = _repeat_on_cpu(load_evaluation(objective, record), candidate)
+    promotion.cpu = {result.folder: result.score for result in run.datasets}
+    if promotion.changes:
+        _hold_to(promotion, "the shipped settings", compare(_evaluate(incumbent, run), run))
+    if edited:
+        committed = evaluate_committed(objective.root, [*map(Path, promotion.cpu)])
+        _hold_to(promotion, "the last commit", compare(committed, run))
+    results = list(run.datasets)
+    for folder in sealed:
+        before, after = (sealed_result(objective, each, folder) for each in (incumbent, candidate))
+        promotion.sealed[folder.as_posix()] = before.score, after.score
+        results.append(after)
+        if after.score < before.score:
+            why = f"worse on the sealed part of {folder}: {after.score:.2%}, against "
+            why += f"{before.score:.2%}"
             save_record(objective, replace(record, verdict="rejected", why=why))
-            raise HdrGroupError(f"run {record.id} is not promoted, as it is {why}")
-        sealed[folder.as_posix()] = before, after
-
-    promotion = Promotion(record.id, changes, cpu, sealed)
-    home = objective.artifacts / "promotions" / new_id()
-    shipping.ship(edits, keep=home / "replaced")
-    files.save(home / "promotion.json", promotion)
-    if record.verdict != "kept":
-        save_record(objective, replace(record, verdict="kept", why="promoted"))
+            promotion.refuse(f"it is {why}")
+    if all(result.fitted for result in results):
+        promotion.refuse("its weights were fitted on all that it scored: run it on other data")
+    if not sealed:
+        log.warning("no sealed part was scored, so nothing guards against overfitting")
+    _ship(objective, record, promotion, edits)
     return promotion
 
 
@@ -92,31 +104,43 @@ def _check_record(objective: Objective, record: Record) -> None:
         raise HdrGroupError(f"run {record.id} is stale ({', '.join(changed)} changed): run it anew")
 
 
-def _check_on_cpu(recorded: Run, settings: EvalSettings) -> dict[str, float]:
+def _evaluate(settings: EvalSettings, like: Run) -> Run:
+    folders = [Path(result.folder) for result in like.datasets]
+    return evaluate(Evaluation(settings, dict.fromkeys(folders, ()), whole_only=True), None)
+
+
+def _repeat_on_cpu(recorded: Run, settings: EvalSettings) -> Run:
     """The container has no GPU, so the score must not owe anything to one."""
-    folders = [Path(result.folder) for result in recorded.datasets]
-    run = evaluate(Evaluation(settings, dict.fromkeys(folders, ()), whole_only=True), None)
+    run = _evaluate(settings, recorded)
     for change in compare(recorded, run):
-        if change.verdict == "worse":
+        if change.verdict == WORSE:
             raise HdrGroupError(
                 f"run {recorded.id} scored {change.before:.2%} on {change.dataset}, but the CPU "
                 f"gives {change.after:.2%}: tune it with device=cpu"
             )
-    return {result.folder: result.score for result in run.datasets}
+    return run
 
 
-def _sealed_score(objective: Objective, settings: EvalSettings, folder: Path) -> float:
-    """Each score is kept, so that a use of the sealed part is never spent on it twice."""
-    home = _home(objective, settings, folder)
-    for path in home.glob(f"*/{runs.RECORD}"):
-        return runs.load_run(path.parent).score
-    return evaluate(Evaluation(settings, {folder: ()}, sealed=True), home / new_id()).score
+def _hold_to(promotion: Promotion, rival: str, comparisons: tuple[Comparison, ...]) -> None:
+    """More misses are refused even within noise, since the gates count them."""
+    promotion.against[rival] = comparisons
+    more = 0
+    for each in comparisons:  # a lead on fitted data counts for neither side
+        lost, (theirs, ours) = len(each.broken) - len(each.fixed), each.fitted
+        more += max(lost, 0) if ours else min(lost, 0) if theirs else lost
+    if worse := [each for each in comparisons if each.outcome == WORSE]:
+        promotion.refuse(f"beside {rival} it is {worse[0]}")
+    elif more > 0:
+        promotion.refuse(f"it misses more groups than {rival}: {more:,} more")
 
 
-def _home(objective: Objective, settings: EvalSettings, folder: Path) -> Path:
-    data = truth.fingerprint(load_dataset(folder, "sealed"))
-    values = shipping.deciding(settings)
-    key = digest(
-        provenance.code_of().running(), data, values, *map(content_hash, named_files(values))
-    )
-    return objective.artifacts / "sealed" / key
+def _ship(
+    objective: Objective, record: Record, promotion: Promotion, edits: dict[Path, bytes]
+) -> None:
+    why = record.why if record.verdict == "kept" else "promoted"
+    if promotion.overridden:
+        why = f"promoted with --force, although {', and '.join(promotion.overridden)}"
+    home = objective.artifacts / "promotions" / new_id()
+    with shipping.shipped(edits, home):
+        files.save(home / "promotion.json", promotion)
+        save_record(objective, replace(record, verdict="kept", why=why))

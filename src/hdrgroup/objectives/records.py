@@ -26,6 +26,7 @@ RECORD = "experiment.json"
 ANSWERED = "jobs/answered.txt"  # when a run was last answered from the record, as an id, and which
 
 Outcome = Literal["running", "finished", "failed", "interrupted", "died", "pruned"]
+Verdict = Literal["kept", "rejected", "inconclusive"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,10 +38,11 @@ class Record:
     hypothesis: str
     outcome: Outcome = "running"
     error: str | None = None
-    verdict: Literal["kept", "rejected"] | None = None
+    verdict: Verdict | None = None
     why: str | None = None
     metrics: dict[str, float] = field(default_factory=dict)  # an evaluation always has `score`
     passed: bool | None = None  # None if no gate was checked
+    fitted: tuple[str, ...] = ()  # the data sets whose photos its weights were fitted on
     started: str = ""  # UTC, in ISO 8601
     seconds: float | None = None
     cpu_seconds: float | None = None
@@ -72,7 +74,8 @@ def folder_of(objective: Objective, run_id: str) -> Path:
 
 
 def save_record(objective: Objective, record: Record) -> None:
-    version = FORMAT_VERSION if record.solution or record.sealed else 1
+    unknown = record.verdict == "inconclusive"  # to a reader of version 1
+    version = FORMAT_VERSION if record.solution or record.sealed or unknown else 1
     files.save(folder_of(objective, record.id) / RECORD, replace(record, version=version))
 
 
@@ -92,7 +95,8 @@ def with_figures(record: Record, run: Run) -> Record:
         metrics |= {f"{result.name}.score": result.score for result in run.datasets}
     for split, figures in run.splits.items():
         metrics |= {f"{split}.{statistic}": value for statistic, value in figures.items()}
-    return replace(record, outcome="finished", metrics=metrics, passed=run.passed)
+    fitted = tuple(result.folder for result in run.datasets if result.fitted)
+    return replace(record, outcome="finished", metrics=metrics, passed=run.passed, fitted=fitted)
 
 
 def load_evaluation(objective: Objective, record: Record) -> Run:

@@ -4,6 +4,8 @@ import json
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -68,13 +70,21 @@ def edits(wanted: Settings) -> dict[Path, bytes]:
     return contents
 
 
-def ship(contents: dict[Path, bytes], keep: Path) -> None:
-    """Write the files, after copying what they hold now into `keep`."""
-    for path in contents:
-        files.check_writable(path)
-        files.write_bytes(keep / path.relative_to(CONFIGS.parent), path.read_bytes())
-    for path, content in contents.items():
-        files.write_bytes(path, content)
+@contextmanager
+def shipped(contents: dict[Path, bytes], home: Path) -> Iterator[None]:
+    """Write all the files or, if that or the block fails, none. `home` keeps the old ones."""
+    copies = {path: home / "replaced" / path.relative_to(CONFIGS.parent) for path in contents}
+    with ExitStack() as undo:
+        undo.callback(shutil.rmtree, home, ignore_errors=True)
+        for path, copy in copies.items():
+            files.check_writable(path)
+            files.write_bytes(copy, path.read_bytes())
+            undo.callback(shutil.move, copy, path)  # a rename, which a full disk allows
+        with ExitStack() as staged:  # all are written before the first takes its place
+            for path, content in contents.items():
+                staged.enter_context(files.replacing(path)).write_bytes(content)
+        yield
+        undo.pop_all()
 
 
 def _choose(configs: Path, stage: str, wanted: Settings) -> Path:

@@ -1,3 +1,4 @@
+import errno
 import json
 import subprocess
 import sys
@@ -8,9 +9,10 @@ import pytest
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.seal import count_uses
 from hdrgroup.grouping.weights import load_weights
-from hdrgroup.objectives import shipping
+from hdrgroup.objectives import promote, shipping
 
 STRICT = "cluster.threshold=0.999999999999"
+HARMLESS = "cluster.threshold=0.500001"
 DATA = Path("data/rooms")
 
 
@@ -53,7 +55,26 @@ def test_a_promotion_changes_what_the_solution_does(project):
     assert (project.records()[0].verdict, count_uses(DATA)) == ("kept", 2)
 
 
-def test_a_run_that_is_worse_when_sealed_is_refused(checkout):
+def test_a_worse_run_is_refused_unless_forced_and_that_is_recorded(checkout):
+    checkout.evaluate(STRICT)
+    assert "shipped settings it is worse on rooms" in checkout("promote", "idea", "last", status=2)
+    assert not checkout.git("diff")
+    assert "no sealed part" in checkout("promote", "idea", "last", "--force")
+    assert load_settings(configs=shipping.CONFIGS).cluster.threshold > 0.99
+    (saved,) = checkout.objective.artifacts.glob("promotions/*/promotion.json")
+    assert "worse on rooms" in json.loads(saved.read_text())["overridden"][0]
+    assert "--force, although" in checkout.records()[0].why
+
+
+def test_a_rejected_run_keeps_its_verdict(checkout):
+    checkout.evaluate(HARMLESS)
+    checkout("verdict", "idea", "last", "rejected", "it is slow")
+    assert "marked rejected (it is slow)" in checkout("promote", "idea", "last", status=2)
+    assert checkout.records()[0].verdict == "rejected" and not checkout.git("diff")
+
+
+def test_a_run_that_is_worse_when_sealed_is_refused(checkout, monkeypatch):
+    monkeypatch.setattr(promote, "_hold_to", lambda *_: None)  # as if the open part hid the fault
     checkout("data", "seal", str(DATA), "--share", "0.3", "--max-uses", "2")
     checkout.evaluate(STRICT)
     for _ in range(2):  # the second refusal spends nothing
@@ -64,6 +85,39 @@ def test_a_run_that_is_worse_when_sealed_is_refused(checkout):
     assert not checkout.git("diff")
 
 
+def test_a_disk_that_fills_at_any_write_changes_no_file(checkout, monkeypatch):
+    checkout.evaluate(HARMLESS, "neighbours.count=33")
+    write, room = Path.write_bytes, 0
+
+    def filling(path, content):
+        nonlocal room
+        if path.resolve().is_relative_to(checkout.root) and (room := room - 1) < 0:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", filling)
+    before = checkout.git("status", "--porcelain", "--ignored", "--untracked-files=all")
+    for writes in (1, 3, 4, 5):  # two copies, two configs, the promotion and the verdict
+        room = writes
+        assert "No space left" in checkout("promote", "idea", "last", status=2)
+        assert checkout.git("status", "--porcelain", "--ignored", "--untracked-files=all") == before
+    assert checkout.records()[0].verdict is None
+
+
+def test_a_change_of_code_is_held_to_the_last_commit(project):
+    project.copy_code()
+    module = Path("src/hdrgroup/grouping/cluster/__init__.py")
+    sound = module.read_text()
+
+    def promoted(line, status):
+        module.write_text(f"{sound}\n{line}\n")
+        project.process("run", "idea", "--whole-only", "--no-page", "--hypothesis=h")
+        return project.process("promote", "idea", "last", status=status)
+
+    assert "beside the last commit it is worse" in promoted("Clusterer.bar = 99", 2)
+    assert f"build the image again\n  {module}" in promoted("UNUSED = 1", 0)
+
+
 def test_a_score_that_the_cpu_cannot_match_is_refused(checkout):
     runs = checkout.objective.artifacts / "runs"
     good, bad = checkout.evaluate(), checkout.evaluate(STRICT)
@@ -71,12 +125,6 @@ def test_a_score_that_the_cpu_cannot_match_is_refused(checkout):
     (runs / bad["id"] / "run.json").write_text(json.dumps(claimed))
     assert "but the CPU gives" in checkout("promote", "idea", bad["id"], status=2)
     assert not checkout.git("diff")
-
-
-def test_with_nothing_sealed_it_warns(checkout):
-    checkout.evaluate("cluster.threshold=1e-5")
-    assert "no data set is sealed" in checkout("promote", "idea", "last")
-    assert load_settings(configs=shipping.CONFIGS).cluster.threshold == 1e-5
 
 
 def test_only_a_fresh_evaluation_of_this_checkout_is_promoted(project):
@@ -90,7 +138,7 @@ def test_only_a_fresh_evaluation_of_this_checkout_is_promoted(project):
 
 def test_another_option_is_promoted_by_its_own_file(checkout):
     checkout.evaluate("embedding=edges", "pairs=colour", "pairs.steady_shift=0.2")
-    checkout("promote", "idea", "last")
+    checkout("promote", "idea", "last", "--force")
     settings = load_settings(configs=shipping.CONFIGS)
     assert (settings.embedding.kind, settings.pairs.kind) == ("edges", "colour")
     assert settings.pairs.steady_shift == 0.2

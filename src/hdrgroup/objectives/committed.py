@@ -1,0 +1,38 @@
+"""The code of the last commit, which is what ships until an edit is committed."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.results import Run
+from hdrgroup.evaluation.runs import RECORD, load_run
+from hdrgroup.git import git, head
+from hdrgroup.processes import HDRGROUP, child_environment
+from hdrgroup.processes.child import run
+
+SHIPPING = "src", "configs", "solution.py"
+
+
+def uncommitted(root: Path) -> list[str]:
+    """The files that ship and differ from the last commit, new ones included."""
+    if not (head(root) and git(root, "ls-tree", "HEAD", "src/hdrgroup")):
+        return []
+    options = "--porcelain", "-z", "--no-renames", "--untracked-files=all"
+    entries = git(root, "status", *options, "--", *SHIPPING).split("\0")
+    return sorted({entry[3:] for entry in entries if entry})
+
+
+def evaluate_committed(root: Path, folders: Sequence[Path]) -> Run:
+    """Score the whole of each data set on the CPU, with the last commit's code and settings."""
+    with tempfile.TemporaryDirectory() as scratch:
+        checkout, index = Path(scratch, "checkout"), f"{scratch}/index"
+        git(root, "read-tree", "HEAD", GIT_INDEX_FILE=index)
+        git(root, "checkout-index", "--all", f"--prefix={checkout}/", GIT_INDEX_FILE=index)
+        words = ["eval", "--whole-only", "--no-page", f"--out={scratch}/runs", "device=cpu"]
+        words += [str(folder.absolute()) for folder in folders]
+        environment = child_environment(PYTHONPATH=str(checkout / "src"))
+        done = run([*HDRGROUP, *words], checkout, environment, lambda: None)
+        for record in Path(scratch).glob(f"runs/*/{RECORD}"):
+            return load_run(record.parent)
+    raise HdrGroupError(f"the last commit cannot be scored: {done.complaint}")
