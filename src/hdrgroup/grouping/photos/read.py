@@ -15,10 +15,12 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Bytes
 
 WIDTH, HEIGHT = 192, 128
-MAX_PIXELS = 150_000_000
+MAX_PIXELS = 420_000_000  # a pixel-shift frame of a medium-format camera has 407 million
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
-# Pillow warns from 89 megapixels up, which some cameras exceed. MAX_PIXELS is our guard.
+# Pillow warns from 89 megapixels up and refuses twice that, as phones write. Ours is the guard.
+if Image.MAX_IMAGE_PIXELS:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
