@@ -1,7 +1,8 @@
 # `hdrgroup goal run SLUG --rounds`. See docs/rounds.md.
 hypotheses: 3 # in a round, and so the workers at a time
-patience: 3 # rounds in a row with no measured improvement
+patience: 3 # rounds in a row with nothing kept
 tests: python -m pytest -x -q # must pass in a candidate's worktree
+timings: 5 # pairs of timings that must all agree for a tie to be faster or slower; 0 times nothing
 review: true # whether a reviewer looks at each candidate's misses
 research: true # whether researchers answer triage's questions
 

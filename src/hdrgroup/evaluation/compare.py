@@ -44,6 +44,16 @@ def overall(comparisons: Sequence[Comparison]) -> str:
     return next((outcome for outcome in (WORSE, BETTER) if outcome in outcomes), INCONCLUSIVE)
 
 
+def holds_level(comparisons: Sequence[Comparison]) -> bool:
+    """Whether the second run is shown to be no worse, on some data that it was not fitted on."""
+
+    def level(each: Comparison) -> bool:
+        steady = each.loss.interval[1] < LEAST_EFFECT - 1 if each.loss else not each.broken
+        return each.difference >= 0 and steady
+
+    return all(map(level, comparisons)) and not all(each.fitted[1] for each in comparisons)
+
+
 def _compare(before: Result, after: Result) -> Comparison:
     found = replace(_scores(before, after), loss=_losses(before, after))
     outcome = found.verdict

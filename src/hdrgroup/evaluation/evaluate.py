@@ -27,6 +27,7 @@ from hdrgroup.files import check_writable
 from hdrgroup.fingerprints import PACKAGE, SHIPPED_WEIGHTS, content_hash
 from hdrgroup.git import git, head
 from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping.weights import load_weights
 from hdrgroup.ids import new_id
 
 log = logging.getLogger(__name__)
@@ -111,7 +112,9 @@ def evaluate(
             uses, cap = record_use(target.dataset.folder, f"run {run_id}")
             log.warning("this is use %d of %d of the sealed part of %s", uses, cap, target.name)
         with counting("draws") as on_progress:
-            found.append(assess(target, grouper, splits, on_progress))
+            each = assess(target, grouper, splits, on_progress)
+        fitted = 0 if solution else int(load_weights(settings.weights).has_seen(each.paths).sum())
+        found.append(replace(each, result=replace(each.result, fitted=fitted)))
 
     results = tuple(_score_only(each.result) if sealed else each.result for each in found)
     verdicts = [result.passed for result in results if result.passed is not None]

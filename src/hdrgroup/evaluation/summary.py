@@ -9,7 +9,9 @@ def verdict(run: Run) -> str:
     if not checks:
         return "No gate was checked"
     met = sum(check.passed for check in checks)
-    return f"{'PASSED' if run.passed else 'FAILED'}: {met} of {len(checks)} gates met"
+    seen = any(result.fitted and result.gates for result in run.datasets)
+    mark = ", with data that the weights were fitted on" if seen else ""
+    return f"{'PASSED' if run.passed else 'FAILED'}: {met} of {len(checks)} gates met{mark}"
 
 
 def headline(result: Result) -> str:
@@ -17,6 +19,15 @@ def headline(result: Result) -> str:
     whole = _tally(Tally(result.score, result.matched, result.groups))
     text = f"Whole set {whole}, 95% interval {low:.2%} to {high:.2%}"
     return f"{text}. Without the errata, {_tally(result.raw)}" if result.raw else text
+
+
+def fitted(result: Result) -> str:
+    if not result.fitted:
+        return ""
+    return (
+        f"The weights were fitted on {result.fitted:,} of these photos, so this score is no "
+        "evidence of how they do on others."
+    )
 
 
 def allowance(result: Result) -> str:
@@ -37,6 +48,7 @@ def summary(run: Run) -> str:
 def _lines(result: Result, sealed: bool) -> list[str]:
     part = ", sealed part" if sealed else ""
     lines = [f"{result.folder}{part}: {result.images:,} images", headline(result)]
+    lines += [fitted(result)] if result.fitted else []
     if result.loss is not None:
         lines.append(f"Loss {result.loss:.4f}: lower if the groups are further from being missed")
     if result.splits:

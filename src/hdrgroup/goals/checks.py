@@ -17,11 +17,11 @@ class _Measured(msgspec.Struct):
 
 
 def run_hdrgroup(session: Session, words: Sequence[str], workspace: Path) -> Finished:
-    return run([*HDRGROUP, *words], workspace, session.environment(workspace), _tick(session))
+    return run([*HDRGROUP, *words], workspace, session.environment(workspace), check_tick(session))
 
 
 def run_check(session: Session, line: str, workspace: Path) -> Outcome:
-    return check_command(line, workspace, session.environment(workspace), _tick(session))
+    return check_command(line, workspace, session.environment(workspace), check_tick(session))
 
 
 def measure(session: Session, workspace: Path, sealed: bool = False) -> list[Outcome]:
@@ -40,7 +40,7 @@ def measure(session: Session, workspace: Path, sealed: bool = False) -> list[Out
         return [Outcome(str(each), note=done.complaint) for each in criteria]
 
 
-def _tick(session: Session) -> Tick:
+def check_tick(session: Session) -> Tick:
     """No budget interrupts a check, so that the last turn is checked too. It has its own limit."""
     minutes = session.settings.check_minutes
     return within(minutes * 60, session.check_stop, f"it took more than check_minutes, {minutes:g}")

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import takewhile
 
 from hdrgroup.agents.agent import TurnFailed
 from hdrgroup.agents.backends import open_agent
@@ -93,8 +94,13 @@ def _ending(session: Session, assessed: Assessed) -> Ended | None:
         return Ended("exhausted", reason)
     idle, patience, steps = state.turns - state.improved_at, session.settings.patience, "turns"
     if session.spec.request.mode == ROUNDS:
-        idle = sum(each.ended.turn > state.improved_at for each in state.rounds if each.ended)
+        since = [
+            each for each in state.rounds if each.ended and each.ended.turn > state.improved_at
+        ]
+        idle = len([*takewhile(lambda each: not each.at("kept"), reversed(since))])
         patience, steps = session.settings.rounds.patience, "rounds"
     if idle >= patience:
-        return Ended("stalled", f"no measured improvement in {idle} {steps}; {assessed.reason}")
+        faults = [f"the planner failed: {each.fault}; " for each in state.rounds[-1:] if each.fault]
+        why = f"no measured improvement in {idle} {steps}; {''.join(faults)}{assessed.reason}"
+        return Ended("stalled", why)
     return None

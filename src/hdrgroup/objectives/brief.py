@@ -31,14 +31,21 @@ def brief(status: Status) -> str:
         state = f"(Written before run {behind}: bring it up to date.)\n\n{state}"
     recent = [_record(record, status) for record in reversed(status.records[-RECENT:])]
     context = sorted(map(str, objective.context.rglob("*.md")))
+    is_cut = len(state.strip()) > 3400  # its last sections then get room of their own
     parts = [  # title, text, most characters, and where the whole of it is
         ("Goal", status.goal.text, MAX_CHARACTERS, objective.goal_file),
         ("Criteria", _criteria(status), 2800, command),
         ("Current state", state, 3400, objective.state_file),
-        ("Next", status.next if len(state) > 3400 else "", 800, objective.state_file),
+        ("Next", status.next if is_cut else "", 800, objective.state_file),
+        (
+            "Last round",
+            status.section("last round") if is_cut else "",
+            900,
+            objective.state_file,
+        ),
         ("Live jobs", _jobs(status), 500, command),
         ("Best run", _best(status), 500, command),
-        ("Latest runs, newest first", _list(recent), 2400, f"`hdrgroup runs {slug}`"),
+        ("Latest runs, newest first", _list(recent), 2200, f"`hdrgroup runs {slug}`"),
         ("Read before working", _list(context), 600, objective.context),
     ]
     sections = [
@@ -83,7 +90,8 @@ def _jobs(status: Status) -> str:
 
 def _record(record: Record, status: Status) -> str:
     score = record.metrics.get("score")
-    facts = [record.outcome if score is None else f"{score:.2%}", record.verdict]
+    facts = [record.outcome if score is None else f"{score:.2%}", record.standing]
+    facts += [f"fitted on {' '.join(record.fitted)}"] if record.fitted else []
     if changed := status.stale[record.id]:
         facts.append(f"stale: {' '.join(changed)}")
     words = " ".join([record.script or record.solution or "", *record.arguments]).strip()

@@ -32,6 +32,7 @@ from hdrgroup.redaction import redact
 CHECKS = "checks"  # within `artifacts/`. A check is no experiment, so the state need not cite it
 LAST = "last.json"
 OUTPUT_BYTES = 2000
+FITTED = "the weights were fitted on this data"
 NOT_YET = "scored only once all the others hold"
 
 
@@ -140,7 +141,8 @@ def read_outcome(objective: Objective, score: Score, run: Run, settings: EvalSet
         figures = result if gate.split == WHOLE else result.splits.get(gate.split)
         if folder in homes and figures:
             check = gate.check(getattr(figures, gate.statistic))
-            return Outcome(str(score), check.passed, check.value, check.margin, run.id)
+            note = FITTED if result.fitted else ""
+            return Outcome(str(score), check.passed, check.value, check.margin, run.id, note)
     return Outcome(str(score))
 
 

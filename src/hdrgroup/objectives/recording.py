@@ -21,7 +21,7 @@ from hdrgroup.objectives.script import launch
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.redaction import redact
 
-LONGEST_ERROR = 500
+LONGEST_ERROR = 800
 
 
 def answer_from(records: Iterable[Record], asked: Record) -> Record | None:
@@ -80,10 +80,13 @@ def failed(record: Record, error: str) -> Record:
 
 
 def for_the_record(error: str) -> str:
-    """A record is for git, so its error loses this machine's paths and secrets."""
-    error = redact(error).replace(f"{Path.cwd()}/", "")
-    error = re.sub(r"(?<![\w.:/-])(/[^\s/'\"]+)+/", ".../", error)
-    return " ".join(error.split())[:LONGEST_ERROR]
+    return " ".join(without_secrets(error).split())[:LONGEST_ERROR]
+
+
+def without_secrets(text: str) -> str:
+    """A record is for git, so its texts lose this machine's paths and secrets."""
+    text = redact(text).replace(f"{Path.cwd()}/", "")
+    return re.sub(r"(?<![\w.:/-])(/[^\s/'\"]+)+/", ".../", text)
 
 
 def explain(error: Exception) -> str:

@@ -62,6 +62,12 @@ class Record:
     key: str = ""  # equal for identical experiments
     config: dict[str, Any]
 
+    @property
+    def standing(self) -> Verdict | None:
+        """Its verdict. The first release's rounds wrote `rejected` for one within noise."""
+        noise = all(part.startswith("within noise on") for part in (self.why or "").split("; "))
+        return "inconclusive" if self.verdict == "rejected" and noise else self.verdict
+
     def code_now(self, root: Path = Path(), running: bool = False) -> str:
         """The fingerprint of its code. A script or a solution loads afresh, in its own process."""
         program = self.script or self.solution

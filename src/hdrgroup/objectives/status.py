@@ -35,8 +35,10 @@ class Status:
     @property
     def next(self) -> str:
         """The part of the state under its `Next` heading."""
-        pattern = r"^#+[ *]*(?:what(?: is|'s) )?next\b.*\n((?:(?!##? ).*\n?)*)"
-        found = re.search(pattern, self.state, re.I | re.M)
+        return self.section(r"(?:what(?: is|'s) )?next")
+
+    def section(self, title: str) -> str:
+        found = re.search(rf"^#+[ *]*{title}\b.*\n((?:(?!##? ).*\n?)*)", self.state, re.I | re.M)
         return found[1].strip() if found else ""
 
 
@@ -51,7 +53,10 @@ def load_status(objective: Objective, measured: Sequence[Outcome] | None = None)
     ]
     if measured is None:
         measured = [
-            replace(outcome, note=f"stale: {', '.join(changed)}")
+            replace(
+                outcome,
+                note="; ".join(filter(None, [outcome.note, f"stale: {', '.join(changed)}"])),
+            )
             if (changed := stale.get(outcome.run or ""))
             else outcome
             for outcome in _on_record(objective, goal, finished)

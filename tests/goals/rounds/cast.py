@@ -41,4 +41,5 @@ elif role == "triage":
 elif role == "researcher":
     print("I dug, and found nothing.")
 else:
-    print(json.dumps({"state": "# State\n\n## Proven\n\nRewritten.", "next": ["Go further"]}))
+    state = "# State\n\n## Proven\n\nRewritten." + " At length." * 330
+    print(json.dumps({"state": state, "next": ["Go further"]}))

@@ -52,9 +52,9 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(project, worksp
     assert [(stage, re.split(" on |:", why)[0]) for stage, why in found] == [
         ("kept", "better"),
         ("rejected", "protected files differ"),
-        ("lost", "its worker was cut short"),
+        ("inconclusive", "its worker was cut short"),
         ("rejected", "worse"),
-        ("rejected", "within noise"),
+        ("inconclusive", "inconclusive"),
         ("kept", "better"),
     ]
     assert project.checkout() == before and not project.leftovers()
@@ -71,12 +71,17 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(project, worksp
     # Each role heard what it needs.
     planned = project.heard("planner")[1]["prompt"]
     assert "- Score more kindly" in planned.split("## Refuted")[-1].split("##")[0]
+    assert "Die on the way" in planned.split("## Inconclusive")[-1].split("##")[0]
     assert "1. Go further" in planned
+    for prompt in (planned, project.heard("worker")[-1]["prompt"]):
+        assert all(text in prompt for text in ("I saw 1 sheets.", "Compared.", "I dug"))
+        assert "## Last round\n\nThe reasons" in prompt and "SLUG" not in prompt
+        assert project.landed(re.findall(r"Patch: (\S+)", prompt)[0]).startswith("diff --git")
     assert {each["model"] for each in project.heard("worker")} == {"hands"}
     assert {each["model"] for each in project.heard("reviewer")} == {"eyes"}
     assert "I saw 1 sheets." in project.heard("triage")[0]["prompt"]
     assert "I dug" in project.heard("synthesis")[0]["prompt"]
-    assert len(project.heard("researcher")) == 3
+    assert len(project.heard("researcher")) == 2
 
     page = browser.new_page()
     page.goto(workspace("objective", "report", "idea").split()[-1])
@@ -95,7 +100,7 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(project, worksp
     assert "Rewritten." in objective.state_file.read_text()
     workspace("objective", "check", "idea")
     records = {each.hypothesis: each for each in load_records(objective)}
-    assert [records[text].verdict for text in first] == ["kept", "rejected", None]
+    assert [records[text].verdict for text in first] == ["kept", "rejected", "inconclusive"]
     assert "Score more kindly" in workspace("runs", "idea")
     project.git("apply", str(objective.artifacts / records["Die on the way"].diff))
     assert Path("half-done").read_text() == "half\n"
@@ -131,7 +136,7 @@ def test_winners_are_combined_and_measured_again(project):
 def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(project, workspace):
     gain = project.set("stray_size", 1)
     ideas = {
-        "Hang": f"{gain}; echo $$ > $OUTSIDE/pid; echo '{spend(10**7)}'; exec sleep 600",
+        "Hang": f"{gain}; touch fault; echo $$ > $OUTSIDE/pid; echo '{spend(10**7)}'; sleep 600",
         "Babble": "head -c 5000 /dev/urandom",
         "Break the code": "echo 'def (' >> src/hdrgroup/grouping/pipeline.py",
         "Wreck the worktree": f"{gain}; rm .git",
@@ -146,7 +151,7 @@ def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(project, work
     assert "Stalled: no measured improvement in 1 rounds" in printed
     found = project.candidates()
     for text, (stage, why) in {
-        "Hang": ("lost", "rounds.worker.budgets.tokens is spent"),
+        "Hang": ("inconclusive", "rounds.worker.budgets.tokens is spent"),
         "Babble": ("lost", "changed nothing"),
         "Break the code": ("lost", "SyntaxError"),
         "Wreck the worktree": ("lost", "wrecked"),
@@ -156,6 +161,23 @@ def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(project, work
         assert found[text].stage == stage and why in found[text].why
     assert "stray_size: 0" in project.landed()
     assert not workspace.lives(workspace.pid()) and not project.leftovers()
+
+
+def test_a_tie_that_is_smaller_is_kept_though_its_worker_ran_out_of_time(project):
+    unused = Path("src/hdrgroup/grouping/unused.py")
+    unused.write_text("".join(f"A{n} = {n}\n" for n in range(20)))
+    project.commit()
+    ideas = {"Simplify": f"rm {unused}; echo '{spend(10**7)}'; exec sleep 600"}
+    project.run([ideas], "rounds.timings=0", "budgets.turns=2", status=1)
+    (found,) = project.candidates().values()
+    assert found.stage == "kept" and "as accurate, with less code, by 8" in found.why
+    assert not project.git("ls-tree", "objective/idea", unused)
+
+
+def test_a_planner_that_crashes_is_reported(project):
+    printed = project.run([], "rounds.patience=1", planner="echo no login >&2; exit 3", status=1)
+    assert re.search(r"Stalled: .*the planner failed: .*no login", printed)
+    assert "not refuted" not in printed
 
 
 def spend(tokens):

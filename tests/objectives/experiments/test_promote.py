@@ -2,13 +2,15 @@ import errno
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.seal import count_uses
-from hdrgroup.grouping.weights import load_weights
+from hdrgroup.grouping.weights import hash_photos, load_weights
 from hdrgroup.objectives import promote, shipping
 
 STRICT = "cluster.threshold=0.999999999999"
@@ -144,3 +146,22 @@ def test_another_option_is_promoted_by_its_own_file(checkout):
     assert settings.pairs.steady_shift == 0.2
     changed = checkout.git("diff", "--name-only").split()
     assert changed == ["configs/config.yaml", "configs/pairs/colour.yaml"]
+
+
+def test_a_score_on_fitted_data_is_marked_and_is_no_evidence(checkout):
+    weights = Path("data/fitted.safetensors")
+    seen = np.sort(hash_photos(sorted(DATA.glob("images/*"))[:7]))
+    replace(load_weights(), fitted_on=seen).save(weights)
+    plain = checkout.evaluate()
+    run = "run", "idea", f"weights={weights}", "--whole-only", "--hypothesis=h"
+    assert "fitted on 7 of these photos" in checkout(*run)
+    assert [record.fitted for record in checkout.records()] == [(), ("data/rooms",)]
+    for words in (
+        ("runs", "idea"),
+        ("compare", plain["id"], "last"),
+        ("objective", "brief", "idea"),
+        ("sweep", "idea", f"weights={weights}", "cluster.rivals=4,5"),
+    ):
+        assert "fitted on" in checkout(*words)
+    refusal = checkout("promote", "idea", checkout.records()[1].id, status=2)
+    assert "fitted on all that it scored" in refusal

@@ -2,21 +2,26 @@
 
 import re
 import shutil
+import textwrap
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import get_args
 
 from hdrgroup import files
 from hdrgroup.evaluation import runs
 from hdrgroup.git import git
 from hdrgroup.goals.rounds.context import RoundContext
+from hdrgroup.goals.rounds.history import findings_page
 from hdrgroup.goals.rounds.progress import Advised, Candidate
 from hdrgroup.objectives import records
 from hdrgroup.objectives.provenance import save_patch
 from hdrgroup.objectives.recording import for_the_record
-from hdrgroup.objectives.records import Record, find_record, folder_of, save_record
+from hdrgroup.objectives.records import Record, Verdict, find_record, folder_of, save_record
 from hdrgroup.objectives.workspace import read_page
 from hdrgroup.redaction import redact
+
+VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}
 
 
 def archive_round(context: RoundContext) -> list[Path]:
@@ -44,6 +49,8 @@ def land(context: RoundContext, commit: str, archived: list[Path], synthesis: Ad
         for path in archived:
             files.write_bytes(folder / path, (context.archive.root / path).read_bytes())
         files.write_text(folder / context.relative.state_file, _state(context, synthesis))
+        page, findings = findings_page(context)
+        files.write_text(folder / page, findings)
         subject = f"Record round {context.round.number} of {context.objective.slug}"
         landed = context.repository.commit(folder, commit, f"{subject}\n\n{_outcomes(context)}")
     git(context.objective.root, "reset", "--hard")  # what the checks may have changed
@@ -65,7 +72,7 @@ def _record(context: RoundContext, candidate: Candidate) -> Record:
     patch = context.repository.patch(base, candidate.commit, "--binary") if candidate.commit else ""
     return replace(
         record,
-        verdict=stage if stage == "kept" or stage == "rejected" else None,
+        verdict=VERDICTS.get(stage),
         why=why,
         error=why if stage == "lost" and record.outcome == "failed" else None,
         arguments=(),
@@ -78,7 +85,12 @@ def _state(context: RoundContext, synthesis: Advised) -> str:
     """The synthesis's page, or else the old one, with the outcomes as the harness found them."""
     page = synthesis.text or read_page(context.objective.state_file)
     proposals = [f"{number}. {text}" for number, text in enumerate(synthesis.items, 1)]
-    for title, text in {"Next": "\n".join(proposals), "Last round": _outcomes(context)}.items():
+    outcomes = [
+        f"- {each.record}, {each.stage}: {textwrap.shorten(each.hypothesis, 160)}"
+        for each in context.round.candidates.values()
+    ]
+    outcomes.insert(0, f"The reasons and findings are in `{findings_page(context)[0]}`.\n")
+    for title, text in {"Next": "\n".join(proposals), "Last round": "\n".join(outcomes)}.items():
         if text:
             rest = re.sub(rf"(?im)^##? +{title}\b.*\n?(?:(?!##? ).*\n?)*", "", page)
             page = f"{rest.rstrip()}\n\n## {title}\n\n{text}\n"

@@ -7,7 +7,7 @@ from hdrgroup.evaluation.comparison import Comparison
 from hdrgroup.goals.events import Event
 
 # `ahead` has passed every check, and waits for triage. `lost` ended with no verdict on its idea.
-Stage = Literal["planned", "built", "ahead", "kept", "rejected", "lost"]
+Stage = Literal["planned", "built", "ahead", "kept", "rejected", "inconclusive", "lost"]
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,19 @@ class Candidate:
     why: str = ""
     commit: str | None = None  # all its changes, as one child of the round's base
     answer: str = ""  # the end of its worker's
+    cut_short: str = ""  # why its worker did not finish
     gains: tuple[Comparison, ...] = ()  # for each data set, once it is measured
 
     def __str__(self) -> str:
         why = f" ({self.why})" if self.why else ""
-        return f"{self.number}. {self.stage:<10}{self.hypothesis}{why}"
+        return f"{self.number}. {self.stage:<9} {self.hypothesis}{why}"
 
 
 class RoundStarted(Event, frozen=True):
     round: int
     base: str  # the commit that its candidates start from
     candidates: tuple[Candidate, ...]
+    fault: str = ""  # why the planner gave no answer
 
 
 class Advanced(Event, frozen=True):
@@ -57,6 +59,7 @@ class Round:
     number: int
     base: str
     candidates: dict[int, Candidate]
+    fault: str = ""
     advice: dict[str, Advised] = field(default_factory=dict)  # by speaker
     ended: RoundEnded | None = None
 
@@ -69,8 +72,8 @@ class Round:
 
 def follow(rounds: list[Round], event: Event) -> None:
     match event:
-        case RoundStarted(number, base, candidates):
-            rounds.append(Round(number, base, {each.number: each for each in candidates}))
+        case RoundStarted(number, base, candidates, fault):
+            rounds.append(Round(number, base, {each.number: each for each in candidates}, fault))
         case Advanced(candidate):
             rounds[-1].candidates[candidate.number] = candidate
         case Advised(speaker):

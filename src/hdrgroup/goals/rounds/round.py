@@ -5,11 +5,12 @@ from functools import partial
 from hdrgroup.git import head
 from hdrgroup.goals.rounds.advisers import research, review, synthesise, triage
 from hdrgroup.goals.rounds.branch import branch_of, candidate_branch
+from hdrgroup.goals.rounds.combining import combine
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.landing import archive_round, land
 from hdrgroup.goals.rounds.planning import build, plan
 from hdrgroup.goals.rounds.progress import RoundEnded
-from hdrgroup.goals.rounds.trials import combine, try_out
+from hdrgroup.goals.rounds.trials import try_out
 from hdrgroup.goals.session import Session
 
 
@@ -18,7 +19,9 @@ def one_round(session: Session) -> None:
     context = RoundContext(session)
     if not session.state.rounds or context.round.ended:
         plan(context)
-    if not context.round.candidates:
+    if context.round.fault:
+        outcome = f"the planner failed: {context.round.fault}"
+    elif not context.round.candidates:
         outcome = "the planner gave no hypothesis that is not refuted"
     elif context.round.base != head(context.objective.root):
         outcome = "given up, as the branch has moved since it began"
@@ -33,7 +36,7 @@ def _carry_out(context: RoundContext) -> str:
     context.together(partial(build, context), context.round.at("planned"))
     for candidate in context.round.at("built"):  # one at a time, as each uses the whole machine
         if not candidate.parts:
-            try_out(context, candidate, context.baseline)
+            try_out(context, candidate)
     if context.settings.review:
         review(context)
     triage(context)

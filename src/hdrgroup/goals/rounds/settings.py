@@ -48,6 +48,7 @@ class RoundSettings:
     hypotheses: int = 3
     patience: int = 3
     tests: str = "python -m pytest -x -q"
+    timings: int = 5
     review: bool = True
     research: bool = True
     planner: Role = field(default_factory=Role)
@@ -62,6 +63,8 @@ class RoundSettings:
             raise HdrGroupError(f"bad setting: rounds.hypotheses is from 1 to {MOST_HYPOTHESES}")
         if self.patience < 1:
             raise HdrGroupError("bad setting: rounds.patience must be above 0")
+        if self.timings < 0:
+            raise HdrGroupError("bad setting: rounds.timings must be 0 or more")
         if not self.tests.strip():
             raise HdrGroupError("bad setting: rounds.tests must be a command, such as `make test`")
 

@@ -1,18 +1,18 @@
 """What each role is told after its own prompt: the facts, and the form of its answer."""
 
 import textwrap
-from collections.abc import Sequence
 
 import msgspec
 
 from hdrgroup.goals.rounds.context import RoundContext
+from hdrgroup.goals.rounds.history import history
 from hdrgroup.goals.rounds.progress import Candidate
+from hdrgroup.goals.rounds.savings import WEIGHTS
 from hdrgroup.objectives.measure import CHECKS
-from hdrgroup.objectives.records import Record
 from hdrgroup.objectives.workspace import read_page
 
 DIFF_CHARACTERS = 8000
-LISTED_RECORDS = 200
+LISTED_FOR_PLANNER, LISTED_FOR_WORKER = 200, 20  # ideas of each verdict
 
 
 class Idea(msgspec.Struct):
@@ -35,32 +35,42 @@ class Synthesis(msgspec.Struct):
     next: list[str] = []
 
 
-def for_planner(context: RoundContext, records: Sequence[Record]) -> str:
-    def listing(*verdicts: str | None) -> str:
-        chosen = [each for each in records if each.verdict in verdicts and each.why]
-        lines = [f"- {each.hypothesis} ({each.why})" for each in chosen[-LISTED_RECORDS:]]
-        return "\n".join(textwrap.shorten(line, 500) for line in lines)
-
-    parts = {
-        "Refuted, and never to be tried again": listing("rejected"),
-        "Kept": listing("kept"),
-        "Tried without a verdict, and open to another try": listing(None),
-    }
+def for_planner(context: RoundContext) -> str:
+    parts = history(context, LISTED_FOR_PLANNER)
     shape = '{"hypotheses": [{"hypothesis": ONE_SENTENCE, "plan": HOW_TO_BUILD_IT}, ...]}'
     return _page(context, parts, f"Give {context.settings.hypotheses} hypotheses. {_json(shape)}")
 
 
 def for_worker(context: RoundContext, candidate: Candidate) -> str:
     protected = ", ".join(f"`{pattern}`" for pattern in context.session.spec.pins.patterns)
+    slug, minutes = context.objective.slug, context.settings.worker.budgets.minutes
+    how = f"""\
+```sh
+hdrgroup eval --objective {slug} --whole-only --no-page  # add key=value to try a setting
+hdrgroup compare {context.relative.artifacts / CHECKS}/baseline last
+# To refit, from the shipped weights, on photos that the goal does not score:
+hdrgroup data render data/fit --hard --groups 300 --seed 500
+hdrgroup train data/fit --from shipped --out data/new.safetensors  # and your key=value
+cp data/new.safetensors {WEIGHTS}
+```
+
+A setting counts once it is written into `configs/`, and weights once they replace that file. \
+A gain on photos that the weights were fitted on counts for nothing. `docs/extending.md` shows how \
+to add a statistic, an embedding or a clusterer. `git apply` takes an earlier patch."""
     rules = f"""\
 - This folder is a worktree of your own. All that you leave changed in it is your candidate, \
 committed or not, but for what git ignores, `current_state.md` and the objective's `artifacts/`.
-- The harness measures it, and keeps it only if it gains beyond noise and \
-`{context.settings.tests}` passes.
+- The harness measures it, and keeps it only if `{context.settings.tests}` passes and it is \
+`better` than the baseline, or as accurate and faster or smaller.
+- You have {minutes:g} minutes.
 - It is rejected if you change, add to or delete any of these: the goal, its budgets, its data \
 sets, {protected}.
 - Detach nothing: your processes end with your turn."""
-    parts = {"Your hypothesis": f"{candidate.hypothesis}\n\n{candidate.plan}", "Rules": rules}
+    parts = history(context, LISTED_FOR_WORKER) | {
+        "Your hypothesis": f"{candidate.hypothesis}\n\n{candidate.plan}",
+        "How to work": how,
+        "Rules": rules,
+    }
     return _page(context, parts, "Say in a few lines what you changed, and what you saw.")
 
 
@@ -116,8 +126,9 @@ def _account(context: RoundContext, candidate: Candidate) -> str:
 
 def _page(context: RoundContext, parts: dict[str, str], answer: str) -> str:
     evaluations = (
-        f"{context.relative.artifacts / CHECKS}/ has a folder for `baseline`, and one for each "
-        "measured candidate below, with its `misses.json` and `sheets/`."
+        f"{context.relative.artifacts / CHECKS}/ has a folder for `baseline`, the code that this "
+        "round starts from, and `candidate-N` for any measured candidate that is described below. "
+        "Each has `misses.json` and, if it missed a group, pictures in `sheets/`."
     )
     parts = {"Evaluations": evaluations, **parts, "Your answer": answer}
     sections = [f"## {title}\n\n{text.strip()}" for title, text in parts.items() if text]

@@ -1,4 +1,4 @@
-"""The harness's part: it measures each candidate, and combines the winners. No agent is heard."""
+"""The harness's part: it measures and judges each candidate. No agent is heard."""
 
 import shutil
 from dataclasses import replace
@@ -7,20 +7,22 @@ from pathlib import Path
 import msgspec
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.compare import compare
+from hdrgroup.evaluation.compare import compare, holds_level, overall
+from hdrgroup.evaluation.comparison import BETTER, INCONCLUSIVE, WORSE
 from hdrgroup.evaluation.runs import load_run
-from hdrgroup.git import GitFailed, git
 from hdrgroup.goals.checks import run_check, run_hdrgroup
 from hdrgroup.goals.rounds.context import RoundContext
-from hdrgroup.goals.rounds.progress import Candidate
-from hdrgroup.ids import new_id
+from hdrgroup.goals.rounds.progress import Candidate, Stage
+from hdrgroup.goals.rounds.savings import saving
 from hdrgroup.objectives.goal import Command, load_goal
 from hdrgroup.objectives.measure import Outcome
 from hdrgroup.objectives.records import Record, folder_of
 
 
-def try_out(context: RoundContext, candidate: Candidate, rival: Path) -> Candidate:
-    """Measure it against the evaluation in `rival`. A fresh checkout has only what would land."""
+def try_out(
+    context: RoundContext, candidate: Candidate, rival: Candidate | None = None
+) -> Candidate:
+    """Measure it against `rival`, or the base. A fresh checkout has only what would land."""
     assert candidate.commit
     pins = context.session.spec.pins
     with context.repository.worktree("trial", candidate.commit) as folder:
@@ -34,67 +36,35 @@ def try_out(context: RoundContext, candidate: Candidate, rival: Path) -> Candida
     return context.advance(candidate, stage="lost" if shared else "rejected", why=why, gains=())
 
 
-def combine(context: RoundContext) -> Candidate | None:
-    """The best winner, with each other one that still gains on top of those before it."""
-    winners = [each for each in context.round.at("ahead", "kept") if not each.parts]
-    if not winners:
-        return None
-    best, *others = sorted(winners, key=lambda each: -sum(gain.difference for gain in each.gains))
-    for other in others:
-        both = _joined(context, best, other)
-        if both and both.stage == "built":
-            both = try_out(context, both, context.evaluation(best))
-        if both and both.stage in ("ahead", "kept"):
-            best = both
-    _settle(context, best)
-    return context.round.candidates[best.number]
-
-
-def _settle(context: RoundContext, best: Candidate) -> None:
-    """Keep all that is in `best`. A winner that is left out may be tried again on top of it."""
-    landed = {*best.parts, best.number}
-    for each in context.round.at("ahead"):
-        if landed >= set(each.parts or [each.number]):
-            context.advance(each, stage="kept")
-        else:
-            tried = any(each.number in other.parts for other in context.round.candidates.values())
-            how = "not together with" if tried else "its patch conflicts with"
-            context.advance(each, stage="lost", why=f"{each.why}; but {how} what was kept")
-
-
-def _joined(context: RoundContext, best: Candidate, other: Candidate) -> Candidate | None:
-    """A candidate with the changes of both, unless they conflict."""
-    assert best.commit and other.commit
-    parts, known = (*(best.parts or [best.number]), other.number), context.round.candidates
-    if made := next((each for each in known.values() if each.parts == parts), None):
-        return made
-    hypothesis = "Together: " + " + ".join(known[number].hypothesis for number in parts)
-    with context.repository.worktree("joined", best.commit) as folder:
-        try:
-            git(folder, "cherry-pick", "--no-commit", other.commit)
-        except GitFailed:
-            return None
-        commit = context.repository.commit(folder, context.round.base, hypothesis)
-    both = Candidate(len(known) + 1, hypothesis, new_id(), parts=parts)
-    context.repository.point(context.branch(both), commit)
-    return context.advance(both, stage="built", commit=commit)
-
-
-def _examine(context: RoundContext, candidate: Candidate, folder: Path, rival: Path) -> Candidate:
+def _examine(
+    context: RoundContext, candidate: Candidate, folder: Path, rival: Candidate | None
+) -> Candidate:
+    assert candidate.commit
+    theirs = context.evaluation(rival) if rival else context.baseline
+    base, saved = (rival and rival.commit) or context.round.base, ""
     try:
         candidate = replace(candidate, record=_evaluate(context, candidate, folder))
-        gains = compare(load_run(rival), load_run(context.evaluation(candidate)))
+        gains = compare(load_run(theirs), load_run(context.evaluation(candidate)))
+        if (outcome := overall(gains)) == INCONCLUSIVE and holds_level(gains):
+            saved = saving(context, base, str(candidate.commit))
     except HdrGroupError as error:
-        return replace(candidate, stage="lost", why=f"it cannot be scored: {error}")
-    verdicts, why = {gain.verdict for gain in gains}, "; ".join(map(str, gains))
-    if "worse" in verdicts or "better" not in verdicts:
-        return replace(candidate, stage="rejected", why=why, gains=gains)
+        return _with_reasons(candidate, "lost", f"it cannot be scored: {error}")
+    candidate = replace(candidate, gains=gains)
+    reasons = [f"as accurate, with {saved}" if saved else "", *map(str, gains)]
+    # Work that was cut short may win, and cannot refute its idea.
+    failed: Stage = "inconclusive" if candidate.cut_short else "rejected"
+    if outcome != BETTER and not saved:
+        return _with_reasons(candidate, failed if outcome == WORSE else "inconclusive", *reasons)
     for line in _must_pass(context):  # last, as tests are slow
-        if not (outcome := run_check(context.session, line, folder)).met:
+        if not (checked := run_check(context.session, line, folder)).met:
             _require_on_the_branch(context, line)
-            why = f"{_failure(line, outcome)}; {why}"
-            return replace(candidate, stage="rejected", why=why, gains=gains)
-    return replace(candidate, stage="ahead", why=why, gains=gains)
+            return _with_reasons(candidate, failed, _failure(line, checked), *reasons)
+    return _with_reasons(candidate, "ahead", *reasons)
+
+
+def _with_reasons(candidate: Candidate, stage: Stage, *reasons: str) -> Candidate:
+    why = "; ".join(filter(None, [candidate.cut_short, *reasons]))
+    return replace(candidate, stage=stage, why=why)
 
 
 def _evaluate(context: RoundContext, candidate: Candidate, folder: Path) -> str:
