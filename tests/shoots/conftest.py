@@ -2,7 +2,10 @@
 
 import csv
 import io
+import os
+import tempfile
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -61,6 +64,7 @@ class Card:
             (Tag.DateTimeOriginal, "s", 0, stamp(second)),
         ]
         sensor = [(Tag.CFARepeatPatternDim, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         with tifffile.TiffWriter(self.folder / name) as dng:
             if preview:
                 preview.save(jpeg := io.BytesIO(), "JPEG", quality=95)
@@ -79,6 +83,12 @@ class Card:
     def group(self, *words):
         assert main(["group", str(self.folder), "--out", str(self.table), *words]) == 0
         return self.groups()
+
+    def export(self, *words):
+        """The folders of a new export, each with the names of its files."""
+        out = Path(tempfile.mkdtemp(dir=self.table.parent))
+        assert main(["export", str(self.table), str(out), "--link", *words]) == 0
+        return {folder.name: sorted(os.listdir(folder)) for folder in sorted(out.glob("*/"))}  # noqa: PTH208
 
     def list(self, groups, confidence=None):
         """Write the table as `group` might have, right or wrong."""

@@ -8,8 +8,7 @@ from PIL import Image
 
 from hdrgroup.grouping import pipeline
 from hdrgroup.grouping.models import Classifier
-from hdrgroup.shoots import evidence
-from hdrgroup.shoots.captures import read_capture
+from hdrgroup.shoots.captures import read_capture, without_stopped_clocks
 
 THIRDS = [1 / 120, 1 / 30, 1 / 8]
 WHITE = Image.new("RGB", (512, 384), "white")
@@ -147,8 +146,8 @@ def test_times_part_lookalikes_unless_metadata_is_off(card, bracket, monkeypatch
 
 def test_a_stopped_clock_is_no_evidence(card, bracket):
     capture = read_capture(card.folder / card.save("a.jpg", WHITE, 0))
-    assert evidence.without_stopped_clocks([capture] * 9)[0].time
-    assert not evidence.without_stopped_clocks([capture] * 90)[0].time
+    assert without_stopped_clocks([capture] * 9)[0].time
+    assert not without_stopped_clocks([capture] * 90)[0].time
 
 
 def test_each_group_has_a_confidence(card, bracket):

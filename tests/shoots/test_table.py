@@ -33,6 +33,15 @@ def test_a_table_moves_with_its_photos(card, tmp_path):
     assert read_shoot(moved / "g.csv").groups[0].files == [moved / "a.jpg"]
 
 
+@pytest.mark.parametrize(
+    ("reviews", "shared"),
+    [(("confirmed", ""), "edited"), (("confirmed", "corrected"), "corrected")],
+)
+def test_rows_joined_by_hand_are_a_label_only_if_all_were_checked(card, reviews, shared):
+    card.table.write_text("filename,group_id,review\na.jpg,1,{}\nb.jpg,1,{}".format(*reviews))
+    assert read_shoot(card.table).groups[0].review == shared
+
+
 def test_a_spreadsheet_may_have_saved_it(card):
     (card.folder / "a.jpg").touch()
     card.table.write_text(
@@ -46,7 +55,7 @@ def test_a_spreadsheet_may_have_saved_it(card):
     ("rows", "cause"),
     [
         ("", "lists no photos"),
-        ("gone.jpg,1", "line 2: gone.jpg is not in .* --photos"),
+        ("gone.jpg,1", "has none of the photos, such as gone.jpg"),
         ("../groups.csv,1", "line 2: ../groups.csv is not in"),
         ("a.jpg,1\na.jpg,2", "line 3: a.jpg is on line 2 too"),
         ("a.jpg,1,high", "confidence is high"),

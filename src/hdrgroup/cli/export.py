@@ -1,12 +1,17 @@
 """`hdrgroup export`: a CSV of groups in, one folder for each group out."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from hdrgroup.cli.progress import counting
-from hdrgroup.cli.shoot_file import add_groups_file
-from hdrgroup.shoots.export import export, plan_export
+from hdrgroup.cli.shoot_file import add_groups_file, describe_missing
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.shoots.export import export, plan_export, without_missing
+from hdrgroup.shoots.layout import Options
 from hdrgroup.shoots.table import read_shoot
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +30,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--prefer", choices=["raw", "jpeg"], help="export only this half of a RAW+JPEG pair"
     )
+    parser.add_argument(
+        "--split-repeats",
+        action="store_true",
+        help="where a view was shot several times, make a folder for each bracket",
+    )
+    parser.add_argument(
+        "--singles",
+        choices=["folder", "apart", "skip"],
+        default="folder",
+        help="give each lone frame a folder (the default), put all in `singles`, or leave them out",
+    )
+    parser.add_argument(
+        "--skip-missing", action="store_true", help="export the rest, if some photos are gone"
+    )
     parser.add_argument("--dry-run", action="store_true", help="list the work, and write nothing")
 
 
 def run(args: argparse.Namespace) -> None:
     shoot = read_shoot(args.groups, args.photos)
-    plan = plan_export(shoot, args.out, args.method, args.prefer)
+    if missing := shoot.missing():
+        if not args.skip_missing:
+            raise HdrGroupError(
+                f"{describe_missing(shoot, missing)}: give the photos' folder with --photos, "
+                "or export the rest with --skip-missing"
+            )
+        log.warning("%s", describe_missing(shoot, missing))
+        shoot = without_missing(shoot)
+    options = Options(args.prefer, args.split_repeats, args.singles)
+    plan = plan_export(shoot, args.out, args.method, options)
+    if left_out := len(shoot.frames) - sum(map(len, plan.folders.values())):
+        print(f"lone frames left out: {left_out:,}")
     if args.dry_run:
         for target in plan.lacking:
             print(f"{plan.method} {shoot.name(plan.sources[target])} -> {target}")
@@ -38,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
         with counting(plan.method) as on_progress:
             export(plan, on_progress)
     print(
-        f"{'would write' if args.dry_run else 'wrote'} {args.out} (folders: {len(shoot.groups):,}, "
+        f"{'would write' if args.dry_run else 'wrote'} {args.out} (folders: {len(plan.folders):,}, "
         f"new files: {len(plan.lacking):,}, "
         f"already there: {len(plan.sources) - len(plan.lacking):,})"
     )

@@ -8,10 +8,11 @@ from hdrgroup.api import choose_device
 from hdrgroup.cli.progress import progress
 from hdrgroup.config import build, compose, split_words
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.shoots.finding import find_photos
+from hdrgroup.shoots.finding import find_files
+from hdrgroup.shoots.notes import write_notes
 from hdrgroup.shoots.shoot import Shoot
 from hdrgroup.shoots.sorting import ShootSettings, sort_photos
-from hdrgroup.shoots.table import check_replaceable, write_shoot
+from hdrgroup.shoots.table import check_replaceable, locked, write_shoot
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +33,18 @@ def run(args: argparse.Namespace) -> None:
     folders, overrides = split_words(args.words)
     if not folders:
         raise HdrGroupError("name a folder of photos to group")
-    root, paths = find_photos(folders)
+    root, paths = find_files(folders)
     settings = build(ShootSettings, compose("group", overrides))
     device = choose_device(settings)
     check_replaceable(args.out)
     print(device)
-    if not paths:
+    groups, notes = sort_photos(paths, settings, progress())
+    if not groups:
         log.warning("there are no photos in %s", " or ".join(map(str, folders)))
-    groups = sort_photos(paths, settings, progress()) if paths else []
-    write_shoot(args.out, Shoot(root, groups))
-    print(f"wrote {args.out} (photos: {len(paths):,}, groups: {len(groups):,})")
+    shoot = Shoot(root, groups)
+    with locked(args.out):
+        check_replaceable(args.out)  # again, as a review may have been saved in the meantime
+        write_notes(args.out, shoot, notes)
+        write_shoot(args.out, shoot)
+    photos = sum(len(group.files) for group in groups)
+    print(f"wrote {args.out} (photos: {photos:,}, groups: {len(groups):,})")

@@ -1,31 +1,50 @@
 """`hdrgroup review`: check and correct a CSV of groups, in a browser."""
 
 import argparse
+import logging
+import sys
 import threading
 import webbrowser
+from collections import Counter
 
-from hdrgroup.cli.shoot_file import add_groups_file
-from hdrgroup.shoots.review.server import ReviewServer
+from hdrgroup.cli.progress import Bars
+from hdrgroup.cli.shoot_file import add_groups_file, describe_missing
+from hdrgroup.datasets.manifest import MANIFEST
+from hdrgroup.shoots.review.server import Reviewed, ReviewServer
 from hdrgroup.shoots.review.state import ReviewState
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_groups_file(parser)
+    add_page_arguments(parser)
+
+
+def add_page_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=0, help="on loopback (default: any free one)")
     parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
 
 
-def run(args: argparse.Namespace) -> None:
-    state = ReviewState(args.groups, args.photos)
+def serve(state: Reviewed, args: argparse.Namespace) -> None:
     with ReviewServer(state, args.port) as server:
         print(f"Open {server.url}\nEach change is saved at once. End with Finish, or with Ctrl-C.")
         if not args.no_browser:  # some browsers keep their caller waiting
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         server.serve_forever()
-    reviews = [group.review for group in state.shoot.groups]
+
+
+def run(args: argparse.Namespace) -> None:
+    # The address is the first line of a log, for programs that read it.
+    state = ReviewState(args.groups, args.photos, Bars() if sys.stdout.isatty() else None)
+    if missing := state.shoot.missing():
+        log.warning("%s: if they moved, give --photos DIR", describe_missing(state.shoot, missing))
+    serve(state, args)
+    reviews = Counter(group.review for group in state.shoot.groups)
+    unchecked = f", edited and not confirmed: {reviews['edited']:,}" * bool(reviews["edited"])
     print(
-        f"{args.groups} has {len(reviews):,} groups (confirmed: {reviews.count('confirmed'):,}, "
-        f"corrected: {reviews.count('corrected'):,})"
+        f"{args.groups} has {reviews.total():,} groups (confirmed: {reviews['confirmed']:,}, "
+        f"corrected: {reviews['corrected']:,}{unchecked})"
     )
-    if any(reviews) and state.labels.exists():
-        print(f"the reviewed groups are a data set for eval and train: {state.labels}")
+    if (state.labels / MANIFEST).exists():
+        print(f"the checked groups are a data set for eval and train: {state.labels}")

@@ -1,7 +1,9 @@
-"""The arguments that `review` and `export` share."""
+"""What `review` and `export` share."""
 
 import argparse
 from pathlib import Path
+
+from hdrgroup.shoots.shoot import Shoot
 
 
 def add_groups_file(parser: argparse.ArgumentParser) -> None:
@@ -9,3 +11,8 @@ def add_groups_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--photos", type=Path, metavar="DIR", help="the photos' folder, if it has moved"
     )
+
+
+def describe_missing(shoot: Shoot, missing: list[Path]) -> str:
+    more = f" (nor are {len(missing) - 1:,} more)" if missing[1:] else ""
+    return f"{shoot.name(missing[0])} is not in {shoot.root}{more}"

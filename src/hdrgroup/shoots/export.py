@@ -5,20 +5,29 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping import Watcher
+from hdrgroup.shoots.captures import read_captures
 from hdrgroup.shoots.folder_marker import is_free, read_marker, write_marker
-from hdrgroup.shoots.shoot import Group, Shoot
+from hdrgroup.shoots.layout import (
+    Folders,
+    Options,
+    arrange,
+    name_photos,
+    name_sidecars,
+    numbered,
+    warn_of_odd_sizes,
+)
+from hdrgroup.shoots.shoot import Shoot
 
 UNFINISHED = ".????????????.part.*"  # what `files.replacing` leaves if it is killed
 
 Method = Literal["copy", "link", "hard-link"]
-Prefer = Literal["raw", "jpeg"] | None
 
 
 @dataclass(frozen=True)
@@ -26,23 +35,39 @@ class Plan:
     out: Path
     method: Method
     mark: str  # tells this export from any other
+    folders: Folders
     sources: dict[Path, Path]  # by target
     lacking: list[Path]  # the targets that are not there yet
 
 
-def plan_export(shoot: Shoot, out: Path, method: Method, prefer: Prefer = None) -> Plan:
+def plan_export(shoot: Shoot, out: Path, method: Method, options: Options) -> Plan:
     """Find what `out` lacks, and refuse it if it holds anything that would be in the way."""
-    groups = shoot.by_name()
-    sources: dict[Path, Path] = {}
-    digits = max(len(str(len(groups))), 3)
-    for number, group in enumerate(groups, 1):
-        folder = out / f"{number:0{digits}}_{min(group.files).stem[:40].strip(' .')}"
-        sources |= {folder / name: source for name, source in _names(group, prefer).items()}
-    layout = ascii([str(target.relative_to(out)) for target in sources]).encode()
-    mark = f"export by {method} of {hashlib.sha256(layout).hexdigest()[:16]}"
-    _check_folder(out, mark)
+
+    def mark_of(folders: Folders) -> str:
+        layout = ascii([*map(str, name_photos(folders, options))]).encode()
+        return f"export by {method} of {hashlib.sha256(layout).hexdigest()[:16]}"
+
+    paths = [frame.path for frame in shoot.frames]
+    captures = dict(zip(paths, read_captures(paths, Watcher()), strict=True))
+    folders = arrange(shoot, captures, options)
+    # Version 0.1 numbered the folders by name. An export that it began is carried on.
+    by_name = numbered([sorted(g.frames, key=lambda f: min(f.files)) for g in shoot.by_name()])
+    if options == Options(options.prefer) and read_marker(out) == mark_of(by_name):
+        folders = by_name
+    _check_folder(out, mark_of(folders))
+    warn_of_odd_sizes(shoot, folders, options)
+    photos = name_photos(folders, options)
+    sources = {out / name: source for name, source in (photos | name_sidecars(photos)).items()}
     lacking = [target for target, source in sources.items() if not _is_done(source, target)]
-    return Plan(out, method, mark, sources, lacking)
+    return Plan(out, method, mark_of(folders), folders, sources, lacking)
+
+
+def without_missing(shoot: Shoot) -> Shoot:
+    groups = []
+    for group in shoot.groups:
+        frames = [replace(f, files=tuple(filter(Path.exists, f.files))) for f in group.frames]
+        groups.append(replace(group, frames=[frame for frame in frames if frame.files]))
+    return Shoot(shoot.root, [group for group in groups if group.frames])
 
 
 def export(plan: Plan, on_progress: Callable[[int, int], None]) -> None:
@@ -63,19 +88,6 @@ def export(plan: Plan, on_progress: Callable[[int, int], None]) -> None:
         on_progress(done, len(plan.lacking))
 
 
-def _names(group: Group, prefer: Prefer) -> dict[str, Path]:
-    """Files keep their names. A second file of one name gets a number in front."""
-    chosen = {None: slice(None), "jpeg": slice(1), "raw": slice(-1, None)}[prefer]
-    names: dict[str, Path] = {}
-    taken: set[str] = set()  # many disks ignore letter case
-    for source in sorted(path for frame in group.frames for path in frame.files[chosen]):
-        offers = (f"{turn}_{source.name}" if turn > 1 else source.name for turn in count(1))
-        name = next(name for name in offers if name.casefold() not in taken)
-        taken.add(name.casefold())
-        names[name] = source
-    return names
-
-
 def _check_folder(out: Path, mark: str) -> None:
     if is_free(out) or (found := read_marker(out)) == mark:
         return
@@ -89,7 +101,7 @@ def _check_folder(out: Path, mark: str) -> None:
 
 def _is_done(source: Path, target: Path) -> bool:
     if not source.is_file():
-        raise HdrGroupError(f"{source} is a link to nothing: delete its row")
+        raise HdrGroupError(f"{source} is a link to nothing: mend it, or delete it")
     if not os.path.lexists(target):
         return False
     if target.is_file() and (target.samefile(source) or filecmp.cmp(source, target)):

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from hdrgroup.datasets.folders import list_files
 from hdrgroup.shoots.folder_marker import MARKER
-from hdrgroup.shoots.formats import is_photo
+from hdrgroup.shoots.formats import may_hold_pictures
 
 CLUTTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
 
-def find_photos(folders: Sequence[Path]) -> tuple[Path, list[Path]]:
-    """The deepest folder that holds all of `folders`, and their photos, each once."""
+def find_files(folders: Sequence[Path]) -> tuple[Path, list[Path]]:
+    """The deepest folder that holds all of `folders`, and each file that may show a picture."""
     starts = sorted(folder.resolve() for folder in folders)
     seen: set[Path] = set()
     paths = [path for start in starts for path in _walk(start, seen)]
@@ -23,7 +23,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     if folder.resolve() in seen:  # named twice, or reached again by a link
         return
     seen.add(folder.resolve())
-    yield from filter(is_photo, list_files(folder))
+    yield from filter(may_hold_pictures, list_files(folder))
     for inner in sorted(folder.iterdir(), key=lambda path: (path.is_symlink(), path)):
         hidden = inner.name.startswith(".") or inner.name in CLUTTER
         if not hidden and inner.is_dir() and not (inner / MARKER).exists():

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,9 +11,14 @@ from hdrgroup.datasets.folders import PHOTO_SUFFIXES
 RAW = (
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".mos", ".mrw"),
     *(".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srw"),
+    *(".gpr", ".x3f"),
 )
 HEIC = (".heic", ".heif", ".hif")
-SUFFIXES = (*PHOTO_SUFFIXES, ".webp", *HEIC, *RAW)  # of a pair, the earlier is cheaper to read
+# Of a pair, the earlier is cheaper to read.
+SUFFIXES = (*PHOTO_SUFFIXES, ".jfif", ".insp", ".webp", ".avif", *HEIC, ".jxl", *RAW)
+RARE = (".gpr", ".jxl", ".x3f")  # only some builds of the libraries read these
+SIDECARS = (".xmp", ".aae", ".acr", ".dop", ".on1", ".pp3")  # an editor's settings for one photo
+NO_PICTURES = ("", ".bak", ".csv", ".ctg", ".dat", ".db", ".ini", ".json", ".thm", ".txt", ".xml")
 EXTRAS = {"raw": ("rawpy", RAW), "heic": ("pillow_heif", HEIC)}
 
 log = logging.getLogger(__name__)
@@ -27,15 +32,12 @@ def is_raw(path: Path) -> bool:
     return path.suffix.lower() in RAW
 
 
-def pair_up(paths: Sequence[Path]) -> list[tuple[Path, ...]]:
-    """Put each RAW file behind its namesake in the same folder. Other files stand alone."""
-    partners: dict[tuple[Path, str], list[Path]] = {}
-    frames = {path: [path] for path in paths}
-    for path in sorted(filter(is_photo, paths), key=lambda p: SUFFIXES.index(p.suffix.lower())):
-        partner = partners.setdefault((path.parent, path.stem.casefold()), frames[path])
-        if is_raw(path) and partner[0] != path:
-            partner += frames.pop(path)
-    return [tuple(files) for files in frames.values()]
+def is_rare(path: Path) -> bool:
+    return path.suffix.lower() in RARE
+
+
+def may_hold_pictures(path: Path) -> bool:
+    return path.suffix.lower() not in (*SIDECARS, *NO_PICTURES) and not path.name.startswith(".")
 
 
 def missing_extra(path: Path) -> str | None:
@@ -54,4 +56,12 @@ def warn_of_missing_extras(paths: Iterable[Path]) -> None:
             f"{count:,} {extra.upper()} file{'s' * (count > 1)}",
             extra,
             extra,
+        )
+
+
+def warn_of_passed_over(paths: Iterable[Path]) -> None:
+    if counts := Counter(path.suffix.lower() for path in paths):
+        log.warning(
+            "these files are in no group, as no installed library reads them as photos: %s",
+            ", ".join(f"{count:,} {suffix}" for suffix, count in sorted(counts.items())),
         )

@@ -1,9 +1,12 @@
 """Opens whatever a camera writes, as its sensor saw it, decoding no more than is needed."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -26,6 +29,7 @@ _UPRIGHT = {
     8: _Turn.ROTATE_90,
 }
 _BACK = _UPRIGHT | {6: _Turn.ROTATE_90, 8: _Turn.ROTATE_270}
+_HEIF_TURN = re.compile(rb"\0\0\0\x09(irot[\x01-\x03]|imir)")  # its size, its type and any angle
 _LIBRAW_FLIPS = {3: 3, 5: 8, 6: 6}
 
 
@@ -47,6 +51,19 @@ def read_picture(files: Sequence[Path], mode: str, least: tuple[int, int]) -> Pi
     return _read(files[-1], mode, least)
 
 
+def read_size(path: Path) -> tuple[int, int] | None:
+    """In pixels, from the header alone."""
+    with suppress(UnreadableError), reading(path):
+        if not is_raw(path):
+            with opened(path) as image:
+                return image.size
+        import rawpy
+
+        with rawpy.imread(str(path)) as raw:
+            return raw.sizes.width, raw.sizes.height
+    return None
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Load the library that a file needs, and turn its complaints into UnreadableError."""
@@ -63,6 +80,8 @@ def reading(path: Path) -> Iterator[None]:
         import pillow_heif
 
         pillow_heif.register_heif_opener()
+    elif path.suffix.lower() == ".jxl" and find_spec("pillow_jxl"):
+        import_module("pillow_jxl")  # which registers itself with Pillow
     try:
         yield
     except strange as error:
@@ -81,9 +100,17 @@ def _read(path: Path, mode: str, least: tuple[int, int]) -> Picture:
         with opened(path) as image:
             orientation = image.info.get("original_orientation") or _orientation(image)
             decoded = _decode(image, mode, least)
-            if image.format in ("HEIF", "TIFF") and orientation in _BACK:  # their decoders turn
+            if orientation in _BACK and _turned_by_decoder(path, image.format):
                 decoded = decoded.transpose(_BACK[orientation])
             return Picture(decoded, orientation)
+
+
+def _turned_by_decoder(path: Path, kind: str | None) -> bool:
+    """TIFF's decoder follows EXIF. HEIF's follows the container, which may have no such box."""
+    if kind != "HEIF":
+        return kind == "TIFF"
+    with path.open("rb") as file:
+        return bool(_HEIF_TURN.search(file.read(2**16)))
 
 
 def _open_raw(path: Path) -> tuple[Image.Image, int]:

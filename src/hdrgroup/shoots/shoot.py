@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Review = Literal["", "confirmed", "corrected"]
+# An edited group was changed by a person who has yet to check it. Once checked, it is corrected.
+Review = Literal["", "edited", "confirmed", "corrected"]
+CHECKED = "confirmed", "corrected"
 
 
 @dataclass(frozen=True)
@@ -18,17 +20,25 @@ class Frame:
     def path(self) -> Path:
         return self.files[0]
 
+    @property
+    def missing(self) -> bool:
+        return not any(path.exists() for path in self.files)
+
 
 @dataclass(frozen=True)
 class Group:
     frames: list[Frame]  # dark to bright
     confidence: float | None = None  # the probability that it is exactly right
-    lookalike: Path | None = None  # a frame of the group that it came closest to joining
+    lookalike: Path | None = None  # a frame of the group that looks most like it
     review: Review = ""
 
     @property
     def files(self) -> list[Path]:
         return [path for frame in self.frames for path in frame.files]
+
+    @property
+    def members(self) -> frozenset[Path]:
+        return frozenset(frame.path for frame in self.frames)
 
 
 @dataclass(frozen=True)
@@ -36,8 +46,14 @@ class Shoot:
     root: Path  # the folder that names start from
     groups: list[Group]
 
+    @property
+    def frames(self) -> list[Frame]:
+        return [frame for group in self.groups for frame in group.frames]
+
+    def missing(self) -> list[Path]:
+        return [path for group in self.groups for path in group.files if not path.exists()]
+
     def by_name(self) -> list[Group]:
-        """The groups in order of their first files, which on a card is the order of shooting."""
         return sorted(self.groups, key=lambda group: min(group.files))
 
     def name(self, path: Path) -> str:

@@ -1,8 +1,9 @@
 """The CSV that `group` writes, `review` corrects and `export` follows: a row for each file."""
 
+import fcntl
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import cast, get_args
@@ -11,12 +12,24 @@ from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.datasets.predictions import COLUMNS, check_writable, write_rows
 from hdrgroup.datasets.tables import Row, as_typed, read_table
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.shoots.formats import pair_up
 from hdrgroup.shoots.labels import labels_beside
-from hdrgroup.shoots.shoot import Frame, Group, Review, Shoot, printable
+from hdrgroup.shoots.pairing import pair_up
+from hdrgroup.shoots.shoot import CHECKED, Frame, Group, Review, Shoot, printable
 
 OPTIONAL = ("confidence", "review", "lookalike", "brightness", "folder")
 FORMULA_STARTS = tuple("=+-@\t")
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other commands from writing the file. Its folder is locked, as the file is replaced."""
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network disks have no locks
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
 
 
 def check_replaceable(path: Path) -> None:
@@ -58,7 +71,10 @@ def write_shoot(path: Path, shoot: Shoot) -> None:
 
 
 def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
-    """Read a file of groups. `photos` is the folder that names start from, if not the file's."""
+    """Read a file of groups. `photos` is the folder that names start from, if not the file's.
+
+    A photo that is missing keeps its place.
+    """
     rows = read_table(path, COLUMNS, OPTIONAL)
     if not rows:
         raise HdrGroupError(f"{path} lists no photos: run `hdrgroup group` on a folder with some")
@@ -73,15 +89,13 @@ def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
     for row in rows:
         file = find(root, row.cells["filename"])
         where = f"{path}, line {row.line}: {row.cells['filename']}"
-        inside = file.is_relative_to(root) and ".." not in file.parts
-        if not (inside and os.path.lexists(file)) or file.is_dir():
-            raise HdrGroupError(
-                f"{where} is not in {root}; give the photos' folder with --photos, "
-                "or delete the row"
-            )
+        if not file.is_relative_to(root) or ".." in file.parts or file.is_dir():
+            raise HdrGroupError(f"{where} is not in {root}; name a photo there, or delete the row")
         if listed.setdefault(file, row) is not row:
             raise HdrGroupError(f"{where} is on line {listed[file].line} too; keep one")
         members.setdefault(row.cells["group_id"], []).append(file)
+    if photos and not any(map(os.path.lexists, listed)):
+        raise HdrGroupError(f"{photos} has none of the photos, such as {rows[0].cells['filename']}")
 
     def group(files: list[Path]) -> Group:
         first = listed[files[0]]
@@ -90,7 +104,7 @@ def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
             [Frame(pair, _number(path, listed[pair[0]], "brightness")) for pair in pair_up(files)],
             _number(path, first, "confidence"),
             next(iter(members.get(first.cells["lookalike"], [])), None),
-            min(reviews),  # a group is reviewed only if all its rows are
+            _shared(reviews),
         )
 
     return Shoot(root, [group(files) for files in members.values()])
@@ -123,9 +137,17 @@ def _review(path: Path, row: Row) -> Review:
     word = row.cells["review"].lower()
     if word not in get_args(Review):
         raise HdrGroupError(
-            f"{path}, line {row.line}: review is {word}; write confirmed, corrected or nothing"
+            f"{path}, line {row.line}: review is {word}; write confirmed, corrected, edited or "
+            "nothing"
         )
     return cast(Review, word)
+
+
+def _shared(reviews: set[Review]) -> Review:
+    """Rows of different reviews were put together by hand: a label only if all were checked."""
+    if len(reviews) == 1:
+        return reviews.pop()
+    return "corrected" if reviews.issubset(CHECKED) else "edited"
 
 
 def _number(path: Path, row: Row, column: str) -> float | None:

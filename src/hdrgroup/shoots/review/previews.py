@@ -3,7 +3,7 @@
 import io
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,7 +12,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from hdrgroup.datasets.shrink import LONG_SIDE, QUALITY
-from hdrgroup.grouping.photos.read import UnreadableError
+from hdrgroup.grouping.arrays import Floats
+from hdrgroup.grouping.photos.read import UnreadableError, view_of
+from hdrgroup.shoots.looks import SAME_SCENE, combined, edges_of, likeness
 from hdrgroup.shoots.pictures import Picture, read_picture
 from hdrgroup.shoots.shoot import Frame
 
@@ -42,27 +44,29 @@ def levelled(frame: Frame, like: Frame) -> bytes:
     return _encode(ImageOps.equalize(_upright(frame, like).convert("L")))
 
 
-def fused(frames: Sequence[Frame], like: Frame) -> bytes:
-    """Mertens' exposure fusion, with no alignment: whatever moved leaves a ghost."""
-    scale, images = min(FUSED_IN_FULL / len(frames), 1) ** 0.5, []
-    for frame in frames:
+def fused(frames: Mapping[str, Frame], like: Frame) -> tuple[bytes, list[str]]:
+    """Mertens' exposure fusion, with no alignment, and the keys of the frames that are in it."""
+    scale, images = min(FUSED_IN_FULL / len(frames), 1) ** 0.5, {}
+    for key, frame in frames.items():
         with suppress(UnreadableError):
-            images.append(ImageOps.scale(_upright(frame, like), scale))
+            images[key] = ImageOps.scale(_upright(frame, like), scale)
     if not images:
         raise UnreadableError("none of these frames can be read")
-    layers = [np.asarray(image.resize(images[0].size)) for image in images]
+    size = next(iter(images.values())).size
+    layers = [np.asarray(image.resize(size)) for image in images.values()]
     # With no weight on contrast, the sharper of two edges does not hide the other.
     blend = cv2.createMergeMertens(0, 0, 1).process(layers)
-    return _encode(Image.fromarray((np.asarray(blend).clip(0, 1) * 255).astype(np.uint8)))
+    levels = (np.asarray(blend).clip(0, 1) * 255).astype(np.uint8)
+    return _encode(Image.fromarray(levels)), list(images)
 
 
 def _read(frame: Frame) -> tuple[bytes, int]:
     with _turns[frame]:  # a filmstrip's requests come at once, and all need its middle frame
-        return _decode(frame)
+        return _decode(frame, *(path.exists() and path.stat().st_ctime_ns for path in frame.files))
 
 
 @lru_cache(maxsize=1000)  # about 150 KB each
-def _decode(frame: Frame) -> tuple[bytes, int]:
+def _decode(frame: Frame, *stamps: int) -> tuple[bytes, int]:
     picture = read_picture(frame.files, "RGB", (LONG_SIDE, LONG_SIDE // 2))
     picture.image.thumbnail((LONG_SIDE, LONG_SIDE), Image.Resampling.LANCZOS)
     return _encode(picture.image), picture.orientation
@@ -79,7 +83,16 @@ def _upright(frame: Frame, like: Frame) -> Image.Image:
     with suppress(UnreadableError):
         if (model := _open(like)).image.size == picture.image.size:
             return Picture(picture.image, model.orientation).upright()
+        if model.image.size == picture.image.size[::-1]:  # a viewer may have turned one of them
+            turned = [picture.image.rotate(angle, expand=True) for angle in (90, 270)]
+            matches = [likeness(_edges(image), _edges(model.image)) for image in turned]
+            if max(matches) > SAME_SCENE:
+                return Picture(turned[int(np.argmax(matches))], model.orientation).upright()
     return picture.upright()
+
+
+def _edges(image: Image.Image) -> Floats:
+    return combined([edges_of(view_of(image.convert("L")))])
 
 
 def _encode(image: Image.Image) -> bytes:

@@ -1,37 +1,84 @@
 """Serves the review page on loopback, under a secret path that other users and sites lack."""
 
+import os
+import re
 import secrets
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from importlib import resources
+from pathlib import Path
 from socketserver import ThreadingTCPServer
+from typing import Protocol
 
 import msgspec
 
+from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.shoots.review import previews
-from hdrgroup.shoots.review.state import Draft, ReviewState
-from hdrgroup.shoots.shoot import printable
+from hdrgroup.shoots.shoot import Frame, printable
 
 LOOPBACK = "127.0.0.1"
 MAX_BODY = 20_000_000  # bytes: the groups of some 200,000 frames
 PAGE = {file.name: file for file in (resources.files(__package__) / "page").iterdir()}
 TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 PICTURES = {"photo": previews.photo, "thumbnail": previews.thumbnail, "level": previews.levelled}
+POLICY = "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'"
+_ADDRESS = re.compile(rf"http://{LOOPBACK}:(\d+)/([\w-]{{22}})/")
+
+
+class ConflictError(HdrGroupError):
+    """The page is out of date, and only a reload can help."""
+
+
+class Reviewed(Protocol):
+    """What the page shows and changes: a shoot's groups, or an audit's findings."""
+
+    file: Path
+    frames: dict[str, Frame]  # by key
+
+    def describe(self) -> dict[str, object]: ...
+    def status(self) -> dict[str, object]: ...
+    def save(self, body: bytes) -> str: ...
+    def finish(self) -> None: ...
 
 
 class ReviewServer(ThreadingTCPServer):
+    """Until a review is finished, it starts at the same address, where an open page finds it."""
+
     daemon_threads = allow_reuse_address = True
     request_queue_size = 64
 
-    def __init__(self, state: ReviewState, port: int = 0) -> None:
-        try:
-            super().__init__((LOOPBACK, port), _Handler)
-        except (OSError, OverflowError) as error:
-            raise HdrGroupError(f"cannot use port {port} ({error}): choose another") from error
+    def __init__(self, state: Reviewed, port: int = 0) -> None:
+        super().__init__((LOOPBACK, port), _Handler, bind_and_activate=False)
         self.state, self.secret = state, secrets.token_urlsafe(16)
+        self._note = state.file.with_name(f".{state.file.name}.address")
+        try:
+            if not self._resume(port):
+                self.server_address = LOOPBACK, port
+                self.server_bind()
+            self.server_activate()
+        except (OSError, OverflowError) as error:
+            self.server_close()
+            raise HdrGroupError(f"cannot use port {port} ({error}): choose another") from error
         self.url = f"http://{LOOPBACK}:{self.server_address[1]}/{self.secret}/"
+        with files.replacing(self._note) as scratch:
+            scratch.touch(0o600)
+            scratch.write_text(self.url)
+
+    def _resume(self, port: int) -> bool:
+        with suppress(OSError, ValueError, OverflowError):
+            last = _ADDRESS.fullmatch(self._note.read_text())
+            if last and port in (0, int(last[1])) and self._note.stat().st_uid == os.getuid():
+                self.server_address = LOOPBACK, int(last[1])
+                self.server_bind()
+                self.secret = last[2]
+                return True
+        return False
+
+    def finish(self) -> None:
+        self._note.unlink(missing_ok=True)
+        self.shutdown()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -46,6 +93,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._route(rest.split("/"))
         except KeyError:
             self._refuse(HTTPStatus.NOT_FOUND, "there is no such page or frame")
+        except ConflictError as error:
+            self._refuse(HTTPStatus.CONFLICT, str(error))
         except (HdrGroupError, OSError, ValueError, msgspec.DecodeError) as error:
             self._refuse(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
 
@@ -56,15 +105,17 @@ class _Handler(BaseHTTPRequestHandler):
         match self.command, parts:
             case "GET", ["shoot"]:
                 self._send(msgspec.json.encode(state.describe()), "application/json")
+            case "GET", ["status"]:
+                self._send(msgspec.json.encode(state.status()), "application/json")
             case "POST", ["shoot"]:
-                revision = state.save(msgspec.json.decode(self._body(), type=Draft))
-                self._send(revision.encode(), "text/plain")
+                self._send(state.save(self._body()).encode(), "text/plain")
             case "POST", ["finish"]:
+                state.finish()
                 self._send(b"", "text/plain")
-                self.server.shutdown()
+                self.server.finish()
             case "GET", ["fused", like, *keys] if keys:
-                fused = previews.fused([frames[key] for key in keys], frames[like])
-                self._send(fused, "image/jpeg")
+                fused, used = previews.fused({key: frames[key] for key in keys}, frames[like])
+                self._send(fused, "image/jpeg", HTTPStatus.OK, Fused=" ".join(used))
             case "GET", [kind, like, key]:
                 self._send(PICTURES[kind](frames[key], frames[like]), "image/jpeg")
             case "GET", [name]:
@@ -82,12 +133,16 @@ class _Handler(BaseHTTPRequestHandler):
     def _refuse(self, status: HTTPStatus, why: str) -> None:
         self._send(printable(why).encode(), "text/plain; charset=utf-8", status)
 
-    def _send(self, body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> None:
+    def _send(
+        self, body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK, **headers: str
+    ) -> None:
         self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Cache-Control", "max-age=3600" if kind == "image/jpeg" else "no-store")
-        self.send_header("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
+        self.send_header("Cache-Control", "no-store")
+        self.send_header("Content-Security-Policy", POLICY)
         self.send_header("X-Content-Type-Options", "nosniff")
         with suppress(ConnectionError):  # the page has moved on to another picture
             self.end_headers()

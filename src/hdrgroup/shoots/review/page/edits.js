@@ -2,32 +2,34 @@
 
 export const groupOf = (groups, key) => groups.find((group) => group.frames.includes(key));
 
-export const marked = (groups, target, review) =>
-  groups.map((group) => (group === target ? { ...group, review } : group));
+export const isChecked = (group) => !["", "edited"].includes(group.review);
 
-/** Move frames into `target`, or with none, into a new group below the first one's old group. */
-export function moved(groups, keys, target, frames) {
-  const moving = new Set(keys);
-  const source = groupOf(groups, keys[0]);
-  const unchanged = target
-    ? keys.every((key) => target.frames.includes(key))
-    : source.frames.length === moving.size && source.frames.every((key) => moving.has(key));
-  if (unchanged) return groups;
+export const marked = (groups, targets, review) =>
+  groups.map((group) => (targets.includes(group) ? { ...group, review } : group));
 
+/** A changed group is no label until a person has checked it. */
+function edited(group, keys, frames) {
   const brightness = (key) => frames[key].brightness ?? 256;
-  const corrected = (members, lookalike) => ({
-    frames: members.toSorted((a, b) => brightness(a) - brightness(b)),
-    confidence: null,
-    lookalike: lookalike ?? null,
-    review: "corrected",
+  const members = keys.toSorted((a, b) => brightness(a) - brightness(b));
+  return { ...group, frames: members, confidence: null, review: "edited" };
+}
+
+export function moved(groups, keys, target, frames) {
+  const arriving = keys.filter((key) => !target.frames.includes(key));
+  if (!arriving.length) return groups;
+  return groups.flatMap((group) => {
+    if (group === target) return edited(group, [...group.frames, ...arriving], frames);
+    const staying = group.frames.filter((key) => !arriving.includes(key));
+    if (staying.length === group.frames.length) return group;
+    return staying.length ? edited(group, staying, frames) : [];
   });
-  return groups
-    .flatMap((group) => {
-      const staying = group.frames.filter((key) => !moving.has(key));
-      if (group === target) return corrected([...staying, ...keys], group.lookalike);
-      if (staying.length === group.frames.length) return group;
-      const rest = corrected(staying, keys[0]);
-      return !target && group === source ? [rest, corrected(keys, staying[0])] : rest;
-    })
-    .filter((group) => group.frames.length);
+}
+
+/** Each group gives up its own share of the frames, so that no two groups are joined. */
+export function split(groups, keys, frames) {
+  const parted = groups.flatMap((group) => {
+    const parts = [false, true].map((side) => group.frames.filter((k) => keys.includes(k) === side));
+    return parts.every((part) => part.length) ? parts.map((p) => edited(group, p, frames)) : group;
+  });
+  return parted.length > groups.length ? parted : groups;
 }

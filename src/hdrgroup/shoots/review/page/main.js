@@ -1,31 +1,39 @@
-// Loads the shoot, and turns keys, clicks and drags into the actions of review.js.
+// Loads the groups, and turns keys, clicks and drags into the actions of actions.js.
 
+import { canMove, goTo, move, offers, splitOff, tick, tickRange, views } from "./actions.js";
+import { draw } from "./draw.js";
 import { groupOf } from "./edits.js";
-import { actions, draw, goTo, move, state } from "./review.js";
-import { complain, load } from "./saving.js";
-import { middle } from "./strips.js";
+import { keepInStep, load } from "./saving.js";
+import { middle, selected, state } from "./state.js";
 
 const KEYS = {
   arrowup: "up", arrowdown: "down", arrowleft: "left", arrowright: "right",
-  enter: "confirm", " ": "select", a: "selectGroup", escape: "selectNone",
+  enter: "confirm", u: "reopen", r: "reject", x: "exclude",
+  " ": "select", a: "selectGroup", escape: "selectNone",
   m: "move", s: "split", j: "join", z: "undo", y: "redo",
-  p: "photo", b: "blink", f: "fused", c: "compare",
+  p: "photo", b: "blink", f: "fused", c: "compare", "+": "zoomIn", "=": "zoomIn", "-": "zoomOut",
 };
+// These go on while a key is held, and count both clicks of a double click.
+const REPEATING = ["up", "down", "left", "right", "undo", "redo", "zoomIn", "zoomOut"];
 
 let dragged = [];
 
 function act(name) {
-  actions[name]?.();
+  const before = [state.cursor, state.groups];
+  (views[name] ?? offers()[name]?.[1])?.();
   draw();
-  document.querySelector(".strip.current").scrollIntoView({ block: "nearest" });
+  if (state.cursor === before[0] && state.groups === before[1]) return;
+  const strip = document.querySelector(".strip.current");
+  for (const part of [strip.closest(".finding"), strip]) part?.scrollIntoView({ block: "nearest" });
 }
 
 function onKey(event) {
   const key = event.key.toLowerCase();
   const forBrowser = event.altKey || ((event.ctrlKey || event.metaKey) && !["z", "y"].includes(key));
-  const forButton = event.target.matches("button") && ["enter", " "].includes(key);
-  if (!KEYS[key] || forBrowser || forButton || document.querySelector("main").hidden) return;
+  const forButton = event.target.matches("button, summary") && ["enter", " "].includes(key);
+  if (!KEYS[key] || forBrowser || (forButton && !event.repeat) || state.finished) return;
   event.preventDefault();
+  if (event.repeat && !REPEATING.includes(KEYS[key])) return;
   act(key === "z" && event.shiftKey ? "redo" : KEYS[key]);
 }
 
@@ -33,20 +41,22 @@ function onClick(event) {
   const [button, frame, strip] = ["[data-do]", ".frame", ".strip"].map((selector) =>
     event.target.closest(selector),
   );
-  if (frame) goTo(frame.dataset.key);
+  const name = button?.dataset.do;
+  if (event.detail) event.target.closest("button, summary")?.blur(); // Enter is the page's again
+  if (event.detail > 1 && !REPEATING.includes(name)) return;
+  if (frame && event.shiftKey) tickRange(frame.dataset.key);
+  else if (frame && (button || event.ctrlKey || event.metaKey)) tick(frame.dataset.key);
+  else if (frame) goTo(frame.dataset.key);
   else if (strip && !strip.matches(".current")) goTo(strip.dataset.key);
-  if (event.detail) button?.blur(); // after the mouse, Enter and Space are the page's again
-  if (button) act(button.dataset.do);
-  else if (frame && (event.shiftKey || event.ctrlKey || event.metaKey)) act("select");
-  else if (frame || strip) act();
+  act(frame ? undefined : name);
 }
 
-function onDragStart({ target, dataTransfer }) {
-  const key = target.closest?.("[data-key]")?.dataset.key;
-  if (!key) return;
-  if (target.matches(".frame")) dragged = state.selection.has(key) ? [...state.selection] : [key];
+function onDragStart(event) {
+  const key = event.target.closest?.("[data-key]")?.dataset.key;
+  if (!key || state.stopped) return event.preventDefault();
+  if (event.target.matches(".frame")) dragged = state.selection.has(key) ? selected() : [key];
   else dragged = groupOf(state.groups, key).frames;
-  dataTransfer.setData("application/x-frames", key); // Safari starts no drag without data
+  event.dataTransfer.setData("application/x-frames", key); // Safari starts no drag without data
   document.body.classList.add("dragging");
 }
 
@@ -55,8 +65,14 @@ function aim(target) {
   target?.classList.add("target");
 }
 
+function targetOf(event) {
+  const target = dragged.length ? event.target.closest?.(".strip, #new-group") : null;
+  const group = groupOf(state.groups, target?.dataset.key);
+  return group && !canMove(dragged, group) ? [] : [target, group];
+}
+
 function onDragOver(event) {
-  const target = dragged.length ? event.target.closest(".strip, #new-group") : null;
+  const [target] = targetOf(event);
   aim(target);
   if (target) event.preventDefault();
 }
@@ -69,23 +85,29 @@ function onDragEnd() {
 
 function onDrop(event) {
   event.preventDefault();
-  move(dragged, groupOf(state.groups, event.target.closest(".strip")?.dataset.key));
+  const [target, group] = targetOf(event);
+  if (group) move(dragged, group);
+  else if (target) splitOff(dragged);
   onDragEnd(); // the dragged element may be gone before it hears of the end
-  act();
+  draw();
 }
 
 try {
-  const { title, frames, groups } = await load();
-  Object.assign(state, { frames, groups, cursor: middle(groups[0].frames) });
-  document.title = `${title} · hdrgroup review`;
+  const { title, frames, groups, findings } = await load();
+  Object.assign(state, { frames, groups, saved: groups, findings, cursor: middle(groups[0].frames) });
+  document.title = `${title} · hdrgroup ${findings ? "audit" : "review"}`;
+  document.body.classList.toggle("audit", Boolean(findings));
   document.getElementById("title").textContent = title;
   draw();
+  keepInStep(draw);
   addEventListener("keydown", onKey);
   addEventListener("click", onClick);
   addEventListener("dragstart", onDragStart);
+  addEventListener("dragenter", onDragOver);
   addEventListener("dragover", onDragOver);
   addEventListener("dragend", onDragEnd);
   addEventListener("drop", onDrop);
 } catch (error) {
-  complain(error.message);
+  document.getElementById("problem").hidden = false;
+  document.getElementById("problem").textContent = error.message;
 }

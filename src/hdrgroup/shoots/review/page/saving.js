@@ -1,21 +1,49 @@
-// Talks to the server. Saves go one at a time, and the latest groups win.
+// Talks to the server, one request at a time. While a change cannot be saved, editing stops.
+
+import { state } from "./state.js";
+
+const SECONDS_BETWEEN_CHECKS = 2;
 
 let revision;
-let unsaved = null;
+let onNews;
 let queue = Promise.resolve();
+
+class Conflict extends Error {}
 
 async function ask(path, options) {
   const response = await fetch(path, options).catch(() => {
-    throw new Error("hdrgroup review is no longer running: start it again");
+    throw new Error("hdrgroup is no longer running. Start the same command again, and this page goes on");
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new (response.status === 409 ? Conflict : Error)(await response.text());
   return response;
 }
 
-export function complain(text) {
-  const problem = document.getElementById("problem");
-  problem.textContent = text;
-  problem.hidden = !text;
+export const unsaved = () => state.groups !== state.saved;
+
+async function synchronise() {
+  if (state.finished) return;
+  const { groups } = state;
+  try {
+    if (unsaved()) {
+      const body = JSON.stringify({ revision, groups });
+      revision = await (await ask("shoot", { method: "POST", body })).text();
+      state.saved = groups;
+    }
+    const status = await (await ask("status")).json();
+    if (status.revision !== revision) throw new Conflict("The file was changed in another tab or program");
+    if (groups === state.groups) state.closest = status.closest;
+    Object.assign(state, { missing: new Set(status.missing), folder: status.folder, stopped: null });
+  } catch (error) {
+    state.stopped = { why: error.message, reload: error instanceof Conflict };
+  }
+  onNews();
+}
+
+export const save = () => (queue = queue.then(synchronise));
+
+async function watch() {
+  if (!document.hidden || unsaved()) await save();
+  setTimeout(watch, SECONDS_BETWEEN_CHECKS * 1000);
 }
 
 export async function load() {
@@ -24,32 +52,21 @@ export async function load() {
   return shoot;
 }
 
-async function flush() {
-  const groups = unsaved;
-  if (!groups) return;
-  const status = document.getElementById("saved");
-  try {
-    const body = JSON.stringify({ revision, groups });
-    revision = await (await ask("shoot", { method: "POST", body })).text();
-    if (unsaved === groups) [unsaved, status.textContent] = [null, "Saved"];
-    complain("");
-  } catch (error) {
-    status.textContent = "Not saved";
-    complain(`Not saved. ${error.message}`);
-  }
+export function keepInStep(listener) {
+  onNews = listener;
+  watch();
 }
 
-export function save(groups) {
-  unsaved = groups;
-  document.getElementById("saved").textContent = "Saving…";
-  queue = queue.then(flush);
-}
-
-/** Stop the server, and say so, unless something could not be saved. */
+/** Stop the server, unless something could not be saved. */
 export async function finish() {
-  await (queue = queue.then(flush));
-  if (!unsaved) await ask("finish", { method: "POST" }).catch(() => {}); // it may be gone already
-  return !unsaved;
+  await save();
+  try {
+    if (!unsaved()) await ask("finish", { method: "POST" });
+    state.finished = !unsaved();
+  } catch (error) {
+    state.stopped = { why: error.message };
+  }
+  onNews();
 }
 
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());

@@ -1,62 +1,52 @@
 // Draws the filmstrips. A group that has not changed keeps its element, and so its pictures.
 
-const MARKS = { "": "Confirm", confirmed: "✓ Confirmed", corrected: "✓ Corrected" };
+import { isChecked } from "./edits.js";
+import { counted, groupName, middle, state } from "./state.js";
+
+const MARKS = { edited: "Edited, not yet confirmed", confirmed: "✓ Confirmed", corrected: "✓ Corrected" };
 
 const drawn = new WeakMap();
-let drawnRival = null;
 
-const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
-const baseName = (name) => name.split("/").at(-1);
+export const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 
-/** The frame that stands for a group, and that decides which way up its pictures are. */
-export const middle = (keys) => keys[keys.length >> 1];
-
-function drawFrames(group, frames) {
-  return group.frames.map((key) => {
+export function drawFrames(keys) {
+  return keys.map((key) => {
     const element = copyOf("frame");
-    const [name, ...partners] = frames[key].names;
+    const { names, label } = state.frames[key];
     element.dataset.key = key;
-    element.title = frames[key].names.join("\n");
-    element.querySelector("figcaption").textContent = baseName(name) + (partners[0] ? " +RAW" : "");
+    element.title = names.join("\n");
+    const name = names[0].split("/").at(-1) + (names[1] ? " +RAW" : "");
+    element.querySelector("figcaption").textContent = label ? `${label}: ${name}` : name;
     const image = element.querySelector("img");
     image.onerror = () => (image.alt = "Unreadable");
-    image.src = `thumbnail/${middle(group.frames)}/${key}`;
+    image.src = `thumbnail/${middle(keys)}/${key}`;
     return element;
   });
 }
 
-function drawStrip(group, frames) {
+function drawStrip(group) {
   const element = copyOf("strip");
   const write = (selector, text) => (element.querySelector(selector).textContent = text);
   const { confidence, review, frames: keys } = group;
   element.dataset.key = middle(keys);
-  element.classList.toggle("reviewed", review !== "");
-  const folders = keys.map((key) => frames[key].names[0]).sort()[0].split("/");
+  element.classList.toggle("checked", isChecked(group));
+  element.classList.toggle("excluded", Boolean(group.excluded));
+  const folders = groupName(group).split("/");
   write("h2", folders.pop());
-  const count = keys.length === 1 ? "1 frame" : `${keys.length} frames`;
-  write(".count", folders.length ? `${count} in ${folders.join("/")}` : count);
-  write("[data-do=mark]", MARKS[review]);
-  if (confidence !== null) {
+  write(".count", counted(keys.length, "frame") + (folders.length ? ` in ${folders.join("/")}` : ""));
+  write(".mark", state.findings ? (group.excluded ? "Excluded" : "") : (MARKS[review] ?? ""));
+  if (typeof confidence === "number") {
     write(".confidence", `${Math.min(Math.floor(confidence * 1000), 999) / 10}% sure`);
     const level = confidence < 0.7 ? "low" : confidence < 0.98 ? "fair" : "high";
     element.querySelector(".confidence").classList.add(level);
   }
-  element.querySelector(".frames").append(...drawFrames(group, frames));
+  element.querySelector(".frames").append(...drawFrames(keys));
   return element;
 }
 
-export function drawRival(group, frames) {
-  if (group === drawnRival) return;
-  drawnRival = group;
-  const panel = document.getElementById("rival");
-  const content = group ? drawFrames(group, frames) : ["No other group came close to this one."];
-  panel.querySelector(".frames").replaceChildren(...content);
-  for (const button of panel.querySelectorAll(".bar button")) button.disabled = !group;
-}
-
-export function drawStrips({ groups, frames, cursor, selection }) {
-  const list = document.getElementById("strips");
-  for (const group of groups) if (!drawn.has(group)) drawn.set(group, drawStrip(group, frames));
+/** Make the list hold these groups, moving no element that is in its place. */
+export function drawStrips(list, groups) {
+  for (const group of groups) if (!drawn.has(group)) drawn.set(group, drawStrip(group));
   const wanted = new Set(groups.map((group) => drawn.get(group)));
   for (const strip of [...list.children]) if (!wanted.has(strip)) strip.remove();
   let next = list.firstElementChild;
@@ -64,13 +54,19 @@ export function drawStrips({ groups, frames, cursor, selection }) {
     if (strip === next) next = next.nextElementSibling;
     else list.insertBefore(strip, next);
   }
+}
 
-  const frame = (key) => list.querySelector(`.frame[data-key="${key}"]`);
-  for (const element of list.querySelectorAll(".current, .selected")) {
-    element.classList.remove("current", "selected");
+export function highlight() {
+  const { cursor, selection, missing } = state;
+  for (const frame of document.querySelectorAll(".frame")) {
+    const { key } = frame.dataset;
+    const image = frame.firstElementChild;
+    if (frame.classList.contains("missing") && !missing.has(key)) image.src += ""; // it is back
+    frame.classList.toggle("current", key === cursor);
+    frame.classList.toggle("selected", selection.has(key));
+    frame.classList.toggle("missing", missing.has(key));
   }
-  for (const key of selection) frame(key).classList.add("selected");
-  for (const element of [frame(cursor), frame(cursor).closest(".strip")]) {
-    element.classList.add("current");
-  }
+  const strip = document.querySelector(".strip .frame.current").closest(".strip");
+  for (const old of document.querySelectorAll(".strip.current")) old.classList.remove("current");
+  strip.classList.add("current");
 }

@@ -1,48 +1,84 @@
-// The large picture: one photo, a blink between several, or their fusion.
+// The large picture: photos, a blink between them, or their fusion. Its caption names what it has.
+
+import { counted, frameName, middle, state } from "./state.js";
 
 const BLINK_MILLISECONDS = 450;
-const HINTS = {
-  photo: "",
-  blink: "Exposures are evened out, so that movement stands out",
-  fused: "Not aligned: what moved leaves a ghost",
-};
+const MOST_ZOOM = 8;
+const HOW = { photo: "", blink: " in turn, with exposures evened out", fused: " fused, not aligned" };
+
+const stage = document.getElementById("stage");
+const caption = document.getElementById("caption");
 
 let showing;
 let timer;
+let zoom = 1;
 
-async function picture(source, caption) {
-  const image = Object.assign(new Image(), { fetchPriority: "high", src: source, alt: caption });
-  await image.decode();
-  return image;
+export function zoomBy(factor) {
+  zoom = Math.min(Math.max(zoom * factor, 1), MOST_ZOOM);
+  stage.style.setProperty("--zoom", zoom);
+  stage.classList.toggle("zoomed", zoom > 1);
+  document.getElementById("zoom").textContent = `${zoom}×`;
 }
 
-/** Show the frames `keys`, turned the same way up as the frame `like`. */
-export async function view(mode, keys, like, frames) {
-  const name = (key) => frames[key].names.join(" + ");
-  const kind = mode === "blink" ? "level" : "photo";
-  const wanted =
-    mode === "fused"
-      ? [[`fused/${like}/${keys.join("/")}`, keys[1] ? `${keys.length} frames, fused` : name(keys[0])]]
-      : keys.map((key) => [`${kind}/${like}/${key}`, name(key)]);
-  if (showing === String(wanted)) return;
-  const mine = (showing = String(wanted));
+function pan({ clientX, clientY }) {
+  const { x, y, width, height } = stage.getBoundingClientRect();
+  stage.style.setProperty("--at", `${((clientX - x) / width) * 100}% ${((clientY - y) / height) * 100}%`);
+}
 
-  const stage = document.getElementById("stage");
-  document.getElementById("hint").textContent = HINTS[mode];
+stage.addEventListener("pointermove", pan);
+stage.addEventListener("click", (event) => (pan(event), zoomBy(zoom > 1 ? 0 : 4)));
+
+/** A picture of these frames, and the keys of those that the server could put in it. */
+async function picture(kind, like, keys) {
+  const response = await fetch(`${kind}/${like}/${keys.join("/")}`, { priority: "high" });
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(await response.blob()) });
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  const used = response.headers.get("Fused")?.split(" ") ?? keys;
+  image.alt = used.map(frameName).join(", ");
+  image.dataset.kind = kind;
+  return { image, used };
+}
+
+function describe(mode, title, keys, used) {
+  const names = (some) => some.map(frameName).join(", ");
+  const lacking = keys.filter((key) => !used.includes(key));
+  const count = (lacking.length ? `${used.length} of ` : "") + counted(keys.length, "frame");
+  const [what, which, without] = caption.children;
+  what.textContent = `${title}: ${count}${used.length > 1 ? HOW[mode] : ""}`;
+  which.textContent = which.title = names(used);
+  without.textContent = lacking.length ? `Missing or unreadable: ${names(lacking)}` : "";
+}
+
+/** Show the frames `keys`, turned the same way up as the group `like`. */
+export async function view(mode, keys, like, title) {
+  const wanted = JSON.stringify([mode, keys, title, keys.map((key) => state.missing.has(key)), !state.stopped]);
+  if (showing === wanted) return;
+  showing = wanted;
   clearInterval(timer);
   stage.classList.add("waiting");
-  const results = await Promise.allSettled(wanted.map((entry) => picture(...entry)));
-  if (showing !== mine) return;
+  describe(mode, title, keys, keys);
 
-  const images = results.flatMap((result) => result.value ?? []);
+  const kind = mode === "blink" ? "level" : mode;
+  const parts = mode === "fused" ? [keys] : keys.map((key) => [key]);
+  const results = await Promise.allSettled(parts.map((part) => picture(kind, middle(like), part)));
+  if (showing !== wanted) return;
+  const pictures = results.flatMap((result) => result.value ?? []);
+  const images = pictures.map(({ image }) => image);
+  describe(mode, title, keys, pictures.flatMap(({ used }) => used));
+
   let turn = 0;
-  const step = () => {
-    const image = images[turn++ % images.length];
-    stage.replaceChildren(image ?? "This cannot be read");
-    document.getElementById("caption").textContent = image?.alt ?? wanted[0][1];
-  };
+  const blinking = mode === "blink" && images.length > 1;
+  const show = (some) => stage.replaceChildren(...some.map((image) => {
+    const figure = document.createElement("figure");
+    figure.dataset.name = images.length > 1 ? image.alt : "";
+    figure.append(image);
+    return figure;
+  }));
+  const step = () => show(blinking ? [images[turn++ % images.length]] : images);
+  stage.style.setProperty("--columns", blinking ? 1 : Math.ceil(images.length ** 0.5) || 1);
   stage.classList.remove("waiting");
-  step();
   clearInterval(timer);
-  if (images.length > 1) timer = setInterval(step, BLINK_MILLISECONDS);
+  if (images.length) step();
+  else stage.replaceChildren(state.stopped ? "No picture, until the page is connected again" : "This cannot be read");
+  if (blinking) timer = setInterval(step, BLINK_MILLISECONDS);
 }

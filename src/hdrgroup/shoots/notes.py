@@ -1,0 +1,106 @@
+"""What `group` learned beyond its CSV, kept in a hidden file beside it for `review`."""
+
+import zipfile
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from hdrgroup import files
+from hdrgroup.grouping import Watcher
+from hdrgroup.grouping.device import select
+from hdrgroup.grouping.photos.read import THUMBNAIL, UnreadableError, view_of
+from hdrgroup.shoots.lookalikes import Members
+from hdrgroup.shoots.looks import Edges, edges_of
+from hdrgroup.shoots.pictures import read_picture
+from hdrgroup.shoots.shoot import Frame, Shoot
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Notes:
+    edges: dict[Path, Edges] = field(default_factory=dict)  # of each frame that could be read
+    numbers: dict[Path, int] = field(default_factory=dict)  # the group that each frame was given
+    # For two groups that were compared, the lower number first: the chance that they are one.
+    chances: dict[tuple[int, int], float] = field(default_factory=dict)
+
+    def is_changed(self, group: Members) -> bool:
+        """Whether the notes know the group's frames, and had them grouped otherwise."""
+        numbers = [self.numbers[frame] for frame in group if frame in self.numbers]
+        return bool(numbers) and (len(set(numbers)) > 1 or self._sizes[numbers[0]] != len(numbers))
+
+    def call(self, first: Members, second: Members) -> dict[str, object]:
+        """What `group` made of two groups, as the page words it."""
+        one, other = ({self.numbers.get(frame, -1) for frame in group} for group in (first, second))
+        if -1 in one | other:
+            return {"call": "unknown"}
+        if self.is_changed(first) or self.is_changed(second):
+            return {"call": "parted" if one & other else "changed"}
+        chance = self.chances.get((min(one | other), max(one | other)))
+        return {"call": "uncompared"} if chance is None else {"call": "refused", "chance": chance}
+
+    @cached_property
+    def _sizes(self) -> Counter[int]:
+        return Counter(self.numbers.values())
+
+
+def write_notes(table: Path, shoot: Shoot, notes: Notes) -> None:
+    with files.replacing(_beside(table)) as scratch:
+        np.savez(
+            scratch,
+            version=VERSION,
+            names=[*map(shoot.name, notes.edges)],
+            sizes=[_size(path) or 0 for path in notes.edges],
+            edges=[*notes.edges.values()],
+            numbers=[notes.numbers[path] for path in notes.edges],
+            compared=[*notes.chances],
+            chances=[*notes.chances.values()],
+        )
+
+
+def read_notes(table: Path, shoot: Shoot) -> Notes:
+    """Those on photos that have not changed since. Lost or damaged notes are no notes."""
+    paths = {shoot.name(frame.path): frame.path for frame in shoot.frames}
+    notes = Notes()
+    damage = OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile
+    with suppress(*damage), _beside(table).open("rb") as file, np.load(file) as stored:
+        if stored["version"] == VERSION:
+            columns = [stored[name] for name in ("names", "sizes", "edges", "numbers")]
+            for name, size, edges, number in zip(*columns, strict=True):
+                if (path := paths.get(name)) and _size(path) in (size, None):
+                    notes.edges[path], notes.numbers[path] = edges, int(number)
+            compared = map(tuple, stored["compared"].tolist())
+            notes.chances.update(zip(compared, stored["chances"].tolist(), strict=True))
+    return notes
+
+
+def read_edges(frames: Sequence[Frame], watcher: Watcher) -> dict[Path, Edges]:
+    """For frames that have no notes, as in a file that was written by hand."""
+
+    def read(frame: Frame) -> Edges | None:
+        with suppress(UnreadableError):
+            least = THUMBNAIL.width, THUMBNAIL.height
+            return edges_of(view_of(read_picture(frame.files, "L", least).image))
+        return None
+
+    found = {}
+    watcher.begin("read", len(frames))
+    for frame, edges in zip(frames, select("cpu").map(read, frames), strict=True):
+        if edges is not None:
+            found[frame.path] = edges
+        watcher.advance(1)
+    watcher.end()
+    return found
+
+
+def _beside(table: Path) -> Path:
+    return table.with_name(f".{table.name}.npz")
+
+
+def _size(path: Path) -> int | None:
+    return path.stat().st_size if path.exists() else None

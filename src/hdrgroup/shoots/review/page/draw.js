@@ -1,0 +1,105 @@
+// Shows the state: the list, the picture, what can be done, and what stands in the way.
+
+import { canMove, offers } from "./actions.js";
+import { groupOf, isChecked } from "./edits.js";
+import { drawFindings } from "./findings.js";
+import { unsaved } from "./saving.js";
+import {
+  counted, counterparts, current, frameName, groupName, lookalike, rival, selected, state, subject,
+} from "./state.js";
+import { drawFrames, drawStrips, highlight } from "./strips.js";
+import { view } from "./viewer.js";
+
+const SAME_SCENE = 0.6; // a likeness that different rooms seldom reach
+
+const element = (selector) => document.querySelector(selector);
+const write = (selector, text) => {
+  if (element(selector).textContent !== text) element(selector).textContent = text;
+};
+
+let drawnOther;
+
+function describeCall({ likeness, call, chance }) {
+  const odds = chance < 0.001 ? "under 0.1%" : `${(chance * 100).toFixed(chance < 0.1 ? 1 : 0)}%`;
+  const verdict = {
+    refused: `${chance > 0.05 ? "A close call" : "Not a close call"}: the chance of one group was put at ${odds}.`,
+    uncompared: "Not a close call: the grouper saw no need to compare them.",
+    parted: "The grouper had frames of both in one group.",
+    changed: "The grouper has not judged them as they are now.",
+    unknown: "",
+  }[call];
+  const scene = likeness > SAME_SCENE ? "the same scene" : "probably another scene";
+  return `Edges match by ${Math.floor(likeness * 100)}%: ${scene}. ${verdict}`;
+}
+
+/** The panel under the picture holds the other group that an action would take. */
+function otherGroup() {
+  if (state.selection.size) {
+    if (!canMove(selected(), current())) return [null, "A selection", "Go to a group to move it there."];
+    return [current(), `Move to ${groupName(current())}?`, ""];
+  }
+  if (state.findings) return [rival(), rival() ? "Proposed as another group" : "Proposed as one group", ""];
+  if (rival()) return [rival(), `Most alike: ${groupName(rival())}`, describeCall(lookalike())];
+  return [null, "Most alike", state.closest ? "No other group is like this one." : "Looking…"];
+}
+
+function drawOther() {
+  const [group, title, note] = otherGroup();
+  write("#rival h2", title);
+  write("#call", note);
+  if (group !== drawnOther) element("#rival .frames").replaceChildren(...drawFrames(group?.frames ?? []));
+  drawnOther = group;
+}
+
+function drawButtons() {
+  const offered = offers();
+  for (const button of document.querySelectorAll("[data-offer]")) {
+    const words = offered[button.dataset.do]?.[0];
+    button[button.closest("header") ? "disabled" : "hidden"] = !words;
+    if (words && button.firstElementChild.textContent !== words) button.firstElementChild.textContent = words;
+  }
+  element("[data-do=selectNone]").hidden = !state.selection.size;
+  const compare = element("[data-do=compare]");
+  compare.disabled = state.selection.size > 0 || !counterparts().length;
+  compare.ariaPressed = state.comparing && !compare.disabled;
+  for (const tab of element(".tabs").children) tab.ariaPressed = tab.dataset.do === state.mode;
+  document.body.classList.toggle("selecting", state.selection.size > 0);
+  document.body.classList.toggle("stopped", Boolean(state.stopped));
+}
+
+function drawStanding() {
+  const { saved, stopped, missing, findings } = state;
+  const items = findings ? [...new Map(saved.map((group) => [group.finding, group])).values()] : saved;
+  const done = items.filter(isChecked).length;
+  Object.assign(element("#progress"), { max: items.length, value: done });
+  write("#tally", `${done} of ${items.length} ${findings ? "findings decided" : "groups checked"}`);
+  const touched = state.past.length || state.future.length;
+  write("#saved", unsaved() ? (stopped ? "Not saved" : "Saving…") : touched ? "Saved" : "");
+
+  element("#problem").hidden = !stopped;
+  element("[data-do=reload]").hidden = !stopped?.reload;
+  const fate = stopped?.reload ? "Your last change is not in it." : "Your last change will then be saved.";
+  if (stopped) write("#problem span", `Editing has stopped. ${stopped.why}. ${unsaved() ? fate : ""}`);
+
+  element("#missing").hidden = !missing.size;
+  const remedy = findings ? "" : " No label is lost. If they moved, start the review again with --photos DIR.";
+  write("#missing summary", `${counted(missing.size, "photo")} missing from ${state.folder}.${remedy}`);
+  write("#missing p", [...missing].filter((key) => state.frames[key]).map(frameName).sort().join(", "));
+
+  const open = items.filter((group) => group.review === "edited").length;
+  if (!state.finished) return;
+  for (const part of document.body.children) part.hidden = part.id !== "finished";
+  if (findings) write("#finished p", "The accepted findings are in errata.csv. You can close this tab.");
+  if (open) write("#unchecked", `Edited and never confirmed, so not among the labels: ${open}.`);
+}
+
+export function draw() {
+  if (state.findings) drawFindings(element("#strips"));
+  else drawStrips(element("#strips"), state.groups);
+  drawOther();
+  highlight();
+  const { keys, title } = subject();
+  view(state.mode, keys, groupOf(state.groups, keys[0]).frames, title);
+  drawButtons();
+  drawStanding();
+}

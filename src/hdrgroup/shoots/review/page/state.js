@@ -1,0 +1,75 @@
+// The state of a review, and the frames that the picture and the actions refer to.
+
+import { groupOf } from "./edits.js";
+
+export const state = {
+  frames: {},
+  groups: [],
+  saved: [], // the groups as the file has them
+  findings: null, // of an audit, by id. Each group then names its finding
+  closest: null, // for each group, by its lowest key; null from an edit until it is saved
+  missing: new Set(),
+  folder: "",
+  stopped: null, // why nothing can be edited
+  finished: false,
+  cursor: null, // a frame's key
+  selection: new Set(),
+  anchor: null, // where a range starts
+  mode: "photo",
+  comparing: false,
+  past: [],
+  future: [],
+};
+
+export const current = () => groupOf(state.groups, state.cursor);
+
+/** The frame that stands for a group, and that decides which way up its pictures are. */
+export const middle = (keys) => keys[keys.length >> 1];
+
+export const frameName = (key) => state.frames[key].names[0];
+export const groupName = (group) => group.frames.map(frameName).sort()[0];
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export const inOrder = () => state.groups.flatMap((group) => group.frames);
+export const selected = () => inOrder().filter((key) => state.selection.has(key));
+
+/** The groups that frames can pass between: all, or in an audit those of one finding. */
+export const kin = (group) => state.groups.filter((other) => other.finding === group.finding);
+
+export const selectedGroups = () =>
+  state.groups.filter((group) => group.frames.some((key) => state.selection.has(key)));
+
+export const isSelected = (group) => group.frames.every((key) => state.selection.has(key));
+
+export const lookalike = () => state.closest?.[current().frames.toSorted()[0]];
+
+/** The group that is offered for a merge with the current one. */
+export function rival() {
+  if (!state.findings) return lookalike() && groupOf(state.groups, lookalike().key);
+  const groups = kin(current());
+  return groups[1] && groups[(groups.indexOf(current()) + 1) % groups.length];
+}
+
+/** What to compare the current frame with: the rival, or frames that an audit would join to it. */
+export function counterparts() {
+  if (rival()) return rival().frames;
+  const label = (key) => state.frames[key].label;
+  return current().frames.filter((key) => label(key) !== label(state.cursor));
+}
+
+/** The frames in the picture, and what they are. A selection comes before all else. */
+export function subject() {
+  const group = current();
+  if (state.selection.size) return { keys: selected(), title: "Selected" };
+  if (state.mode === "photo") return { keys: [state.cursor], title: `In ${groupName(group)}` };
+  if (!state.comparing || !counterparts().length) {
+    return { keys: group.frames, title: `Group ${groupName(group)}` };
+  }
+  const brightness = (key) => state.frames[key].brightness ?? 0;
+  const gap = (key) => Math.abs(brightness(key) - brightness(state.cursor));
+  const order = (a, b) => state.missing.has(a) - state.missing.has(b) || gap(a) - gap(b);
+  const title = rival()
+    ? `${groupName(group)} against ${groupName(rival())}`
+    : "One frame of each label";
+  return { keys: [state.cursor, counterparts().toSorted(order)[0]], title };
+}
