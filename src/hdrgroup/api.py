@@ -9,7 +9,7 @@ from pathlib import Path
 from hdrgroup.config import load_settings
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
-from hdrgroup.grouping.device import Device, select
+from hdrgroup.grouping.device import Device
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def group_names(
 
 
 def choose_device(settings: Settings) -> Device:
-    device = select(settings.device, settings.workers)
+    device = settings.select_device()
     if not device.fast_blas:
         log.warning(
             "MLX is using its reference BLAS, which is about 30 times slower: "

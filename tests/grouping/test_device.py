@@ -1,4 +1,5 @@
-"""A Mac whose sandbox hides the GPU: MLX says that it has Metal, and cannot load the device."""
+import subprocess
+import sys
 
 import mlx.core as mx
 import pytest
@@ -7,23 +8,43 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import device
 
 
-@pytest.fixture(autouse=True)
-def hidden_gpu(monkeypatch):
+@pytest.mark.parametrize("name", ["auto", "cpu", "gpu"])
+def test_a_mac_whose_sandbox_hides_metal_stops_with_the_remedy(monkeypatch, name):
     def load(which):
         raise RuntimeError("[metal::load_device] No Metal device available")
 
     monkeypatch.setattr(mx.metal, "is_available", lambda: True)
     monkeypatch.setattr(mx, "device_info", load)
-    device._warn_of_hidden_gpu.cache_clear()
+    with pytest.raises(HdrGroupError, match=r"sandbox blocks Metal.*docs/agents\.md") as error:
+        device.select(name)
+    assert "device=cpu" not in str(error.value)
 
 
-def test_asking_for_the_gpu_is_an_error_with_the_remedy():
-    with pytest.raises(HdrGroupError, match=r"sandbox blocks Metal.*docs/agents\.md"):
-        device.select("gpu")
+def test_auto_takes_mlx_arrays_on_a_gpu_alone(monkeypatch):
+    assert device.select("cpu").arrays == "numpy"
+    monkeypatch.setattr(device, "_gpu_kind", lambda: "metal")
+    monkeypatch.setattr(mx, "set_default_device", lambda which: None)
+    assert device.select("auto").arrays == "mlx"
+    with pytest.raises(HdrGroupError, match="arrays=torch is unknown"):
+        device.select("auto", arrays="torch")
 
 
-def test_auto_says_once_that_it_falls_back_and_cpu_says_nothing(caplog):
-    assert device.select("cpu").kind == "cpu" and not caplog.messages
-    assert [device.select("auto").kind for _ in range(2)] == ["cpu", "cpu"]
-    (warning,) = caplog.messages
-    assert "using the CPU" in warning and "let `hdrgroup run` out" in warning
+def test_each_worker_thread_clears_its_streams_as_it_ends():
+    program = """
+import os, threading
+from hdrgroup.grouping.device import mx, select
+
+clear, both = mx.clear_streams, threading.Barrier(2)
+mx.clear_streams = lambda: (clear(), os.write(1, b"cleared %d\\n" % threading.get_ident()))
+
+def work(_):
+    both.wait()
+    os.write(1, b"worked %d\\n" % threading.get_ident())
+    return mx.ones(2).sum().item()
+
+list(select("auto", 2).map(work, range(2)))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    lines = [line.split() for line in done.stdout.splitlines()]
+    worked, cleared = ({who for did, who in lines if did == what} for what in ("worked", "cleared"))
+    assert (done.returncode, len(worked), cleared) == (0, 2, worked)

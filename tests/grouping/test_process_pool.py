@@ -1,12 +1,9 @@
 import os
 import subprocess
 import sys
-from functools import partial
 
 import psutil
-import pytest
 
-from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.process_pool import start_pool
 
 
@@ -22,9 +19,11 @@ def test_helpers_take_turns_and_end_with_the_block():
     assert not any(map(psutil.pid_exists, pids))
 
 
-def test_a_dead_helper_is_an_error():
-    with start_pool(1) as helpers, pytest.raises(HdrGroupError, match="helper process died"):
-        helpers.run(partial(os._exit, 1))
+def test_the_work_of_a_dead_helper_is_done_again(caplog):
+    with start_pool(1) as helpers:
+        psutil.Process(helpers.run(os.getpid)).kill()
+        assert [helpers.run(os.getpid) for _ in range(2)] == [os.getpid()] * 2
+    assert len(caplog.messages) == 1 and "helper process died" in caplog.text
 
 
 def test_helpers_import_the_code_that_their_parent_would(tmp_path, monkeypatch):

@@ -29,7 +29,8 @@ def statistics(*frames, option=Grey):
         return view_of(Image.fromarray(frames[int(path.name)]), view)
 
     photos = Photos.unread([Path("0"), Path("1")], read)
-    photos.read(np.arange(2))
+    photos.decode(np.arange(2))
+    photos.profile(np.arange(2), select("auto"))
     (row,) = PairTable(photos, option(), select("auto")).measured(np.array([[0, 1]]))
     return dict(zip(option().names, row["statistics"], strict=True))
 

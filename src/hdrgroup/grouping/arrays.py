@@ -1,7 +1,8 @@
 """Array types, and the few array idioms that several stages share."""
 
 from collections.abc import Iterable
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,16 @@ Floats = NDArray[np.floating[Any]]  # float32, but for a few small intermediates
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Columns = dict[str, Floats]  # a table: each column is (rows,), under its name
+
+# A NumPy array or an MLX array, as the `arrays` setting chooses. A formula that takes one works on
+# both: it calls the functions of `namespace(array)`, and wraps a NumPy constant in their `asarray`.
+Array: TypeAlias = Any
+
+
+def namespace(array: Array) -> ModuleType:
+    """`numpy` or `mlx.core`."""
+    module: ModuleType = array.__array_namespace__()
+    return module
 
 
 def slices(count: int, size: int) -> list[slice]:

@@ -7,8 +7,10 @@ import numpy as np
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Columns, Floats, padded, slices
+from hdrgroup.grouping.waiting import fetch
 
 BATCH = 256
+BATCHES_A_WAIT = 64
 
 
 def forward(layers: list[mx.array], rows: mx.array) -> mx.array:
@@ -34,6 +36,10 @@ class Classifier:
 
     def __call__(self, columns: Columns) -> Floats:
         """The log odds of each row: the mean over the ensemble."""
+        return np.asarray(self.members(columns).mean(0))
+
+    def members(self, columns: Columns) -> Floats:
+        """(members, rows) log odds."""
         if missing := [name for name in self.inputs if name not in columns]:
             raise HdrGroupError(
                 f"the weights need {', '.join(missing[:5])}, which these settings do not compute: "
@@ -41,8 +47,8 @@ class Classifier:
             )
         rows = np.array([columns[name] for name in self.inputs], np.float32).T
         layers = [mx.array(layer) for layer in self.layers]
-        odds = np.zeros(len(rows), np.float32)
-        for batch in slices(len(rows), BATCH):
-            members = forward(layers, mx.array(padded(rows[batch], BATCH)))
-            odds[batch] = np.asarray(members.mean(0))[: batch.stop - batch.start]
-        return odds
+        odds = [np.zeros((len(layers[0]), 0), np.float32)]
+        for job in slices(len(rows), BATCH * BATCHES_A_WAIT):
+            batches = (rows[job][batch] for batch in slices(len(rows[job]), BATCH))
+            odds += fetch([forward(layers, mx.array(padded(each, BATCH))) for each in batches])
+        return np.hstack(odds)[:, : len(rows)]

@@ -1,7 +1,8 @@
 """Shortlists, for each photo, the few others whose embeddings are nearest.
 
-The search is exact. Similarity is symmetric, so each tile of the matrix is computed once, and
-serves the photos of its rows and those of its columns.
+The search is exact. With NumPy arrays, each tile of the symmetric matrix of products is computed
+once, and serves the photos of its rows and those of its columns. With MLX arrays, whole rows are
+computed, and only their top few leave the device.
 """
 
 from dataclasses import dataclass
@@ -15,8 +16,10 @@ from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import SCALE, Embeddings
 from hdrgroup.grouping.options import require
 from hdrgroup.grouping.progress import Watcher
+from hdrgroup.grouping.waiting import fetch
 
 TILE = 1024  # photos along a side
+SEGMENT = 128  # photos; the top k of a row lie in the k segments with the highest maxima
 
 Found = tuple[Indices, Indices, Floats]  # for which photo, which other, at what product
 
@@ -66,8 +69,42 @@ class _Nearest:
 def find_neighbours(
     embeddings: Embeddings, settings: NeighbourSettings, device: Device, watcher: Watcher
 ) -> Shortlist:
+    keep = min(settings.count + 1, len(embeddings))  # a photo finds itself too
+    search = _search_by_rows if device.arrays == "mlx" and keep else _search_by_tiles
+    others, products = search(embeddings, keep, device, watcher)
+    shortlist = _each_pair_once(others, products / SCALE**2)
+    watcher.end()
+    return shortlist
+
+
+def _search_by_rows(
+    embeddings: Embeddings, keep: int, device: Device, watcher: Watcher
+) -> tuple[Indices, Floats]:
     count = len(embeddings)
-    keep = min(settings.count + 1, count)  # a photo finds itself too
+    size = -(-count // SEGMENT) * SEGMENT
+    gallery = mx.array(padded(embeddings, size))
+    absent = mx.array(np.where(np.arange(size) < count, 0, -np.inf).astype(np.float32))
+
+    def top(rows: slice) -> list[Floats]:
+        queries = mx.array(padded(embeddings[rows], min(TILE, count)))
+        products = (queries @ gallery.T + absent).reshape(len(queries), -1, SEGMENT)
+        segments = mx.sort(mx.argsort(-products.max(2))[:, :keep])[..., None]
+        products = mx.take_along_axis(products, segments, 1).flatten(1)
+        others = (segments * SEGMENT + mx.arange(SEGMENT)).flatten(1)
+        best = mx.argsort(-products)[:, :keep]
+        watcher.advance(1)
+        return fetch([mx.take_along_axis(each, best, 1) for each in (others, products)])
+
+    blocks = slices(count, TILE)
+    watcher.begin("neighbours", len(blocks))
+    others, products = (np.vstack(each)[:count] for each in zip(*map(top, blocks), strict=True))
+    return others.astype(np.int64), products
+
+
+def _search_by_tiles(
+    embeddings: Embeddings, keep: int, device: Device, watcher: Watcher
+) -> tuple[Indices, Floats]:
+    count = len(embeddings)
     nearest = _Nearest(count, keep)
     blocks = slices(count, TILE)
     gallery = {each.start: mx.array(padded(embeddings[each], min(TILE, count))) for each in blocks}
@@ -98,9 +135,7 @@ def find_neighbours(
     for found in device.map(between, crossings):
         nearest.take(*found)
         watcher.advance(1)
-    shortlist = _each_pair_once(nearest.others, nearest.products / SCALE**2)
-    watcher.end()
-    return shortlist
+    return nearest.others, nearest.products
 
 
 def _each_pair_once(found: Indices, similarities: Floats) -> Shortlist:

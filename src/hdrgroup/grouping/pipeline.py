@@ -9,7 +9,7 @@ import numpy as np
 from hdrgroup.grouping.arrays import Indices
 from hdrgroup.grouping.cluster import Clustering
 from hdrgroup.grouping.cluster.graph import Advice, Graph
-from hdrgroup.grouping.device import Device, select
+from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import Embeddings, embed_photos
 from hdrgroup.grouping.neighbours import NeighbourSettings, Shortlist, find_neighbours
 from hdrgroup.grouping.pairs.table import PairTable
@@ -54,9 +54,9 @@ def group_photos(
     advice: Advice | None = None,
 ) -> Grouping:
     """Group photos by composition, from their pixels alone unless there is `advice`."""
-    device, watcher = select(settings.device, settings.workers), watcher or Watcher()
+    device, watcher = settings.select_device(), watcher or Watcher()
     weights, photos = load_weights(settings.weights), Photos.unread(paths, read)
-    worthwhile = device.workers > 1 and len(paths) >= POOL_FROM
+    worthwhile = device.arrays == "numpy" and device.workers > 1 and len(paths) >= POOL_FROM
     with start_pool(device.workers if worthwhile else 0) as pool:
         embeddings = embed_photos(
             photos, settings.embedding, weights.embedding, device, watcher, read=True

@@ -5,6 +5,7 @@ that has threads or import the caller's script again. Nor does `processes.Child`
 lines of text, and whose imports would slow the start of `solution.py`.
 """
 
+import logging
 import os
 import subprocess
 import sys
@@ -14,9 +15,9 @@ from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import TypeVar
 
-from hdrgroup.errors import HdrGroupError
-
 Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
 
 _SERVE = """
 import signal, sys
@@ -39,7 +40,7 @@ _ENVIRONMENT = {
 
 
 class ProcessPool:
-    """With no processes, a job runs on the thread that asks."""
+    """With no processes, or if its process dies, a job runs on the thread that asks."""
 
     def __init__(self, *connections: Connection) -> None:
         self.count = len(connections)
@@ -54,10 +55,11 @@ class ProcessPool:
         try:
             connection.send(job)
             result: Result = connection.recv()
-        except (EOFError, OSError) as error:
-            raise HdrGroupError(
-                "a helper process died. If memory ran out, set fewer `workers`"
-            ) from error
+        except (EOFError, OSError):
+            if not connection.closed:
+                log.warning("a helper process died, so this one does its work, more slowly")
+            connection.close()
+            return job()
         finally:
             self._idle.put(connection)
         return result

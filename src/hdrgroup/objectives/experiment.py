@@ -14,7 +14,6 @@ from hdrgroup.evaluation.evaluate import Counting, EvalSettings, Evaluation, unc
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
 from hdrgroup.evaluation.groupers.program import check_solution
 from hdrgroup.fingerprints import content_hash, digest, named_files
-from hdrgroup.grouping.device import select
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.records import Record
@@ -91,7 +90,7 @@ def describe(experiment: Experiment, hypothesis: str, like: Record | None = None
         solution=solution.as_posix() if solution else None,
         sealed=experiment.sealed,
         arguments=experiment.arguments,
-        device=select(settings.device, settings.workers).kind,
+        device=settings.select_device().kind,
         weights=content_hash(weights),
         data=data,
         files={path.as_posix(): content_hash(path) for path in inputs},

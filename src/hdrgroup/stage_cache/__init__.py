@@ -12,7 +12,6 @@ from hdrgroup.executors import INLINE, Executor
 from hdrgroup.fingerprints import content_hash, digest
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.arrays import Floats, Indices
-from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed import Network, embed_photos
 from hdrgroup.grouping.neighbours import NeighbourSettings, Shortlist
 from hdrgroup.grouping.pairs.table import PairTable
@@ -42,10 +41,11 @@ class StageCache:
         Pairs that the block measures are kept too.
         """
         cap, watcher = cap_bytes(), watcher or Watcher()
-        device, embedding = select(settings.device, settings.workers), settings.embedding
+        device, embedding = settings.select_device(), settings.embedding
         used = layers if isinstance(embedding, Network) else {}
         tensors = [(name, used[name].shape, used[name].tobytes()) for name in sorted(used)]
-        read_key = Key.of("photos", [Photos.__module__], None, *map(content_hash, paths))
+        where = device.kind if device.arrays == "mlx" else "numpy"  # each rounds in its own way
+        read_key = Key.of("photos", [Photos.__module__], None, where, *map(content_hash, paths))
         embed_key = Key.of("embeddings", [], embedding, read_key.name, tensors, device.kind)
         pairs_key = Key.of("pairs", [PairTable.__module__], settings.pairs, read_key.name)
 

@@ -36,7 +36,7 @@ def draw_siblings(
 ) -> Siblings:
     rows = rows[np.lexsort((photos.exposures[rows], groups[rows]))][:most]
     inputs, directions = [], []
-    for batch in slices(len(rows), network.batch):
+    for batch in slices(len(rows), 32):
         frames = photos.frames(rows[batch], network.view)
         inputs.append(network.inputs(frames).astype(np.float16))
         directions.append(draw_planes(frames, EDGE_FLOOR)[..., :2])

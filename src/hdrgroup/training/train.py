@@ -15,7 +15,6 @@ from hdrgroup.files import write_text
 from hdrgroup.fingerprints import content_hash, digest, modules_in
 from hdrgroup.grouping import Settings
 from hdrgroup.grouping.arrays import Floats
-from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed import Network
 from hdrgroup.grouping.embed.edges import Edges
 from hdrgroup.grouping.models import Classifier
@@ -87,7 +86,7 @@ class Trainer:
 
     def _step(self, name: str, without_fold: int | None, fit: Callable[[], Arrays]) -> Arrays:
         """The result of `fit`, unless the stage cache has it from an earlier try."""
-        device = select(self.settings.device, self.settings.workers).kind
+        device = self.settings.select_device().kind
         key = Key.of(
             "training",
             [__name__, *modules_in("hdrgroup.grouping")],

@@ -50,7 +50,7 @@ def against_rival(own: Changes, rival: Changes, contested: Mask) -> Columns:
 
 
 def _patch(by_tile: NDArray[Any]) -> Floats:
-    return worst_patch(by_tile.reshape(-1, ROWS, COLUMNS)).reshape(-1, len(KINDS))
+    return np.asarray(worst_patch(by_tile.reshape(-1, ROWS, COLUMNS))).reshape(-1, len(KINDS))
 
 
 def _columns(values: Columns, rows: Indices, count: int) -> Columns:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import Floats, Indices, slices
+from hdrgroup.grouping.arrays import Array, Floats, Indices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.options import Option
 from hdrgroup.grouping.photos import Frames, Photos
@@ -31,7 +31,7 @@ class Embedding(Option):
         "dinov2": "hdrgroup.grouping.embed.dinov2:Dinov2",
     }
     view: ClassVar[View] = THUMBNAIL  # of `frames.pictures`
-    batch: ClassVar[int] = 32  # every call has this many frames, so that all round alike
+    batch: ClassVar[int | None] = None  # frames in every call, if not the device's own number
 
     def embed(self, frames: Frames) -> mx.array:
         """(n, any length). Frames of one view should have a cosine over 0.5, and others not."""
@@ -47,11 +47,11 @@ class Network(Embedding, ABC):
         """Its layers before any fit, by name."""
 
     @abstractmethod
-    def inputs(self, frames: Frames) -> Floats:
+    def inputs(self, frames: Frames) -> Array:
         """(n, ...): whatever can be worked out before the first layer."""
 
     @abstractmethod
-    def forward(self, layers: dict[str, mx.array], inputs: Floats, exposures: Floats) -> mx.array:
+    def forward(self, layers: dict[str, mx.array], inputs: Array, exposures: Array) -> mx.array:
         """(n, any length)."""
 
     def augmented(self, inputs: Floats, random: np.random.Generator) -> Floats:
@@ -67,26 +67,28 @@ def embed_photos(
     watcher: Watcher,
     read: bool = False,
 ) -> Embeddings:
-    """With `read`, each thread first reads its batch, so that reading overlaps MLX's work."""
+    """With `read`, the photos are decoded as it goes, so that decoding overlaps MLX's work."""
 
-    def embed_batch(batch: slice) -> Embeddings:
-        rows: Indices = np.arange(batch.start, batch.stop)
-        if read:
-            photos.read(rows)
-        frames = photos.frames(np.resize(rows, embedding.batch), embedding.view)
+    def embed(rows: Indices) -> list[mx.array]:
+        frames = photos.frames(rows, embedding.view, device.xp)
         if isinstance(embedding, Network):
             vectors = embedding.forward(_Layers(layers), embedding.inputs(frames), frames.exposures)
         else:
             vectors = embedding.embed(frames)
-        whole = np.array(mx.round(SCALE * unit(mx.array(vectors))))[: len(rows)]
+        return [mx.round(SCALE * unit(mx.asarray(vectors)))]
+
+    def finish(rows: Indices) -> Embeddings:
+        if read:
+            photos.profile(rows, device)
+        (whole,) = device.in_batches(embed, rows, embedding.batch or device.batch)
         if not np.isfinite(whole).all():
             raise HdrGroupError(f"embedding={embedding.kind} gave numbers that are not finite")
-        return whole.astype(np.int16)
+        return np.asarray(whole, np.int16)
 
     watcher.begin("read and embed" if read else "embed", len(photos))
+    jobs = device.jobs(np.arange(len(photos)))
     batches = []
-    size = min(embedding.batch, max(-(-len(photos) // device.workers), 1))
-    for embeddings in device.map(embed_batch, slices(len(photos), size)):
+    for embeddings in device.compute(finish, jobs, photos.decode if read else len):
         batches.append(embeddings)
         watcher.advance(len(embeddings))
     watcher.end()

@@ -17,7 +17,8 @@ from hdrgroup.grouping.embed import Embedding
 from hdrgroup.grouping.options import require
 from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.read import View
-from hdrgroup.grouping.photos.tones import LEVELS, RANKS
+from hdrgroup.grouping.photos.tones import LEVELS, ranks_of
+from hdrgroup.grouping.pixels.batched import look_up
 
 FILES = "config.json", "model.safetensors"
 MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)  # ImageNet's
@@ -28,7 +29,7 @@ _LOADING = threading.Lock()
 @dataclass(frozen=True)
 class Dinov2(Embedding):
     view: ClassVar[View] = View(168, 112, colour=True)  # 12 by 8 patches
-    batch: ClassVar[int] = 8
+    batch: ClassVar[int | None] = 8
 
     model: str = "facebook/dinov2-small"
     revision: str = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -41,13 +42,15 @@ class Dinov2(Embedding):
         require(is_commit, "embedding.revision must be a commit's 40 digits")
 
     def embed(self, frames: Frames) -> mx.array:
-        pixels = frames.pictures.astype(np.float32) / 255
+        pixels = mx.asarray(frames.pictures)
         if self.equalise:
-            for out, picture, profile in zip(pixels, frames.pictures, frames.profiles, strict=True):
-                out[:] = np.interp(LEVELS, profile, RANKS)[picture]
+            ranks = mx.asarray(ranks_of(LEVELS, frames.profiles))
+            pixels = look_up(pixels.flatten(2), ranks).reshape(pixels.shape)
+        else:
+            pixels = pixels / 255
         with _LOADING:
             model = _load(self.model, self.revision)
-        tokens = model(mx.array((pixels - MEAN) / DEVIATION))
+        tokens = model((pixels - mx.array(MEAN)) / mx.array(DEVIATION))
         if self.tokens == "class":
             return tokens[:, 0]
         cells = tokens[:, 1:].reshape(len(tokens), 2, 4, 3, 4, -1).mean((2, 4))

@@ -25,7 +25,7 @@ class Edges(Embedding):
     def embed(self, frames: Frames) -> mx.array:
         planes = draw_planes(frames, self.edge_floor)
         count, rows, columns, _ = planes.shape
-        directions = mx.array(planes[..., :4] * WEIGHTS).transpose(0, 3, 1, 2)
+        directions = (mx.asarray(planes[..., :4]) * mx.array(WEIGHTS)).transpose(0, 3, 1, 2)
         cells = _averaging(ROWS, rows) @ (directions @ _averaging(COLUMNS, columns).T)
         cells = cells.reshape(count, 4, -1)
         cells = cells - cells.mean(2, keepdims=True)

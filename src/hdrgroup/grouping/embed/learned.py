@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import mlx.core as mx
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from hdrgroup.grouping.arrays import Floats
+from hdrgroup.grouping.arrays import Array, Floats, namespace
 from hdrgroup.grouping.embed import Network
 from hdrgroup.grouping.embed.planes import FLIPPED, MIRRORED, PLANES, draw_planes
 from hdrgroup.grouping.options import require
@@ -36,16 +35,23 @@ class Learned(Network):
             "mixing": random.normal(0, 0.04, (HIDDEN, CHANNELS)),
         }
 
-    def inputs(self, frames: Frames) -> Floats:
+    def inputs(self, frames: Frames) -> Array:
         return draw_planes(frames, self.edge_floor)
 
-    def forward(self, layers: dict[str, mx.array], inputs: Floats, exposures: Floats) -> mx.array:
+    def forward(self, layers: dict[str, mx.array], inputs: Array, exposures: Array) -> mx.array:
         # A product over patches, whose gradient MLX's CPU finds far faster than that of `conv2d`.
         kernels, mixing, count = layers["kernels"], layers["mixing"], len(inputs)
-        framed = np.pad(inputs, ((0, 0), (1, 1), (1, 1), (0, 0)))
-        windows = sliding_window_view(framed, (KERNEL, KERNEL), (1, 2))[:, ::STRIDE, ::STRIDE]
-        patches = mx.array(np.moveaxis(windows, 3, 5).reshape(-1, len(kernels)))
-        hints = mx.array(np.tanh(exposures[:, None] / 3) ** np.arange(HINTS, dtype=np.float32))
+        xp, (_, rows, columns, _) = namespace(inputs), inputs.shape
+        framed = xp.pad(inputs, ((0, 0), (1, 1), (1, 1), (0, 0)))
+        twos = framed.reshape(count, rows + 2, -1, STRIDE * PLANES)  # neighbouring cells, joined
+        windows = [
+            twos[:, top : top + rows : STRIDE, left : left + columns // STRIDE]
+            for top in range(KERNEL)
+            for left in range(KERNEL // STRIDE)
+        ]
+        patches = mx.asarray(xp.concatenate(windows, 3).reshape(-1, len(kernels)))
+        level = mx.tanh(mx.asarray(exposures) / 3)
+        hints = mx.stack([mx.ones_like(level), level, level * level], 1)
         hidden = (patches @ kernels).reshape(count, -1, len(mixing))
         hidden = mx.maximum(hidden + (hints @ layers["from_exposure"])[:, None], 0)
         cells = (hidden.reshape(-1, len(mixing)) @ mixing).reshape(count, -1, mixing.shape[1])

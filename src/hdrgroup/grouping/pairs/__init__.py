@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import Columns
+from hdrgroup.grouping.arrays import Array, Columns, namespace
 from hdrgroup.grouping.options import Option, require
+from hdrgroup.grouping.pairs.align import flow
 from hdrgroup.grouping.pairs.comparison import CHANGES, Comparison, compare_frames
 from hdrgroup.grouping.photos import Frames, Photos
 from hdrgroup.grouping.photos.read import THUMBNAIL, View
@@ -36,29 +36,30 @@ class Statistics(Option):
         require(self.steady_shift >= 0, "pairs.steady_shift must be 0 or more")
 
     def statistics(self, pair: Comparison) -> Columns:
-        """A (pairs,) column for each name. They must be finite, even for blank frames."""
+        """A (pairs,) column for each name. They must be finite, even for blank frames.
+
+        The pair holds NumPy or MLX arrays: use the functions of `arrays.namespace`.
+        """
         raise NotImplementedError
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         blank = Photos.unread([Path()], lambda path, view=THUMBNAIL: np.zeros(view.shape, "u1"))
-        blank.read(row := np.zeros(1, np.int64))
-        frames = blank.frames(row, self.view)
+        frames = blank.frames(np.zeros(1, np.int64), self.view)
         return tuple(self.statistics(self._compare(frames, frames)))
 
     @property
     def layout(self) -> np.dtype[Any]:
-        return np.dtype([("statistics", "f4", (len(self.names),)), ("changes", "i1", CHANGES)])
+        statistics = "statistics", "f4", (len(self.names),)
+        return np.dtype([statistics, ("changes", "i1", CHANGES), ("pan", "f4", (2,))])
 
-    def measure(self, dark: Frames, bright: Frames) -> Measured:
+    def measure(self, dark: Frames, bright: Frames) -> list[Array]:
+        """An array for each field of the layout. The pan is the mean flow from dark to bright."""
         pair = self._compare(dark, bright)
-        columns = self.statistics(pair)
-        measured = np.empty(len(pair.motions), self.layout)
-        measured["statistics"] = np.column_stack([columns[name] for name in self.names])
-        measured["changes"] = pair.changes
-        if not (finite := np.isfinite(measured["statistics"]).all(0)).all():
-            raise HdrGroupError(f"the statistic {self.names[finite.argmin()]} is not always finite")
-        return measured
+        xp, columns = namespace(pair.motions), self.statistics(pair)
+        statistics = xp.stack([xp.asarray(columns[name]) for name in self.names], 1)
+        pan = xp.stack([each.mean((1, 2)) for each in flow(pair.motions)], 1)
+        return [statistics, pair.changes, pan]
 
     def _compare(self, dark: Frames, bright: Frames) -> Comparison:
         return compare_frames(dark, bright, self.steady_shift, self.steady_correlation)

@@ -4,111 +4,121 @@ A motion is the 8 numbers by which a homography differs from the identity, in co
 from -1 to 1 across the frame. A turn is always such a motion; a step sideways leaves parallax.
 """
 
-import cv2
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, Mask
+from hdrgroup.grouping.arrays import Array, namespace
 from hdrgroup.grouping.pairs.tiles import COLUMNS, ROWS, Slopes, Tiles, compare, compare_slopes
 from hdrgroup.grouping.photos.read import HEIGHT, WIDTH
+from hdrgroup.grouping.pixels import primitives
 
 REACH = 8  # the largest shift searched for, in pixels of a half-size thumbnail
 REFINEMENTS = 3
-_NEAR = np.r_[: REACH + 1, -REACH:0]  # no shift comes first, and so wins a tie
+# The shifts searched, as places on the correlation surface and as motions. No shift comes first,
+# and so wins a tie.
+_DOWN, _ACROSS = np.reshape(
+    np.meshgrid(*[np.r_[: REACH + 1, -REACH:0]] * 2, indexing="ij"), (2, -1)
+)
+_PLACES = (_DOWN % (HEIGHT // 2) * (WIDTH // 2) + _ACROSS % (WIDTH // 2)).astype(np.int32)
+_SHIFTS = (np.column_stack([_ACROSS, _DOWN]) @ np.eye(8)[[2, 5]] * 4 / WIDTH).astype(np.float32)
 
 _X, _Y = np.meshgrid(
-    (2 * np.arange(COLUMNS) + 1 - COLUMNS) / COLUMNS, (2 * np.arange(ROWS) + 1 - ROWS) / COLUMNS
+    *((2 * np.arange(side, dtype=np.float32) + 1 - side) / COLUMNS for side in (COLUMNS, ROWS))
 )
 _0, _1 = np.zeros_like(_X), np.ones_like(_X)
 # How each number of a motion moves each tile: (2, tiles, 8).
 _FLOW = np.array(
     [[_X, _Y, _1, _0, _0, _0, -_X * _X, -_X * _Y], [_0, _0, _0, _X, _Y, _1, -_X * _Y, -_Y * _Y]]
-).reshape(2, 8, -1).transpose(0, 2, 1)  # fmt: skip
+).reshape(2, 8, -1).transpose(0, 2, 1).copy()  # fmt: skip
 # Where the tiles leave a motion open, prefer a shift to a stretch, and that to a keystone.
-_RIDGE = np.diag([0.3, 0.3, 0.03, 0.3, 0.3, 0.03, 2, 2])
+_RIDGE = np.diag(np.array([0.3, 0.3, 0.03, 0.3, 0.3, 0.03, 2, 2], np.float32))
 
 
-def flow(motions: Floats) -> Floats:
-    """How far each tile moves, in pixels of thumbnail: (pairs, 2, tiles)."""
-    return np.asarray(np.einsum("ctk,pk->pct", _FLOW, motions) * WIDTH / 2, np.float32)
+def flow(motions: Array) -> tuple[Array, Array]:
+    """How far each tile moves across and down, in pixels of thumbnail: (pairs, ROWS, COLUMNS)."""
+    both = namespace(motions).asarray(_FLOW * (WIDTH / 2))
+    across, down = ((motions @ each.T).reshape(-1, ROWS, COLUMNS) for each in both)
+    return across, down
 
 
-def shift(motions: Floats) -> Floats:
+def shift(motions: Array) -> Array:
     """How far the average tile moves, in pixels of thumbnail."""
-    return np.asarray(np.linalg.norm(flow(motions), axis=1).mean(1))
+    across, down = flow(motions)
+    return namespace(motions).sqrt(across * across + down * down).mean((1, 2))
 
 
-def estimate(tiles: Slopes, width: int = WIDTH) -> Floats:
+def estimate(tiles: Slopes, width: int = WIDTH) -> Array:
     """One Lucas-Kanade step: the small motion that best explains what differs.
 
     A tile counts for less the more it differs, so that a passer-by does not drag the frame along.
     """
+    xp = namespace(tiles.dd)
     noise = tiles.dd.mean((1, 2), keepdims=True) * 0.3 + 1e-3
     trust = 1 / (tiles.dd + noise + 0.02 * (tiles.xx + tiles.yy))
     xx, xy, yy, xd, yd = (
         (trust * mean).reshape(len(trust), -1, 1)
         for mean in (tiles.xx, tiles.xy, tiles.yy, tiles.xd, tiles.yd)
     )
-    across, down = _FLOW
+    across, down = xp.asarray(_FLOW)
     curvature = across.T @ (xx * across + xy * down) + down.T @ (xy * across + yy * down)
     pull = across.T @ xd + down.T @ yd
-    step = np.linalg.solve(curvature + _RIDGE, -pull)[..., 0]
-    return np.asarray(step * 2 / width, np.float32)
+    return primitives(pull).solve(curvature + xp.asarray(_RIDGE), -pull)[..., 0] * (2 / width)
 
 
-def align(firsts: Floats, seconds: Floats) -> tuple[Floats, Tiles]:
-    """The motion from each first frame to its second, and their comparison once it is undone."""
-    small_firsts, small_seconds = _halve(firsts), _halve(seconds)
-    motions = np.zeros((len(firsts), 8), np.float32)
-    for motion, first, second in zip(motions, small_firsts, small_seconds, strict=True):
-        motion[[2, 5]] = _best_shift(first, second)
+def align(firsts: Array, seconds: Array) -> tuple[Array, Tiles, Array]:
+    """The motion from each first frame to its second, and their comparison once it is undone.
+
+    With them comes how well their outlines match, as `_best_shift` gives it.
+    """
+    xp, pixels = namespace(firsts), primitives(firsts)
+    small_firsts, small_seconds = pixels.halve_smoothly(firsts), pixels.halve_smoothly(seconds)
+    motions, outlines = _best_shift(small_firsts, small_seconds)
     for _ in range(REFINEMENTS):
         slopes = compare_slopes(small_firsts, undo(small_seconds, motions))
-        slopes.blank(_out_of_frame(motions))
-        motions = (motions + estimate(slopes, WIDTH // 2)).clip(-0.25, 0.25)
-    tiles = compare(firsts, undo(seconds, motions))
-    tiles.blank(_out_of_frame(motions))
-    return motions, tiles
+        step = estimate(slopes.only(_in_frame(motions)), WIDTH // 2)
+        motions = xp.clip(motions + step, -0.25, 0.25)
+    return motions, compare(firsts, undo(seconds, motions)).only(_in_frame(motions)), outlines
 
 
-def _halve(frames: Floats) -> Floats:
-    return np.array([cv2.pyrDown(frame) for frame in frames], np.float32)
-
-
-def _best_shift(first: Floats, second: Floats) -> tuple[float, float]:
-    """The peak of the cross-correlation of the frames' edges.
-
-    Edges are taken at double their angle, as a flash can turn a bright window into a dark one.
-    """
-    spectra = []
-    for frame in (first, second):
-        x, y = (cv2.Sobel(frame, -1, across, 1 - across, ksize=1) for across in (1, 0))
-        xx, yy = x * x, y * y
-        power = np.sqrt(xx + yy + 0.2)
-        power *= np.sqrt(power)  # holds strong edges back
-        spectra.append(cv2.dft(cv2.merge([(xx - yy) / power, 2 * x * y / power])))
-    surface = cv2.idft(cv2.mulSpectrums(spectra[1], spectra[0], 0, conjB=True))
-    down, across = divmod(int(surface[_NEAR][:, _NEAR, 0].argmax()), len(_NEAR))
-    return 4 * _NEAR[across] / WIDTH, 4 * _NEAR[down] / WIDTH
-
-
-def undo(frames: Floats, motions: Floats) -> Floats:
+def undo(frames: Array, motions: Array) -> Array:
     """Move (pairs, height, width) second frames, of any size, onto their first ones."""
-    count, height, width = frames.shape
-    to_pixels = np.array([[width, 0, width - 1], [0, width, height - 1], [0, 0, 2]]) / 2
-    homographies = np.eye(3) + np.column_stack([motions, np.zeros(count)]).reshape(-1, 3, 3)
-    homographies = to_pixels @ homographies @ np.linalg.inv(to_pixels)
-    warped = np.empty_like(frames)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    for frame, homography, out in zip(frames, homographies, warped, strict=True):
-        cv2.warpPerspective(frame, homography, (width, height), out, flags, cv2.BORDER_REPLICATE)
-    return warped
+    xp, (_, height, width) = namespace(frames), frames.shape
+    to_pixels = np.array([[width, 0, width - 1], [0, width, height - 1], [0, 0, 2]], "f4") / 2
+    turns = xp.pad(motions, ((0, 0), (0, 1))).reshape(-1, 3, 3)
+    turns = xp.asarray(to_pixels) @ turns @ xp.asarray(np.linalg.inv(to_pixels))
+    return primitives(frames).warp(frames, turns + xp.eye(3, dtype=xp.float32))
 
 
-def _out_of_frame(motions: Floats) -> Mask:
-    """The tiles of the first frame that the second has lost more than 2 pixels of."""
-    across, down = flow(motions).reshape(-1, 2, ROWS, COLUMNS).swapaxes(0, 1)
+def _best_shift(firsts: Array, seconds: Array) -> tuple[Array, Array]:
+    """The peak of the cross-correlation of the frames' outlines, as a motion.
+
+    With it comes (pairs, 2): its correlation, and its height in deviations of the whole surface.
+    """
+    xp = namespace(firsts)
+    fields = _outlines(firsts), _outlines(seconds)
+    surfaces = primitives(firsts).correlate(*fields).reshape(len(firsts), -1)
+    near = surfaces[:, xp.asarray(_PLACES)]
+    rows = [field.reshape(len(field), 1, -1) for field in fields]
+    first, second = ((row @ row.swapaxes(1, 2))[:, 0, 0] for row in rows)
+    peak = near.max(1) - surfaces.mean(1)
+    match = peak / xp.sqrt(first * second + 1e-2), peak / (surfaces.std(1) + 1e-2)
+    return xp.asarray(_SHIFTS)[near.argmax(1)], xp.stack(match, 1)
+
+
+def _outlines(frames: Array) -> Array:
+    """Edges at double their angle, as a flash can turn a bright window into a dark one."""
+    xp = namespace(frames)
+    x, y = frames[:, 1:-1, 2:] - frames[:, 1:-1, :-2], frames[:, 2:, 1:-1] - frames[:, :-2, 1:-1]
+    xx, yy = x * x, y * y
+    power = xp.sqrt(xx + yy + 0.2)
+    power = power * xp.sqrt(power)  # holds strong edges back
+    field = xp.zeros((*frames.shape, 2), xp.float32)
+    field[:, 1:-1, 1:-1, 0], field[:, 1:-1, 1:-1, 1] = (xx - yy) / power, 2 * x * y / power
+    return field
+
+
+def _in_frame(motions: Array) -> Array:
+    """The tiles of the first frame that the second has lost at most 2 pixels of."""
+    xp, (across, down) = namespace(motions), flow(motions)
+    x, y = abs(xp.asarray(_X) * (WIDTH / 2) + across), abs(xp.asarray(_Y) * (WIDTH / 2) + down)
     margin = WIDTH / COLUMNS / 2 - 2
-    return np.asarray(
-        (np.abs(_X * WIDTH / 2 + across) > WIDTH / 2 - margin)
-        | (np.abs(_Y * WIDTH / 2 + down) > HEIGHT / 2 - margin)
-    )
+    return (x <= WIDTH / 2 - margin) & (y <= HEIGHT / 2 - margin)

@@ -7,9 +7,7 @@ of white balance shifts the ratios of the whole frame, and a door that opened th
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
-from hdrgroup.grouping.arrays import Bytes, Columns, Floats
+from hdrgroup.grouping.arrays import Array, Columns, namespace
 from hdrgroup.grouping.pairs.align import undo
 from hdrgroup.grouping.pairs.comparison import Comparison
 from hdrgroup.grouping.pairs.statistics import Grey
@@ -23,35 +21,37 @@ class Colour(Grey):
     summarised: ClassVar[tuple[str, ...]] = (*Grey.summarised, "hue_patch")
 
     def statistics(self, pair: Comparison) -> Columns:
+        xp = namespace(pair.motions)
         *first, first_lit = _hues(pair.dark.pictures)
         *second, second_lit = (undo(plane, pair.motions) for plane in _hues(pair.bright.pictures))
         lit = first_lit * second_lit
         share = tile_means(lit)  # of each tile that shows its hue in both frames
 
-        def by_tile(hue: Floats) -> tuple[Floats, Floats]:
+        def by_tile(hue: Array) -> tuple[Array, Array]:
             """The frame's mean, and each tile's departure from it."""
             mean = (hue * lit).sum((1, 2), keepdims=True) / (lit.sum((1, 2), keepdims=True) + 1)
             return mean[:, 0, 0], tile_means((hue - mean) * lit) / (share + 0.1)
 
         (red, a), (blue, b), (other_red, c), (other_blue, d) = map(by_tile, (*first, *second))
-        errors = np.sqrt((a - c) ** 2 + (b - d) ** 2)
+        errors = xp.sqrt((a - c) ** 2 + (b - d) ** 2)
         spreads = [(x * x + y * y).mean((1, 2)) for x, y in ((a, b), (c, d))]
         sizes = {
             "hue_overlap": share.mean((1, 2)),
-            "hue_cast": np.sqrt((red - other_red) ** 2 + (blue - other_blue) ** 2),
-            "hue_spread": np.sqrt(spreads[0] + spreads[1]),
+            "hue_cast": xp.sqrt((red - other_red) ** 2 + (blue - other_blue) ** 2),
+            "hue_spread": xp.sqrt(spreads[0] + spreads[1]),
             "hue_error": errors.mean((1, 2)),
             "hue_peak": descending(errors)[:, :2].mean(1),
             "hue_patch": worst_patch(errors),
         }
-        correlation = (a * c + b * d).mean((1, 2)) / np.sqrt(spreads[0] * spreads[1] + 1e-8)
-        logs = {name: np.log(size + 0.003) for name, size in sizes.items()}
+        correlation = (a * c + b * d).mean((1, 2)) / xp.sqrt(spreads[0] * spreads[1] + 1e-8)
+        logs = {name: xp.log(size + 0.003) for name, size in sizes.items()}
         return super().statistics(pair) | logs | {"hue_correlation": correlation}
 
 
-def _hues(pictures: Bytes) -> list[Floats]:
+def _hues(pictures: Array) -> list[Array]:
     """The logs of red and of blue over green, and how far each pixel is from clipping."""
-    red, green, blue = (pictures[..., channel].astype(np.float32) for channel in range(3))
-    most = np.maximum(np.maximum(red, blue), green)
-    lit = np.clip(np.minimum(most - 12, 250 - most) / 24, 0, 1)
-    return [np.log((red + 4) / (green + 4)), np.log((blue + 4) / (green + 4)), lit]
+    xp = namespace(pictures)
+    red, green, blue = (pictures[..., channel].astype(xp.float32) for channel in range(3))
+    most = xp.maximum(xp.maximum(red, blue), green)
+    lit = xp.clip(xp.minimum(most - 12, 250 - most) / 24, 0, 1)
+    return [xp.log((red + 4) / (green + 4)), xp.log((blue + 4) / (green + 4)), lit]

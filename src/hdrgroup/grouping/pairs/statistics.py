@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import cv2
-import numpy as np
-
-from hdrgroup.grouping.arrays import Bytes, Columns, Floats
+from hdrgroup.grouping.arrays import Array, Columns, namespace
 from hdrgroup.grouping.pairs import Statistics
 from hdrgroup.grouping.pairs.align import estimate, shift
 from hdrgroup.grouping.pairs.comparison import Comparison
 from hdrgroup.grouping.pairs.tiles import Tiles, descending, worst_patch
-from hdrgroup.grouping.photos.tones import LEVELS, RANKS, average
+from hdrgroup.grouping.photos import Frames
+from hdrgroup.grouping.photos.tones import LEVELS, average, ranks_of
+from hdrgroup.grouping.pixels import primitives
 
 
 @dataclass(frozen=True)
@@ -19,87 +18,96 @@ class Grey(Statistics):
     summarised: ClassVar[tuple[str, ...]] = (
         *("shift", "gap", "tile_correlation", "parallax"),
         *("misfit_patch", "tone_patch", "misfit_peak", "tone_peak"),
+        *("parallel", "clashing", "misfit"),
     )
 
     def statistics(self, pair: Comparison) -> Columns:
         dark, bright, unaligned = pair.dark, pair.bright, _likeness(pair.unaligned)
+        xp = namespace(pair.contrast)
         return {
             **_exposure(dark.profiles, bright.profiles),
-            **_extremes(dark.thumbnails, bright.thumbnails, dark.profiles, bright.profiles),
+            **_extremes(dark, bright),
             **_motion(pair.motions, pair.tiles),
             **_likeness(pair.tiles),
             **_change(pair.tiles, pair.misfit, pair.tone_error),
-            "contrast": np.log(pair.contrast + 0.05),
+            "contrast": xp.log(pair.contrast + 0.05),
+            "outline_correlation": _opened(0.99 * pair.outlines[:, 0]),
+            "outline_significance": xp.log(xp.maximum(pair.outlines[:, 1], 0) + 1),
             "raw_correlation": unaligned["correlation"],
             "raw_tile_correlation": unaligned["tile_correlation"],
             "raw_parallel": unaligned["parallel"],
         }
 
 
-def _exposure(dark: Floats, bright: Floats) -> Columns:
+def _exposure(dark: Array, bright: Array) -> Columns:
     """How far apart the two exposures are, and how much of the scene both resolve."""
-    stops = np.log((bright + 2) / (258 - bright)) - np.log((dark + 2) / (258 - dark))
+    xp = namespace(dark)
+    stops = xp.log((bright + 2) / (258 - bright)) - xp.log((dark + 2) / (258 - dark))
     return {
-        "gap": np.log(average(stops.clip(0)) + 0.05),
-        "crossing": np.log(average((-stops).clip(0)) + 0.002),  # a longer exposure darkens nothing
+        "gap": xp.log(average(xp.maximum(stops, 0)) + 0.05),
+        "crossing": xp.log(average(xp.maximum(-stops, 0)) + 0.002),  # more light darkens nothing
         "black": average(dark < 4),
         "white": average(bright > 250),
-        "overlap": np.log(average((dark > 4) & (bright < 250)) + 0.002),
+        "overlap": xp.log(average((dark > 4) & (bright < 250)) + 0.002),
     }
 
 
-def _extremes(dark: Bytes, bright: Bytes, dark_profile: Floats, bright_profile: Floats) -> Columns:
+def _extremes(dark: Frames, bright: Frames) -> Columns:
     """Whether the dark frame's lights are bright in the other, and the other's shadows dark in it.
 
     This is all that can be asked of two frames that resolve no part of the scene in common.
     """
-    rows = []
-    for a, b, profile_a, profile_b in zip(dark, bright, dark_profile, bright_profile, strict=True):
-        a, b = (cv2.resize(frame, None, fx=0.5, fy=0.5) for frame in (a, b))
-        lights = (LEVELS - profile_a[56]).clip(0) ** 2
-        shadows = (profile_b[40] - LEVELS).clip(0) ** 2
-        brighter = 1 - np.interp(LEVELS + 3, profile_b, RANKS)
-        darker = np.interp(LEVELS - 2, profile_a, RANKS)
-        curves = np.array([lights, brighter, shadows, darker], np.float32)
-        row = []
-        for (weigher, judged), (weight, fault) in (((a, b), curves[:2]), ((b, a), curves[2:])):
-            weights, faults = cv2.LUT(weigher, weight), cv2.LUT(judged, fault)
-            chance = cv2.mean(faults)[0]
-            total = cv2.sumElems(weights)[0]
-            row += [(cv2.sumElems(weights * faults)[0] + chance) / (total + 1), chance]
-        rows.append(row)
-    names = ("lights_missed", "lights_chance", "shadows_missed", "shadows_chance")
-    return dict(zip(names, np.log(np.array(rows, np.float32).T + 0.003), strict=True))
+    xp, pixels = namespace(dark.profiles), primitives(dark.profiles)
+    a, b, levels = (
+        pixels.halve(dark.thumbnails),
+        pixels.halve(bright.thumbnails),
+        xp.asarray(LEVELS),
+    )
+    lights = levels - dark.profiles[:, 56:57], 1 - ranks_of(LEVELS + 3, bright.profiles)
+    shadows = bright.profiles[:, 40:41] - levels, ranks_of(LEVELS - 2, dark.profiles)
+    columns = {}
+    for name, weigher, judged, (depth, fault) in (
+        ("lights", a, b, lights),
+        ("shadows", b, a, shadows),
+    ):
+        weights = pixels.look_up(weigher, xp.square(xp.maximum(depth, 0)))
+        faults = pixels.look_up(judged, fault)
+        sums = pixels.sum_tiles([(weights,), (faults,), (weights, faults)], 1, 1)[..., 0, 0]
+        chance = sums[1] / a[0].size
+        columns[f"{name}_missed"] = xp.log((sums[2] + chance) / (sums[0] + 1) + 0.003)
+        columns[f"{name}_chance"] = xp.log(chance + 0.003)
+    return columns
 
 
-def _motion(motions: Floats, tiles: Tiles) -> Columns:
+def _motion(motions: Array, tiles: Tiles) -> Columns:
     """How the camera moved, and what moved otherwise: parallax shows a change of place."""
-    xx, xy, _, yx, yy, *_ = motions.T
+    xp, (xx, xy, _, yx, yy, *_) = namespace(motions), motions.T
     ridge = 0.05 * (tiles.xx + tiles.yy) + tiles.dd + 0.01
     across, down = tiles.xx + ridge, tiles.yy + ridge
-    slip = np.hypot(down * tiles.xd - tiles.xy * tiles.yd, across * tiles.yd - tiles.xy * tiles.xd)
-    slip = descending(slip / (across * down - tiles.xy**2))
+    slip = _hypot(down * tiles.xd - tiles.xy * tiles.yd, across * tiles.yd - tiles.xy * tiles.xd)
+    slip = descending(slip / (across * down - tiles.xy * tiles.xy))
     return {
-        "shift": np.log(shift(motions) + 0.05),
-        "zoom": np.log(np.abs(xx + yy) + 0.002),
-        "roll": np.log(np.abs(xy - yx) + 0.002),
-        "stretch": np.log(np.hypot(xx - yy, xy + yx) + 0.002),
-        "unsettled": np.log(shift(estimate(tiles)) + 0.02),
-        "parallax": np.log(slip[:, :48].mean(1) + 0.01),
-        "parallax_peak": np.log(slip[:, :8].mean(1) + 0.01),
+        "shift": xp.log(shift(motions) + 0.05),
+        "zoom": xp.log(xp.abs(xx + yy) + 0.002),
+        "roll": xp.log(xp.abs(xy - yx) + 0.002),
+        "stretch": xp.log(_hypot(xx - yy, xy + yx) + 0.002),
+        "unsettled": xp.log(shift(estimate(tiles)) + 0.02),
+        "parallax": xp.log(slip[:, :48].mean(1) + 0.01),
+        "parallax_peak": xp.log(slip[:, :8].mean(1) + 0.01),
     }
 
 
 def _likeness(tiles: Tiles) -> Columns:
     """How well edges agree where both frames have some, and in how many places."""
-    first, second = tiles.energies
-    energy = np.sqrt(first * second)
+    xp, (first, second) = namespace(tiles.xx), tiles.energies
+    energy = xp.sqrt(first * second)
     correlation = tiles.agreement / (energy + 1e-4)
     parallel = tiles.parallel / (energy + 1e-4)
     weight = energy / (energy + 0.01 + 0.05 * energy.mean((1, 2), keepdims=True))
+    match, clash = xp.maximum(correlation, 0), 1 - xp.maximum(correlation, 0)
 
-    def weighted(values: Floats, weights: Floats) -> Floats:
-        return np.asarray((values * weights).sum((1, 2)) / (weights.sum((1, 2)) + 1e-3))
+    def weighted(values: Array, weights: Array) -> Array:
+        return (values * weights).sum((1, 2)) / (weights.sum((1, 2)) + 1e-3)
 
     return {
         "correlation": _opened(tiles.correlation()),
@@ -110,17 +118,17 @@ def _likeness(tiles: Tiles) -> Columns:
         "typical_tile": _opened(descending(correlation)[:, 24:60].mean(1)),
         "typical_parallel": _opened(descending(parallel)[:, 24:60].mean(1)),
         "best_parallel": _opened(descending(parallel * weight)[:, :12].mean(1)),
-        "detail": np.log(energy.mean((1, 2)) + 1e-3),
-        "informative": np.log(weight.sum((1, 2)) + 0.5),
-        "matching": np.log((weight * correlation.clip(0) ** 4).sum((1, 2)) + 0.1),
-        "clashing": np.log((weight * (1 - correlation.clip(0)) ** 4).sum((1, 2)) + 0.1),
-        "imbalance": np.log(
-            weighted(np.abs(first - second) / (first + second + 0.02), weight) + 0.02
+        "detail": xp.log(energy.mean((1, 2)) + 1e-3),
+        "informative": xp.log(weight.sum((1, 2)) + 0.5),
+        "matching": xp.log((weight * xp.square(match * match)).sum((1, 2)) + 0.1),
+        "clashing": xp.log((weight * xp.square(clash * clash)).sum((1, 2)) + 0.1),
+        "imbalance": xp.log(
+            weighted(xp.abs(first - second) / (first + second + 0.02), weight) + 0.02
         ),
     }
 
 
-def _change(tiles: Tiles, misfit: Floats, tone: Floats) -> Columns:
+def _change(tiles: Tiles, misfit: Array, tone: Array) -> Columns:
     """Whether some part of the frame disagrees far more than the rest."""
     misfits, tones, residuals = descending(misfit), descending(tone), descending(tiles.dd)
     columns = {
@@ -128,15 +136,21 @@ def _change(tiles: Tiles, misfit: Floats, tone: Floats) -> Columns:
         "misfit_spread": misfits[:, 6:24].mean(1),
         "misfit_peak": misfits[:, :2].mean(1),
         "misfit_patch": worst_patch(misfit),
+        "misfit_least": misfits[:, 60:84].mean(1),
         "tone_error": tones[:, 24:72].mean(1),
         "tone_peak": tones[:, :2].mean(1),
         "tone_patch": worst_patch(tone),
         "residual": residuals[:, 24:72].mean(1),
         "residual_peak": residuals[:, :3].mean(1),
     }
-    return {name: np.log(values + 0.003) for name, values in columns.items()}
+    return {name: namespace(tone).log(values + 0.003) for name, values in columns.items()}
 
 
-def _opened(correlation: Floats) -> Floats:
+def _opened(correlation: Array) -> Array:
     """Spread out the values near 1, where the differences that matter are."""
-    return np.asarray(-np.log(1.003 - correlation.clip(-1, 1)))
+    xp = namespace(correlation)
+    return -xp.log(1.003 - xp.clip(correlation, -1, 1))
+
+
+def _hypot(x: Array, y: Array) -> Array:
+    return namespace(x).sqrt(x * x + y * y)

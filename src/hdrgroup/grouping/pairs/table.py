@@ -4,13 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Indices, slices
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping.arrays import Array, Indices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.pairs import Measured, Statistics
 from hdrgroup.grouping.photos import Photos
 from hdrgroup.grouping.process_pool import ProcessPool
-
-BATCH = 32
 
 
 class PairTable:
@@ -35,13 +34,24 @@ class PairTable:
         return self.rows[np.searchsorted(self.keys, keys)]
 
     def _measure(self, keys: Indices) -> None:
-        def measure_batch(batch: slice) -> Measured:
-            sides = np.divmod(keys[batch], len(self.photos))
-            dark, bright = (self.photos.frames(rows, self.option.view) for rows in sides)
-            return self.pool.run(partial(self.option.measure, dark, bright))
+        photos, option, device = self.photos, self.option, self.device
+        photos.upload(device)
 
-        size = min(BATCH, -(-len(keys) // self.device.workers))
-        rows = self.device.map(measure_batch, slices(len(keys), size))
+        def measure(keys: Indices) -> list[Array]:
+            sides = np.divmod(keys, len(photos))
+            dark, bright = (photos.frames(rows, option.view, device.xp) for rows in sides)
+            return self.pool.run(partial(option.measure, dark, bright))
+
+        done = device.compute(partial(device.in_batches, measure), device.jobs(keys))
+        rows = np.empty(len(keys), option.layout)
+        for name, parts in zip(option.layout.names or (), zip(*done, strict=True), strict=True):
+            rows[name] = np.concatenate(parts)
+        if not (finite := np.isfinite(rows["statistics"]).all(0)).all():
+            raise HdrGroupError(
+                f"the statistic {option.names[finite.argmin()]} is not always finite"
+            )
         places = np.searchsorted(self.keys, keys)
-        self.rows = np.insert(self.rows, places, np.concatenate(list(rows)))
-        self.keys = np.insert(self.keys, places, keys)
+        self.rows, self.keys = (
+            np.insert(self.rows, places, rows),
+            np.insert(self.keys, places, keys),
+        )

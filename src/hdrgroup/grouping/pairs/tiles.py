@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
-from hdrgroup.grouping.arrays import Floats, Indices, Mask, slices
+from hdrgroup.grouping.arrays import Array, namespace, slices
+from hdrgroup.grouping.pixels import primitives
 
 ROWS, COLUMNS = 8, 12
-PIXELS_AT_ONCE = 200_000  # more overflows the cache; less leaves threads waiting on the GIL
+
+Terms = list[tuple[Array, ...]]  # each a stack of frames, or two to be multiplied
 
 
 @dataclass(frozen=True)
@@ -21,127 +19,106 @@ class Slopes:
     x and y are the slopes of the two frames' average, and d is the second frame less the first.
     """
 
-    xx: Floats
-    xy: Floats
-    yy: Floats
-    xd: Floats  # these three are covariances, so that a change of lighting is not read as motion
-    yd: Floats
-    dd: Floats
-    d: Floats
+    xx: Array
+    xy: Array
+    yy: Array
+    xd: Array  # these three are covariances, so that a change of lighting is not read as motion
+    yd: Array
+    dd: Array
+    d: Array
 
-    def blank(self, tiles: Mask) -> None:
-        for means in vars(self).values():
-            means[tiles] = 0
+    def only(self, tiles: Array) -> Self:
+        """With zeros in all other tiles."""
+        return type(self)(**{name: means * tiles for name, means in vars(self).items()})
 
 
 @dataclass(frozen=True)
 class Tiles(Slopes):
-    clash: Floats  # the squared slope of d
-    imbalance: Floats  # half of the second frame's squared slope less the first's
-    parallel: Floats  # as `agreement`, but an edge may change sign, as it does under a flash
+    clash: Array  # the squared slope of d
+    imbalance: Array  # half of the second frame's squared slope less the first's
+    parallel: Array  # as `agreement`, but an edge may change sign, as it does under a flash
 
     @property
-    def energies(self) -> tuple[Floats, Floats]:
+    def energies(self) -> tuple[Array, Array]:
         """The squared slope of each frame."""
-        mean = self.xx + self.yy + self.clash / 4
-        return np.maximum(mean - self.imbalance, 0), np.maximum(mean + self.imbalance, 0)
+        xp, mean = namespace(self.xx), self.xx + self.yy + self.clash / 4
+        return xp.maximum(mean - self.imbalance, 0), xp.maximum(mean + self.imbalance, 0)
 
     @property
-    def agreement(self) -> Floats:
+    def agreement(self) -> Array:
         """The product of the two frames' slopes."""
         return self.xx + self.yy - self.clash / 4
 
-    def correlation(self) -> Floats:
+    def correlation(self) -> Array:
         """Of the two frames' slopes, over the whole frame: (pairs,)."""
         first, second = (energy.mean((1, 2)) for energy in self.energies)
-        return np.asarray(self.agreement.mean((1, 2)) / np.sqrt(first * second + 1e-8))
+        return self.agreement.mean((1, 2)) / (first * second + 1e-8) ** 0.5
 
-    def parallelism(self) -> Floats:
+    def parallelism(self) -> Array:
         """A correlation that ignores the signs of edges, and weighs all detailed tiles alike."""
         first, second = self.energies
-        energy = np.sqrt(first * second)
+        energy = (first * second) ** 0.5
         floor = 0.01 + 0.1 * energy.mean((1, 2), keepdims=True)
         shares = (part / (energy + floor) for part in (self.parallel, energy))
         parallel, whole = (share.sum((1, 2)) for share in shares)
-        return np.asarray(parallel / (whole + 1e-3))
+        return parallel / (whole + 1e-3)
 
-    def replacing(self, rows: Indices, other: "Tiles", chosen: Mask) -> "Tiles":
-        merged = {name: means.copy() for name, means in vars(self).items()}
-        for name, means in merged.items():
-            means[rows] = getattr(other, name)[chosen]
-        return Tiles(**merged)
+    def replacing(self, rows: Array, other: "Tiles", chosen: Array) -> "Tiles":
+        """`other` has a pair for each of `rows`, and stands in for those that are `chosen`."""
+        theirs = vars(other)
+        return Tiles(**{k: replaced(v, rows, theirs[k], chosen) for k, v in vars(self).items()})
 
 
-def compare_slopes(firsts: Floats, seconds: Floats) -> Slopes:
+def replaced(values: Array, rows: Array, others: Array, chosen: Array) -> Array:
+    xp, merged = namespace(values), values + 0
+    merged[rows] = xp.where(chosen.reshape(-1, *[1] * (values.ndim - 1)), others, values[rows])
+    return merged
+
+
+def compare_slopes(firsts: Array, seconds: Array) -> Slopes:
     """Compare two stacks of frames, of any size that the tiles divide."""
     return Slopes(*_moments(firsts, seconds, lambda x, y, d: []))
 
 
-def compare(firsts: Floats, seconds: Floats) -> Tiles:
-    def edges(x: Floats, y: Floats, d: Floats) -> list[Floats]:
-        dx, dy = _slopes(d, 1)
+def compare(firsts: Array, seconds: Array) -> Tiles:
+    def edges(x: Array, y: Array, d: Array) -> Terms:
+        dx, dy = primitives(d).slopes(d)  # times 8
         clash = dx * dx + dy * dy
-        along, across = x * x + y * y - 0.25 * clash, x * dy - y * dx
-        parallel = np.abs(along, out=along) - np.abs(across, out=across)
-        return [_total(clash), _dot(x, dx) + _dot(y, dy), _total(parallel)]
+        along, across = x * x + y * y - clash, x * dy - y * dx
+        return [(clash,), (x, dx), (y, dy), (abs(along),), (abs(across),)]
 
-    return Tiles(*_moments(firsts, seconds, edges))
+    *moments, clash, xdx, ydy, along, across = _moments(firsts, seconds, edges)
+    return Tiles(*[*moments, clash / 64, (xdx + ydy) / 128, along / 256 - across / 128])
 
 
-def tile_means(planes: Floats) -> Floats:
+def tile_means(planes: Array) -> Array:
     """(pairs, height, width), of any size that the tiles divide, to (pairs, ROWS, COLUMNS)."""
-    count, height, width = planes.shape
-    return np.asarray(
-        planes.reshape(count, ROWS, height // ROWS, COLUMNS, width // COLUMNS).mean((2, 4))
-    )
+    sums = primitives(planes).sum_tiles([(planes,)], ROWS, COLUMNS)[0]
+    return sums * (ROWS * COLUMNS / planes[0].size)
 
 
-def descending(by_tile: Floats) -> Floats:
+def descending(by_tile: Array) -> Array:
     """(pairs, ROWS * COLUMNS): each pair's tiles, the highest first."""
-    return np.sort(by_tile.reshape(len(by_tile), -1))[:, ::-1]
+    return -namespace(by_tile).sort(-by_tile.reshape(len(by_tile), -1))
 
 
-def worst_patch(by_tile: NDArray[Any]) -> Floats:
+def worst_patch(by_tile: Array) -> Array:
     """The highest mean over 3 rows by 2 columns of tiles: about the size of a door."""
     tall = by_tile[:, 2:] + by_tile[:, 1:-1] + by_tile[:, :-2]
-    return np.asarray((tall[:, :, 1:] + tall[:, :, :-1]).max((1, 2)) / 6)
+    return (tall[:, :, 1:] + tall[:, :, :-1]).max((1, 2)) / 6
 
 
 def _moments(
-    firsts: Floats, seconds: Floats, more: Callable[[Floats, Floats, Floats], list[Floats]]
-) -> list[Floats]:
-    count, height, width = firsts.shape
+    firsts: Array, seconds: Array, more: Callable[[Array, Array, Array], Terms]
+) -> list[Array]:
+    """The fields of `Slopes`, then the means of `more`, which is given x and y times 16, and d."""
+    xp, pixels, size = namespace(firsts), primitives(firsts), firsts[0].size
     steps = []
-    for step in slices(count, PIXELS_AT_ONCE // (height * width)):
+    for step in slices(len(firsts), pixels.PIXELS_AT_ONCE // size):
         d = seconds[step] - firsts[step]
-        x, y = _slopes(firsts[step] + seconds[step], 0.5)
-        sums = [*map(_total, (x, y, d)), *map(_dot, (x, x, y, x, y, d), (x, y, y, d, d, d))]
-        columns = np.array([*sums, *more(x, y, d)])
-        steps.append(np.einsum("qpijk->qpij", columns.reshape(*columns.shape[:3], COLUMNS, -1)))
-    x, y, d, xx, xy, yy, xd, yd, dd, *rest = np.hstack(steps) * (ROWS * COLUMNS / (height * width))
-    return [xx, xy, yy, xd - x * d, yd - y * d, np.maximum(dd - d * d, 0), d, *rest]
-
-
-def _slopes(frames: Floats, scale: float) -> list[Floats]:
-    """Across and down, in one call for the whole stack; the rows where frames meet are blanked."""
-    tall = frames.reshape(-1, frames.shape[2])
-    both = [
-        np.reshape(cv2.Sobel(tall, -1, dx, 1 - dx, scale=scale / 8), frames.shape) for dx in (1, 0)
-    ]
-    for slope in both:
-        slope[:, 0] = slope[:, -1] = 0
-    return [np.asarray(slope, np.float32) for slope in both]
-
-
-def _total(plane: Floats) -> Floats:
-    """The sum down each column of each row of tiles."""
-    return np.asarray(np.einsum("pijk->pik", _bands(plane)))
-
-
-def _dot(a: Floats, b: Floats) -> Floats:
-    """`_total(a * b)`, in one pass."""
-    return np.asarray(np.einsum("pijk,pijk->pik", _bands(a), _bands(b)))
-
-
-def _bands(plane: Floats) -> Floats:
-    return plane.reshape(len(plane), ROWS, -1, plane.shape[2])
+        x, y = pixels.slopes(firsts[step] + seconds[step])
+        terms = [(x,), (y,), (d,), (x, x), (x, y), (y, y), (x, d), (y, d), (d, d), *more(x, y, d)]
+        steps.append(pixels.sum_tiles(terms, ROWS, COLUMNS))
+    x, y, d, xx, xy, yy, xd, yd, dd, *rest = xp.concatenate(steps, 1) * (ROWS * COLUMNS / size)
+    covariances = (xd - x * d) / 16, (yd - y * d) / 16, xp.maximum(dd - d * d, 0)
+    return [xx / 256, xy / 256, yy / 256, *covariances, d, *rest]

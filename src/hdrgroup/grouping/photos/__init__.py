@@ -5,26 +5,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import Bytes, Floats, Indices
+from hdrgroup.grouping.arrays import Array, Bytes, Floats, Indices
+from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.photos.read import THUMBNAIL, Read, UnreadableError, View, read_view
-from hdrgroup.grouping.photos.tones import RANKS, tone_profile
+from hdrgroup.grouping.photos.tones import RANKS, tone_profiles
 
 HELD_BYTES = 2**29  # of each view but the thumbnail; a picture that is dropped is decoded again
 
 
 @dataclass(frozen=True)
 class Frames:
-    """A batch of photos, as a stage sees them."""
+    """A batch of photos, as a stage sees them: in NumPy or in MLX arrays."""
 
-    thumbnails: Bytes  # (n, HEIGHT, WIDTH)
-    profiles: Floats  # (n, len(RANKS)) the grey level at each rank
-    exposures: Floats  # (n,) log odds of the mean grey level: about 0.6 for each stop
-    pictures: Bytes  # (n, *view.shape) in the view that the stage asked for
+    thumbnails: Array  # (n, HEIGHT, WIDTH) bytes
+    profiles: Array  # (n, len(RANKS)) the grey level at each rank
+    exposures: Array  # (n,) log odds of the mean grey level: about 0.6 for each stop
+    pictures: Array  # (n, *view.shape) bytes, in the view that the stage asked for
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Photos:
     unreadable: dict[int, str]  # row: why
     reader: Read = read_view
     _views: dict[View, Callable[[int], Bytes]] = field(default_factory=dict)
+    _uploaded: Array = None  # the thumbnails, in MLX
 
     @classmethod
     def unread(cls, paths: Sequence[Path], reader: Read = read_view) -> "Photos":
@@ -50,24 +53,39 @@ class Photos:
     def __len__(self) -> int:
         return len(self.paths)
 
-    def read(self, rows: Indices) -> None:
+    def decode(self, rows: Indices) -> None:
+        """Fill in these rows' thumbnails. Whatever goes wrong with a file costs only that file."""
         for row in rows.tolist():
             try:
-                self.thumbnails[row] = thumbnail = self.reader(self.paths[row])
+                self.thumbnails[row] = self.reader(self.paths[row])
             except UnreadableError as error:
                 self.unreadable[row] = str(error)
                 continue
-            self.digests[row] = int.from_bytes(hashlib.sha1(thumbnail.tobytes()).digest()[:8])
-            self.profiles[row], self.exposures[row] = tone_profile(thumbnail)
+            self.digests[row] = int.from_bytes(hashlib.sha1(self.thumbnails[row].data).digest()[:8])
 
-    def frames(self, rows: Indices, view: View = THUMBNAIL) -> Frames:
+    def profile(self, rows: Indices, device: Device) -> None:
+        """Fill in the profiles and exposures of rows that have been decoded."""
+        self.profiles[rows], self.exposures[rows] = device.in_batches(
+            lambda rows: tone_profiles(device.xp.asarray(self.thumbnails[rows])), rows
+        )
+
+    def upload(self, device: Device) -> None:
+        """Keep a copy of every thumbnail on the device, if that is where pairs are measured."""
+        if device.xp is not np and self._uploaded is None:
+            self._uploaded = device.xp.asarray(self.thumbnails)
+
+    def frames(self, rows: Indices, view: View = THUMBNAIL, xp: ModuleType = np) -> Frames:
         """Any view but the thumbnail is decoded now, so only a stage that asks pays for it."""
-        pictures = thumbnails = self.thumbnails[rows]
+        if xp is np or self._uploaded is None:
+            pictures = thumbnails = xp.asarray(self.thumbnails[rows])
+        else:
+            pictures = thumbnails = self._uploaded[xp.asarray(rows)]
         if view != THUMBNAIL:
             held = lru_cache(HELD_BYTES // int(np.prod(view.shape)))
             picture = self._views.setdefault(view, held(lambda row: self._picture(row, view)))
-            pictures = np.array([picture(row) for row in rows.tolist()])
-        return Frames(thumbnails, self.profiles[rows], self.exposures[rows], pictures)
+            pictures = xp.asarray(np.array([picture(row) for row in rows.tolist()]))
+        profiles, exposures = xp.asarray(self.profiles[rows]), xp.asarray(self.exposures[rows])
+        return Frames(thumbnails, profiles, exposures, pictures)
 
     def distinct(self, rows: Indices) -> tuple[Indices, Indices]:
         """One of `rows` for each distinct picture, and the place of each of `rows` among those.

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Protocol
 
 import cv2
 import numpy as np
+import simplejpeg
 from PIL import Image, UnidentifiedImageError
 
 from hdrgroup.errors import HdrGroupError
@@ -16,6 +17,8 @@ from hdrgroup.grouping.arrays import Bytes
 
 WIDTH, HEIGHT = 192, 128
 MAX_PIXELS = 420_000_000  # a pixel-shift frame of a medium-format camera has 407 million
+MAX_SIDE = 65_535  # as in JPEG. A decoder holds whole rows, or a pointer to each
+_JPEG_AT_ONCE = 2**26  # bytes; a larger file is left to Pillow, which reads it piece by piece
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 # Pillow warns from 89 megapixels up and refuses twice that, as phones write. Ours is the guard.
@@ -54,7 +57,9 @@ class Read(Protocol):
 
 
 def read_view(path: Path, view: View = THUMBNAIL) -> Bytes:
-    with opened(path) as image:
+    with suppress(OSError, ValueError, MemoryError):
+        return _squeezed(_decode_jpeg(path, view), view)
+    with opened(path) as image:  # any other format, and a JPEG that is less than perfect
         return view_of(image, view)
 
 
@@ -69,13 +74,18 @@ def opened(source: Path | IO[bytes]) -> Iterator[Image.Image]:
         raise UnreadableError(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
         raise UnreadableError("empty, or not an image") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:  # Pillow's words for damage
-        raise UnreadableError(getattr(error, "strerror", None) or str(error)) from error
+    except HdrGroupError:
+        raise
+    except Exception as error:  # Pillow's decoders have many words for damage, MemoryError too
+        reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise UnreadableError(reason) from error
 
 
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise UnreadableError(_TOO_LARGE)
+    if max(width, height) > MAX_SIDE:
+        raise UnreadableError(f"over the limit of {MAX_SIDE:,} pixels along a side")
 
 
 def decode(image: Image.Image, mode: str, least: tuple[int, int]) -> Image.Image:
@@ -90,12 +100,30 @@ def decode(image: Image.Image, mode: str, least: tuple[int, int]) -> Image.Image
 
 def view_of(image: Image.Image, view: View = THUMBNAIL) -> Bytes:
     """EXIF orientation is ignored, as a camera that points up or down changes it in a bracket."""
-    size = view.width, view.height
-    image = decode(image, view.mode, size)
-    if image.height > image.width:
-        image = image.transpose(Image.Transpose.TRANSPOSE)
+    return _squeezed(np.asarray(decode(image, view.mode, (view.width, view.height))), view)
+
+
+def _decode_jpeg(path: Path, view: View) -> Bytes:
+    """The same pixels as `decode` gives, in 30% less time, and without holding the GIL."""
+    if path.stat().st_size > _JPEG_AT_ONCE:
+        raise ValueError
+    content = path.read_bytes()
+    height, width, colours, _ = simplejpeg.decode_jpeg_header(content)
+    check_size(width, height)
+    if colours not in ("YCbCr", "Gray"):
+        raise ValueError
+    room = min(max(width, height) // view.width, min(width, height) // view.height)
+    factor = next(factor for factor in (8, 4, 2, 1) if factor <= max(room, 1))
+    least = {"min_height": -(-height // factor), "min_width": -(-width // factor)}
+    pixels: Bytes = simplejpeg.decode_jpeg(content, "RGB" if view.colour else "GRAY", **least)
+    return pixels if view.colour else pixels[..., 0]
+
+
+def _squeezed(pixels: Bytes, view: View) -> Bytes:
+    if len(pixels) > pixels.shape[1]:
+        pixels = np.asarray(cv2.transpose(pixels), np.uint8)
     # Interpolation is much cheaper than averaging, and as good once the ratio is under 2.
-    steps = max(image.width // view.width, 1), max(image.height // view.height, 1)
+    steps = max(pixels.shape[1] // view.width, 1), max(len(pixels) // view.height, 1)
     if steps != (1, 1):
-        image = image.reduce(steps)
-    return np.asarray(cv2.resize(np.asarray(image), size), np.uint8)
+        pixels = np.asarray(Image.fromarray(pixels).reduce(steps))
+    return np.asarray(cv2.resize(pixels, (view.width, view.height)), np.uint8)

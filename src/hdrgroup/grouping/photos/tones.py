@@ -4,44 +4,51 @@ They differ by a tone curve that is unknown but never decreasing, so a point of 
 same rank in both: brighter than the same share of its frame.
 """
 
-import cv2
 import numpy as np
 
-from hdrgroup.grouping.arrays import Bytes, Floats, Mask
+from hdrgroup.grouping.arrays import Array, namespace
+from hdrgroup.grouping.pixels import primitives
 
 # Denser at the ends, where a nearly black or nearly white frame keeps all that it shows.
-RANKS = (1 - np.cos(np.linspace(0, np.pi, 96))) / 2
-SHARES = np.gradient(RANKS).astype(np.float32)  # of the frame, around each rank
+RANKS = ((1 - np.cos(np.linspace(0, np.pi, 96))) / 2).astype(np.float32)
+SHARES = np.gradient(RANKS)  # of the frame, around each rank
 LEVELS = np.arange(256, dtype=np.float32)
 
 
-def tone_profile(thumbnail: Bytes) -> tuple[Floats, float]:
-    """The grey level at each of RANKS, and the log odds of the mean level."""
-    shares = cv2.calcHist([thumbnail], [0], None, [256], [0, 256]).ravel() / thumbnail.size
-    below = np.concatenate([[0], np.cumsum(shares, dtype=np.float64)])
-    profile = np.interp(RANKS.clip(1e-5, 1 - 1e-5), below, np.arange(257) - 0.5)
-    mean = float((shares * LEVELS).sum())
-    return profile.astype(np.float32), float(np.log((mean + 0.5) / (255.5 - mean)))
+def tone_profiles(thumbnails: Array) -> tuple[Array, Array]:
+    """For each, the grey level at each of RANKS, and the log odds of the mean level."""
+    xp, pixels = namespace(thumbnails), primitives(thumbnails)
+    counts, size = pixels.histograms(thumbnails), thumbnails[0].size
+    below = xp.pad(xp.cumsum(counts, 1), ((0, 0), (1, 0))) / size
+    edges = xp.arange(257, dtype=xp.float32) - 0.5
+    profiles = pixels.interpolate(xp.asarray(RANKS.clip(1e-5, 1 - 1e-5)), below, edges)
+    means = (counts * xp.asarray(LEVELS)).sum(1) / size
+    return profiles, xp.log((means + 0.5) / (255.5 - means))
 
 
-def average(by_rank: Floats | Mask) -> Floats:
+def ranks_of(levels: Array, profiles: Array) -> Array:
+    """(n, len(levels)): the share of each frame that is darker than each of some levels."""
+    xp = namespace(profiles)
+    return primitives(profiles).interpolate(xp.asarray(levels), profiles, xp.asarray(RANKS))
+
+
+def average(by_rank: Array) -> Array:
     """The mean over the frame of (n, len(RANKS)) values."""
-    return np.asarray((by_rank * SHARES).sum(1))
+    return (by_rank * namespace(by_rank).asarray(SHARES)).sum(1)
 
 
-def common_profile(dark: Floats, bright: Floats) -> Floats:
+def common_profile(dark: Array, bright: Array) -> Array:
     """The profile that rises, between any two ranks, as much as the flatter of the two does.
 
     Whatever either frame clips is flat in it, and neither frame's noise is stretched.
     """
-    rises = np.minimum(np.diff(dark, prepend=dark[:, :1]), np.diff(bright, prepend=bright[:, :1]))
-    return np.cumsum(rises, axis=1, dtype=np.float32)
+    xp = namespace(dark)
+    rises = xp.minimum(dark[:, 1:] - dark[:, :-1], bright[:, 1:] - bright[:, :-1])
+    return xp.pad(xp.cumsum(rises, 1), ((0, 0), (1, 0)))
 
 
-def retone(thumbnails: Bytes, profiles: Floats, targets: Floats) -> Floats:
+def retone(thumbnails: Array, profiles: Array, targets: Array) -> Array:
     """Give each thumbnail its target profile, and smooth away the finest noise."""
-    retoned = np.empty(thumbnails.shape, np.float32)
-    for thumbnail, profile, target, out in zip(thumbnails, profiles, targets, retoned, strict=True):
-        curve = np.interp(LEVELS, profile, target).astype(np.float32)
-        cv2.GaussianBlur(cv2.LUT(thumbnail, curve), (3, 3), 0, out)
-    return retoned
+    pixels = primitives(thumbnails)
+    curves = pixels.interpolate(namespace(profiles).asarray(LEVELS), profiles, targets)
+    return pixels.look_up(thumbnails, curves, blur=True)

@@ -17,7 +17,6 @@ from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import content_hash
 from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.device import select
 from hdrgroup.objectives.experiment import Experiment
 from hdrgroup.objectives.provenance import data_fingerprint
 from hdrgroup.objectives.recording import Clock, explain
@@ -45,7 +44,7 @@ def run_trial(home: Path, experiment: Experiment, record: Record, best: Result |
 
 def _check_inputs(settings: Settings, record: Record) -> None:
     """The record was written on another machine, perhaps, and must be true of this one."""
-    if (device := select(settings.device, settings.workers).kind) != record.device:
+    if (device := settings.select_device().kind) != record.device:
         raise HdrGroupError(
             f"the device is {device}, and the sweep's is {record.device}: add device=cpu"
         )

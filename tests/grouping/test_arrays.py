@@ -1,0 +1,60 @@
+"""`arrays=mlx` against `arrays=numpy`. On a CPU, this runs the very code that a GPU runs."""
+
+from dataclasses import replace
+
+import mlx.core as mx
+import numpy as np
+import pytest
+
+from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.grouping.device import select
+from hdrgroup.grouping.embed.learned import Learned
+from hdrgroup.grouping.neighbours import find_neighbours
+from hdrgroup.grouping.pairs.colour import Colour
+from hdrgroup.grouping.photos import Frames, Photos
+from hdrgroup.grouping.photos.tones import tone_profiles
+
+
+def test_both_kinds_give_the_same_statistics_and_groups(rendered):
+    settings = Settings(pairs=Colour())
+    ours, theirs = (
+        group_photos(rendered.paths[:30], replace(settings, arrays=arrays))
+        for arrays in ("numpy", "mlx")
+    )
+    assert ours.groups == theirs.groups
+    assert np.allclose(ours.confidence, theirs.confidence, atol=0.01)
+    pairs = ours.graph.rows[ours.graph.links.pairs]
+    a, b = (each.graph.table.measured(pairs)["statistics"] for each in (ours, theirs))
+    assert np.quantile(np.abs(a - b), 0.99) < 1e-3
+
+
+def test_no_formula_makes_the_host_wait(rendered):
+    """While MLX traces a function, asking for the value of an array is an error."""
+    option, photos = Colour(), Photos.unread(rendered.paths[:2])
+    photos.decode(np.arange(2))
+    given = photos.frames(np.arange(2), option.view, mx)
+
+    def everything(thumbnails, pictures):
+        frames = Frames(thumbnails, *tone_profiles(thumbnails), pictures)
+        return [Learned().inputs(frames), *option.measure(frames, frames)]
+
+    assert option.names
+    mx.enable_compile()
+    try:
+        results = mx.compile(everything)(given.thumbnails, given.pictures)
+        with pytest.raises(ValueError, match="eval"):
+            mx.compile(lambda array: array * array.sum().item())(given.thumbnails)
+    finally:
+        mx.disable_compile()
+    assert all(isinstance(result, mx.array) for result in results)
+
+
+@pytest.mark.parametrize("count", [1, 5, 2500])
+def test_both_searches_find_the_same_neighbours(count):
+    embeddings = np.random.default_rng(0).integers(-100, 101, (count, 24), np.int16)
+    ours, theirs = (
+        find_neighbours(embeddings, Settings().neighbours, select("auto", 0, arrays), Watcher())
+        for arrays in ("numpy", "mlx")
+    )
+    differing = set(map(tuple, ours.pairs)) ^ set(map(tuple, theirs.pairs))
+    assert len(differing) <= len(ours.pairs) / 1000  # ties for the last place
