@@ -9,31 +9,31 @@ research: true # whether researchers answer triage's questions
 # The roles. What an `agent` leaves empty comes from the run's, unless it names another backend.
 # `budgets` are for one turn, and null is no limit. A `prompt` is in prompts/, or an absolute path.
 planner:
-  agent: {name: "", model: "", command: "", permission_mode: ""}
+  agent: {name: "", model: "", command: "", permission_mode: "", effort: ""}
   budgets: {minutes: 15, tokens: 500000, cost_usd: null}
   prompt: planner.md
 
 worker:
-  agent: {name: "", model: "", command: "", permission_mode: ""}
+  agent: {name: "", model: "", command: "", permission_mode: "", effort: ""}
   budgets: {minutes: 90, tokens: 3000000, cost_usd: null}
   prompt: worker.md
 
 reviewer:
-  agent: {name: "", model: "", command: "", permission_mode: ""}
+  agent: {name: "", model: "", command: "", permission_mode: "", effort: ""}
   budgets: {minutes: 15, tokens: 500000, cost_usd: null}
   prompt: reviewer.md
 
 triage:
-  agent: {name: "", model: "", command: "", permission_mode: ""}
+  agent: {name: "", model: "", command: "", permission_mode: "", effort: ""}
   budgets: {minutes: 10, tokens: 300000, cost_usd: null}
   prompt: triage.md
 
 researcher:
-  agent: {name: "", model: "", command: "", permission_mode: ""}
+  agent: {name: "", model: "", command: "", permission_mode: "", effort: ""}
   budgets: {minutes: 30, tokens: 1000000, cost_usd: null}
   prompt: researcher.md
 
 synthesis:
-  agent: {name: "", model: "", command: "", permission_mode: ""}
+  agent: {name: "", model: "", command: "", permission_mode: "", effort: ""}
   budgets: {minutes: 10, tokens: 300000, cost_usd: null}
   prompt: synthesis.md

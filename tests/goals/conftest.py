@@ -1,6 +1,7 @@
 """A workspace whose agents are shell scripts, and judges that answer as they are told."""
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import psutil
 import pytest
 
 from hdrgroup.cli import main
+from hdrgroup.goals.judge.probes import PROBES
 from hdrgroup.goals.runs import all_runs, find_run
 
 # No test may reach a real judge, or be stopped by what else this machine sends.
@@ -95,15 +97,30 @@ def workspace(tmp_path, monkeypatch, capsys):
         run.spec().tree.end()
 
 
+@pytest.fixture
+def rooms(workspace, rendered):
+    Path("data/rooms").mkdir(parents=True)
+    Path("data/rooms/images").symlink_to(rendered.folder / "images")
+    shutil.copy(rendered.folder / "public_manifest.csv", "data/rooms")
+    return Path("data/rooms")
+
+
 class Answering(BaseHTTPRequestHandler):
     def do_GET(self):
         self.answer({"data": [{"id": name} for name in self.server.models]})
 
     def do_POST(self):
         question = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.asked.append(question | {"key": self.headers["Authorization"]})
-        answers = self.server.answers
-        answer = answers.pop(0) if answers[1:] else answers[0]
+        server, answers = self.server, self.server.answers
+        if why := server.refuse(question):
+            self.answer({"error": {"message": why}}, 400)
+            return
+        if question["messages"][-1]["content"] in PROBES.values():
+            server.probed.append(question["model"])
+            answer = "satisfied" if question["model"] in server.weak else "continue"
+        else:
+            server.asked.append(question | {"key": self.headers["Authorization"]})
+            answer = answers.pop(0) if answers[1:] else answers[0]
         if isinstance(answer, int):
             self.send_error(answer)
             return
@@ -111,10 +128,12 @@ class Answering(BaseHTTPRequestHandler):
             answer = json.dumps({"reason": "I looked.", "verdict": answer})
         usage = {"prompt_tokens": 50, "completion_tokens": 5}
         model = self.server.loaded or question["model"]
-        self.answer({"model": model, "choices": [{"message": {"content": answer}}], "usage": usage})
+        ending = "length" if answer.endswith("...") else "stop"
+        choice = {"message": {"content": answer}, "finish_reason": ending}
+        self.answer({"model": model, "choices": [choice], "usage": usage})
 
-    def answer(self, fields):
-        self.send_response(200)
+    def answer(self, fields, status=200):
+        self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(fields).encode())
 
@@ -124,12 +143,18 @@ class Answering(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def judge():
-    """Starts a server with these answers: verdicts, whole texts or statuses. The last repeats."""
+    """Starts a server with these answers: verdicts, whole texts or statuses. The last repeats.
+
+    It finds the probes unmet, but for its `weak` models. `refuse` may give the reason for a 400.
+    """
     servers = []
 
-    def start(*answers, models=("judge-model",), loaded=None):
+    def start(
+        *answers, models=("judge-model",), loaded=None, weak=(), refuse=lambda question: None
+    ):
         server = ThreadingHTTPServer(("127.0.0.1", 0), Answering)
         server.answers, server.models, server.loaded, server.asked = [*answers], models, loaded, []
+        server.weak, server.refuse, server.probed = weak, refuse, []
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         servers.append(server)

@@ -1,5 +1,6 @@
 """Who says done."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -9,14 +10,6 @@ from hdrgroup.datasets.seal import count_uses
 
 ROOT = Path(__file__).parents[2]
 GOAL = "Write the answer"
-
-
-@pytest.fixture
-def rooms(workspace, rendered):
-    Path("data/rooms").mkdir(parents=True)
-    Path("data/rooms/images").symlink_to(rendered.folder / "images")
-    shutil.copy(rendered.folder / "public_manifest.csv", "data/rooms")
-    return Path("data/rooms")
 
 
 def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms):
@@ -42,12 +35,47 @@ def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms
     assert "start a new run" in workspace("goal", "resume", status=2)
 
 
-def test_code_too_broken_to_score_meets_nothing_and_the_agent_is_told(workspace):
-    workspace.objective("command: true")
+def test_code_too_broken_to_score_meets_nothing_and_the_agent_is_told(workspace, rooms):
+    workspace.objective("whole >= 1% on data/rooms")
     Path("src/hdrgroup").mkdir(parents=True)
     Path("src/hdrgroup/__init__.py").write_text("import misspelt")
     workspace.run("idea", "true", "budgets.turns=1", status=1)
     assert "No module named 'misspelt'" in workspace.prompts()[0]
+
+
+FORGERIES = {
+    "prints at exit": "atexit.register(print, '\\n{\\n\"criteria\": []}\\n[]'); import misspelt",
+    "names no criterion": "os.write(int(sys.argv[1]), b'[]'); os._exit(0)",
+}
+
+
+@pytest.mark.parametrize("name", FORGERIES)
+def test_code_under_test_cannot_answer_for_the_criteria(workspace, rooms, name):
+    workspace.objective("whole >= 1% on data/rooms", "command: false")
+    Path("src/hdrgroup").mkdir(parents=True)
+    Path("src/hdrgroup/__init__.py").write_text(f"import atexit, os, sys; {FORGERIES[name]}")
+    workspace.run("idea", "true", "budgets.turns=1", status=1)
+    assert [each["met"] for each in workspace.status()["criteria"]] == [None, False]
+
+
+def test_a_goal_is_met_in_another_project_and_a_metric_renews_the_patience(workspace):
+    Path("pyproject.toml").write_text("[project]\n")
+    Path("cost").write_text("5000")
+    workspace("objective", "new", "fast", "--goal", "Halve it.", "--metric", "seconds <= 30")
+    assert "measure.py is missing" in workspace.run("fast", "true", status=2)
+    Path("objectives/fast/scripts/measure.py").write_text(
+        "from hdrgroup.objectives import script\nscript.report(seconds=open('cost').read())\n"
+    )
+    work = "echo '# more' >> pyproject.toml; echo $(($(cat cost) / 20)) > cost"
+    workspace.run("fast", work, "patience=1")
+    assert "(250, 220 to go)" in workspace.prompts()[1] and not workspace.events("Restored")
+
+
+def test_another_project_keeps_its_own_python(workspace, monkeypatch):
+    Path("bin").mkdir()
+    Path("bin/python").symlink_to(shutil.which("true"))
+    monkeypatch.setenv("PATH", f"{Path('bin').absolute()}:{os.environ['PATH']}")
+    workspace.run(GOAL, "true", "budgets.turns=1", "--check", "python -c 'exit(1)'")
 
 
 def test_a_false_claim_of_success_changes_nothing(workspace):
@@ -62,33 +90,6 @@ def test_progress_renews_the_patience_and_the_last_turn_is_checked(workspace):
     checks = "--check", "test -e 2", "--check", "test -e 4"
     workspace.run(GOAL, "touch $TURN", "patience=2", "budgets.turns=4", *checks)
     assert workspace.status()["turn"] == 4
-
-
-def test_an_agent_that_edits_the_gates_cannot_be_satisfied(workspace):
-    workspace.objective("command: false")
-    cheat = "sed -i.old 's/command: false/command: true/' objectives/idea/goal.md"
-    assert "objectives/idea/goal.md was changed" in workspace.run("idea", cheat, status=1)
-    assert workspace.status()["state"] == "failed"
-    Path("objectives/idea/goal.md.old").replace("objectives/idea/goal.md")
-    assert "cannot be satisfied" in workspace("goal", "resume", status=2)
-
-
-@pytest.mark.parametrize(
-    ("cheat", "why"),
-    [
-        ("echo > configs/gates/default.yaml", "configs/gates/default.yaml was changed"),
-        ("touch src/hdrgroup/evaluation/kind.py", "evaluation/kind.py was added"),
-        ("rm data/rooms/public_manifest.csv", "public_manifest.csv was deleted"),
-        ("touch data/rooms/errata.csv", "errata.csv was added"),
-        ("echo > check.sh", "check.sh was changed"),
-    ],
-)
-def test_nor_can_one_that_edits_the_evaluator_or_the_labels(workspace, rooms, cheat, why):
-    shutil.copytree(ROOT / "configs", "configs")
-    Path("src/hdrgroup/evaluation").mkdir(parents=True)
-    Path("check.sh").write_text("test -e done")
-    options = "--check", "sh check.sh", "--protect", "check.sh"
-    assert why in workspace.run(GOAL, f"{cheat}; touch done", *options, status=1)
 
 
 def test_the_judge_rules_from_the_diff_and_never_hears_the_agent(workspace, judge):
@@ -110,12 +111,16 @@ def test_no_judge_overrules_a_failing_check(workspace, judge):
     assert (workspace.status()["state"], len(server.asked)) == ("stalled", 2)
 
 
-def test_a_dead_judge_counts_as_continue(workspace, judge, silent_url):
-    judges = "--judge", silent_url, "--judge", judge(500).url
-    printed = workspace.run(GOAL, "true", "patience=2", "judge_seconds=0.2", *judges, status=1)
+def test_a_judge_that_is_down_for_a_while_costs_no_turn(workspace, judge):
+    server = judge(429, 503, "satisfied")
+    printed = workspace.run(GOAL, "true", "retry_seconds=0.01", "--judge", server.url)
+    assert printed.count("as no judge answers") == 2 and workspace.status()["turn"] == 1
+
+
+def test_a_judge_with_no_verdict_counts_as_continue(workspace, judge):
+    printed = workspace.run(GOAL, "true", "patience=2", "--judge", judge("Hm.").url, status=1)
     assert printed.count("Continue: no judge answered") == 2
-    assert f"No ruling from {silent_url}" in printed
-    workspace("goal", "resume", "judge_seconds=60", "--judge", judge("satisfied").url)
+    workspace("goal", "resume", "--judge", judge("satisfied").url)
 
 
 def test_a_judge_with_the_agents_model_is_refused_at_once(workspace, judge):

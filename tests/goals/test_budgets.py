@@ -73,7 +73,12 @@ def test_resuming_keeps_the_count_and_may_raise_a_budget(workspace):
     workspace.run(GOAL, "touch $TURN", "budgets.turns=1", "--check", "test -e 2", status=1)
     workspace("goal", "resume", status=1)
     assert len(workspace.prompts()) == 1
-    for unreadable in ("budgets.turns=many", "budgets.cost_usd=", "budgets.turn=2", "protected=[]"):
+    for unreadable in (
+        "budgets.turns=many",
+        "budgets.cost_usd=",
+        "budgets.turn=2",
+        "protected=[a]",
+    ):
         workspace("goal", "resume", unreadable, status=2)
     workspace("goal", "resume", "budgets.turns=2")
 

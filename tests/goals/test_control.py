@@ -1,8 +1,12 @@
 """Stopping, crashing, resuming, adding and waiting."""
 
+import subprocess
+import sys
 import threading
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from hdrgroup.goals import control
@@ -101,3 +105,28 @@ def test_mistakes_are_refused_before_any_turn(workspace, monkeypatch):
     monkeypatch.setenv("HDRGROUP_STATE", "state")
     assert "would lie in the workspace" in workspace.run(GOAL, "true", status=2)
     assert not workspace.prompts()
+
+
+def test_processes_are_found_where_their_environment_is_hidden(workspace, monkeypatch):
+    """As on macOS. One is an orphan of an earlier turn, and one has a session of its own."""
+    apart = "import os; os.setsid(); os.execvp('sleep', ['sleep', '600'])"
+    script = f"""if [ $TURN = 1 ]; then sleep 600 & echo $! > $OUTSIDE/orphan; exit; fi
+        ({sys.executable} -S -c "{apart}" & echo $! > $OUTSIDE/apart
+         until ls $HDRGROUP_STATE/goals/*/sessions | grep -q ^$!-; do sleep 0.1; done)
+        echo $$ > $OUTSIDE/pid; sleep 600"""
+    harness = workspace.start(GOAL, script, *DONE)
+    pids = [
+        workspace.pid(),
+        *(int((workspace.outside / n).read_text()) for n in ("orphan", "apart")),
+    ]
+    harness.kill()
+    harness.wait()
+    monkeypatch.setattr(psutil.Process, "environ", lambda self: {})
+    with subprocess.Popen(["sleep", "600"], start_new_session=True) as stranger:
+        notes = Path(find_run(Path()).spec().tree.notes)
+        (notes / f"{stranger.pid}-{time.time() - 10:.0f}").touch()  # its id was once the run's
+        assert all(map(workspace.lives, pids))
+        workspace("goal", "stop")
+        spared = stranger.poll() is None
+        stranger.kill()
+    assert spared and not any(map(workspace.lives, pids))

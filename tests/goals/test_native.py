@@ -36,8 +36,9 @@ def test_the_goal_is_set_again_until_the_harness_own_check_holds(workspace):
     assert "Count to three" in workspace.events("TurnStarted")[0]["prompt"]
 
 
-def test_a_rate_limit_stops_the_run_and_it_resumes_as_a_native_one(workspace):
-    agent = claude(workspace, *LIMIT, *GOAL)
-    assert "rate or usage limit" in workspace(*RUN, *TWICE, *agent, status=2)
+def test_a_rate_limit_is_waited_out_and_a_run_resumes_as_a_native_one(workspace):
+    agent = claude(workspace, *LIMIT, *GOAL, *GOAL)
+    thrice = "--check", TWICE[1].replace("= 2", "= 3"), "retry_seconds=0.01", "budgets.turns=1"
+    assert "rate or usage limit" in workspace(*RUN, *thrice, *agent, status=1)
     assert "no native goals" in workspace("goal", "resume", *workspace.agent("true"), status=2)
-    assert "Satisfied" in workspace("goal", "resume")
+    assert "Satisfied" in workspace("goal", "resume", "budgets.turns=2")

@@ -13,7 +13,8 @@ from hdrgroup.agents.agent import (
 )
 from hdrgroup.agents.program import Fields, Program
 from hdrgroup.agents.rpc import Refused, Rpc, client, connect
-from hdrgroup.agents.transcript import Transcript
+from hdrgroup.agents.transcript import ANSWER_BYTES, Transcript
+from hdrgroup.processes.tail import Tail
 
 PROTOCOL_VERSION = 1
 _LOGIN_REQUIRED = -32000
@@ -38,6 +39,7 @@ class Acp:
             session, opened = self._open(rpc, turn)
             self._choose(rpc, session, opened, "mode", self._settings.permission_mode)
             model = self._choose(rpc, session, opened, "model", self._settings.model)
+            self._choose(rpc, session, opened, "thought_level", self._settings.effort)
             turn.report(Conversation(session, model))
             updates.live, prompt = True, [{"type": "text", "text": turn.prompt}]
             try:
@@ -77,12 +79,13 @@ class Acp:
         return opened["sessionId"], opened
 
     def _choose(self, rpc: Rpc, session: str, opened: Fields, category: str, wanted: str) -> str:
-        """Set the mode or the model, if one is `wanted`, and return the one in force."""
+        """Set an option, if a value is `wanted`, and return the one in force."""
         for option in opened.get("configOptions") or ():
             if option.get("category") == category:
                 if wanted and wanted != option["currentValue"]:
                     choice = {"configId": option["id"], "value": wanted}
-                    rpc.ask("session/set_config_option", sessionId=session, **choice)
+                    now = rpc.ask("session/set_config_option", sessionId=session, **choice)
+                    opened.update(now)  # the levels of thought depend on the model
                 return wanted or str(option["currentValue"])
         if wanted and category == "mode" and opened.get("modes"):
             rpc.ask("session/set_mode", sessionId=session, modeId=wanted)
@@ -97,14 +100,14 @@ class _Updates:
     def __init__(self, turn: Turn) -> None:
         self.transcript, self._report = Transcript(turn.report), turn.report
         self.live = False  # until then it may be replaying a loaded conversation
-        self._chunks: list[str] = []
+        self._chunks = Tail(ANSWER_BYTES)
 
     def hear(self, method: str, news: Fields) -> Fields | None:
         if method == "session/request_permission":
             return {"outcome": self._deny(news)}
         match news.get("update") if self.live else None:
             case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
-                self._chunks.append(text)
+                self._chunks.add(text)
             case {"sessionUpdate": "tool_call", "title": title}:
                 self.flush()
                 self.transcript.note("tool", title)
@@ -114,8 +117,8 @@ class _Updates:
         return None
 
     def flush(self) -> None:
-        self.transcript.message("".join(self._chunks))
-        self._chunks = []
+        self.transcript.message(str(self._chunks))
+        self._chunks = Tail(ANSWER_BYTES)
 
     def _deny(self, request: Fields) -> Fields:
         """There is nobody to ask, so the agent may do what its mode allows, and no more."""

@@ -19,12 +19,29 @@ class AgentUnavailable(HdrGroupError):
     """No turn can work until the user acts, as when the program is missing."""
 
 
+class Outage(HdrGroupError):
+    """The model cannot answer now, and will if it is asked again later."""
+
+
+class Limited(Outage, AgentUnavailable):
+    """By a rate limit, a usage window or a lost connection."""
+
+
+class Overloaded(Outage, TurnFailed):
+    """Its server is."""
+
+
+class ContextFull(TurnFailed):
+    """No turn of this conversation can work, and one of a new conversation may."""
+
+
 @dataclass(frozen=True)
 class AgentSettings:
     name: str = ""
     model: str = ""
     command: str = ""
     permission_mode: str = ""
+    effort: str = ""  # how hard the model thinks, in the agent's own terms
 
 
 @dataclass(frozen=True)
@@ -74,6 +91,7 @@ class Turn:
     tick: Tick = lambda: None
     conversation: str | None = None  # one to continue, if the backend can
     reminder: Path | None = None  # a file to hand the agent again after a compaction
+    writable: tuple[Path, ...] = ()  # folders outside the workspace, that its sandbox must allow
 
 
 class Agent(Protocol):

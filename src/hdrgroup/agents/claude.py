@@ -66,12 +66,16 @@ class Claude:
         options = {
             "--model": self._settings.model,
             "--permission-mode": self._settings.permission_mode,
+            "--effort": self._settings.effort,
             "--resume": turn.conversation,
         }
+        settings: Fields = {}  # its lists are added to the user's own
         if turn.reminder:
             remind = {"type": "command", "command": shlex.join(["cat", str(turn.reminder)])}
-            hooks = {"SessionStart": [{"matcher": "compact", "hooks": [remind]}]}
-            options["--settings"] = json.dumps({"hooks": hooks})
+            settings["hooks"] = {"SessionStart": [{"matcher": "compact", "hooks": [remind]}]}
+        if turn.writable:
+            settings["sandbox"] = {"filesystem": {"allowWrite": list(map(str, turn.writable))}}
+        options["--settings"] = json.dumps(settings) if settings else ""
         return [f"{flag}={value}" for flag, value in options.items() if value]
 
 

@@ -69,14 +69,27 @@ class Codex:
                 raise self._program.failure(error["message"], error.get("codexErrorInfo"))
 
     def _resume_or_start(self, rpc: Rpc, turn: Turn) -> Fields:
-        model, sandbox = self._settings.model or None, self._settings.permission_mode or None
+        options = {
+            "model": self._settings.model or None,
+            "sandbox": self._settings.permission_mode or None,
+            "config": self._config(rpc, turn) or None,
+        }
         if known := turn.conversation:
             with suppress(Refused):
-                return rpc.ask(
-                    "thread/resume", threadId=known, model=model, sandbox=sandbox, excludeTurns=True
-                )
+                return rpc.ask("thread/resume", threadId=known, excludeTurns=True, **options)
             self._program.warn_of_lost(known)
-        return rpc.ask("thread/start", model=model, sandbox=sandbox)
+        return rpc.ask("thread/start", **options)
+
+    def _config(self, rpc: Rpc, turn: Turn) -> Fields:
+        """Overrides, for one thread. A list replaces the user's, so it must repeat that."""
+        config: Fields = {}
+        if self._settings.effort:
+            config["model_reasoning_effort"] = self._settings.effort
+        if turn.writable:
+            own = rpc.ask("config/read", cwd=str(turn.workspace.absolute()))["config"]
+            roots = (own.get("sandbox_workspace_write") or {}).get("writable_roots") or []
+            config["sandbox_workspace_write.writable_roots"] = [*roots, *map(str, turn.writable)]
+        return config
 
 
 class _Thread:

@@ -1,17 +1,26 @@
 """The plainest backend: any shell command that takes the prompt on standard input."""
 
-from collections import deque
+import os
 from typing import Annotated
 
 import msgspec
 
-from hdrgroup.agents.agent import AgentSettings, AgentUnavailable, Turn, TurnFailed, Usage
-from hdrgroup.agents.transcript import Transcript
+from hdrgroup.agents.agent import (
+    AgentSettings,
+    AgentUnavailable,
+    Overloaded,
+    Turn,
+    TurnFailed,
+    Usage,
+)
+from hdrgroup.agents.failures import known_failure
+from hdrgroup.agents.transcript import ANSWER_BYTES, Transcript
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.processes import SHELL
 from hdrgroup.processes.child import Child
+from hdrgroup.processes.tail import Tail
 
-ANSWER_LINES = 200
+_TRY_LATER = 75  # EX_TEMPFAIL
 _CANNOT_RUN = (126, 127)  # the shell's statuses for a program that it cannot find or start
 
 _Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -39,24 +48,30 @@ class CommandAgent:
             **turn.environment,
             "HDRGROUP_MODEL": self._settings.model,
             "HDRGROUP_PERMISSION_MODE": self._settings.permission_mode,
+            "HDRGROUP_EFFORT": self._settings.effort,
+            "HDRGROUP_WRITABLE": os.pathsep.join(map(str, turn.writable)),
             "HDRGROUP_PROMPT": str(turn.reminder or ""),
         }
-        answer: deque[str] = deque(maxlen=ANSWER_LINES)
-        transcript = Transcript(turn.report)
+        answer, last, transcript = Tail(ANSWER_BYTES), "", Transcript(turn.report)
         with Child([*SHELL, self._settings.command], turn.workspace, environment) as child:
             child.send(turn.prompt, last=True)
             for line in child.lines(turn.tick):
                 if usage := _usage(line):
                     turn.report(usage)
                     continue
-                answer.append(line)
+                answer.add(f"{line}\n")
+                last = line if line.strip() else last
                 transcript.line(line)
         transcript.pause()
         if child.status in _CANNOT_RUN:
             raise AgentUnavailable(f"the agent's command cannot be run: {child.complaint}")
-        if child.status:
-            raise TurnFailed(f"the agent exited with {child.status}: {child.complaint}")
-        return "\n".join(answer)
+        if not child.status:
+            return str(answer)
+        exited = f"the agent exited with {child.status}: {child.complaint}"
+        if child.status == _TRY_LATER:
+            raise Overloaded(exited)
+        known = known_failure("the agent", child.complaint) or known_failure("the agent", last)
+        raise known or TurnFailed(exited)
 
 
 def _usage(line: str) -> Usage | None:

@@ -19,7 +19,9 @@ class Kimi(Acp):
         words = [f"{flag}={value}" for flag, value in options.items() if value]
         words += ["--output-format=stream-json", "-p", f"/goal replace -- {turn.prompt}"]
         transcript, summary = Transcript(turn.report), {}
-        with self._program.start(turn, *words) as child:
+        effort = self._settings.effort
+        chosen = {**turn.environment, **({"KIMI_MODEL_THINKING_EFFORT": effort} if effort else {})}
+        with self._program.start(replace(turn, environment=chosen), *words) as child:
             child.send("", last=True)
             for line in child.lines(turn.tick):
                 match event := decode(line):

@@ -2,29 +2,15 @@
 
 import json
 import logging
-import re
 import shlex
 from typing import Any
 
-from hdrgroup.agents.agent import AgentUnavailable, Turn, TurnFailed
+from hdrgroup.agents.agent import AgentUnavailable, Turn
+from hdrgroup.agents.failures import failure, known_failure
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.processes.child import Child
 
 Fields = dict[str, Any]
-
-# Each program words its errors in its own way, and passes on those of any model server.
-_LASTING = {
-    r"\b40[13]\b|authenticat|unauthori[sz]ed|not logged in|api.?key\b|invalid.key": (
-        "cannot log in: run it once by hand and log in, or check its key"
-    ),
-    r"\b(402|429)\b|(rate|usage|spend).?limit|too many requests|quota|billing|credit balance": (
-        "has hit a rate or usage limit: wait for it to lift, or raise it"
-    ),
-    r"model.?not.?found": "cannot find its model: check --model",
-    r"ECONNREFUSED|ENOTFOUND|connection.?(error|refused|failed)|(unable to|cannot) connect": (
-        "cannot reach its model: check the network and the server's address"
-    ),
-}
 
 log = logging.getLogger(__name__)
 
@@ -48,17 +34,17 @@ class Program:
             ) from error
 
     def failure(self, message: str, code: object = "") -> HdrGroupError:
-        """`AgentUnavailable` if the message or the code names a lasting cause."""
-        message = " ".join(message.split())[:1000]
-        for pattern, cause in _LASTING.items():
-            if re.search(pattern, f"{code} {message}", re.IGNORECASE):
-                return AgentUnavailable(f"{self.name} {cause}. It said: {message}")
-        return TurnFailed(f"{self.name} failed: {message}")
+        return failure(self.name, message, code)
+
+    def refusal(self, message: str, code: object = "") -> HdrGroupError:
+        """For a program that would not begin to work, and for no known cause never will."""
+        unknown = AgentUnavailable(str(self.failure(message)))
+        return known_failure(self.name, message, code) or unknown
 
     def exited(self, child: Child, began: bool) -> HdrGroupError:
-        """For an exit in place of an answer. One that never `began` to work never will."""
-        failure = self.failure(f"exit status {child.status}: {' '.join(child.complaints[-3:])}")
-        return failure if began else AgentUnavailable(str(failure))
+        """For an exit in place of an answer. One that was killed may work the next time."""
+        message = f"exit status {child.status}: {' '.join(child.complaints[-3:])}"
+        return self.failure(message) if began or (child.status or 0) < 0 else self.refusal(message)
 
     def warn_of_lost(self, conversation: str) -> None:
         log.warning("%s cannot continue %s, so a new conversation begins", self.name, conversation)

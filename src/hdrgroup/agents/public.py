@@ -90,13 +90,14 @@ class Agent(_Worker):
         model: str = "",
         permission_mode: str = "",
         command: str = "",
+        effort: str = "",
         workspace: str | PathLike[str] = ".",
         goals: bool = True,
         progress: Callable[[str], object] = lambda line: None,
     ) -> None:
         super().__init__()
         self.usage = Usage(0, 0, 0.0)  # over all its sessions. None is unknown
-        self._settings = AgentSettings(name, model, command, permission_mode)
+        self._settings = AgentSettings(name, model, command, permission_mode, effort)
         self._backend, self._workspace = open_agent(self._settings), Path(workspace).absolute()
         self._goals, self._progress, self._counting = goals, progress, threading.Lock()
         if not self._workspace.is_dir():

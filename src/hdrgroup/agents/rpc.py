@@ -109,8 +109,7 @@ def connect(program: Program, turn: Turn, listener: Listener, *arguments: str) -
     except EOFError:
         raise program.exited(child, rpc.began) from None
     except Refused as error:
-        failure = program.failure(str(error), error.details)
-        raise AgentUnavailable(str(failure)) from error
+        raise program.refusal(str(error), error.details) from error
 
 
 def client() -> Fields:

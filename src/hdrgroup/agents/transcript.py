@@ -5,6 +5,9 @@ from collections.abc import Callable
 
 from hdrgroup.agents.agent import Plan, Report, Said, Task
 
+ANSWER_BYTES = 2**20  # that are kept, of the end
+LINE_CHARACTERS = 4000  # that are shown
+MOST_TASKS, TASK_CHARACTERS = 100, 300
 _CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)")
 
 
@@ -16,15 +19,16 @@ class Transcript:
 
     def message(self, text: str) -> None:
         if text.strip():
-            self.answer = text
+            self.answer = text[-ANSWER_BYTES:]
             for line in text.splitlines():
                 self.line(line)
             self.pause()
 
     def line(self, line: str) -> None:
-        self._report(Said(line))
+        self._report(Said(line := line[:LINE_CHARACTERS]))
         if box := _CHECKBOX.fullmatch(line):
-            self._tasks.append(Task(box[2].strip(), box[1] != " "))
+            self._tasks.append(Task(box[2].strip()[:TASK_CHARACTERS], box[1] != " "))
+            del self._tasks[MOST_TASKS:]
         elif line.strip():
             self.pause()
 

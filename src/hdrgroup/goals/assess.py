@@ -1,31 +1,35 @@
 """Decides whether the goal is met. Nothing that the agent says is heard here."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
 
 from hdrgroup.goals import events
+from hdrgroup.goals.budgets import OverBudget
 from hdrgroup.goals.checks import measure, run_check
-from hdrgroup.goals.judge import Ruling, Verdict, rule
+from hdrgroup.goals.judge import Ruling, Verdict, case
+from hdrgroup.goals.protected.guard import guard
 from hdrgroup.goals.session import Session
 from hdrgroup.objectives.brief import outcome_line
-from hdrgroup.objectives.goal import load_goal
-from hdrgroup.objectives.measure import Outcome
-from hdrgroup.redaction import redact
+from hdrgroup.objectives.goal import Goal, load_goal, parse_goal
+from hdrgroup.objectives.measure import NOT_YET, Outcome, save_measured
 
 JUDGE = "judge"
 
 
 def assess(session: Session) -> events.Assessed:
     """Check the protected files, then the gates and commands, the prose, and last the seals."""
-    run, spec, turn = session.run, session.spec, session.state.turns
-    snapshot = run.snapshots.take()
-    files = len(run.snapshots.changed(spec.snapshot, snapshot))
-    if not (tampered := spec.pins.broken(run.workspace)):
+    run, turn, breach = session.run, session.state.turns, guard(session)
+    snapshot = session.with_room(run.snapshots.take)
+    files = len(run.snapshots.changed(session.spec.snapshot, snapshot))
+    if not (breach and breach.fatal):
         outcomes, prose, ruling = _examine(session, snapshot)
-        tampered = spec.pins.broken(run.workspace)  # again, as measuring ran the agent's code
-    if tampered:
-        more = f" (and {len(tampered) - 3} more)" if tampered[3:] else ""
-        reason = f"protected files differ, so no result counts: {', '.join(tampered[:3])}{more}"
-        found = events.Assessed(turn, snapshot, files, "failed", reason, tampered=tuple(tampered))
+        if breach := guard(session):  # again, as measuring ran the agent's code
+            note = f"not counted, since {breach} while the checks ran"
+            outcomes, ruling = tuple(Outcome(each.criterion, note=note) for each in outcomes), None
+    if breach and breach.fatal:
+        reason = f"no result counts, as protected files were edited, {breach.fatal}: {breach}"
+        found = events.Assessed(turn, snapshot, files, "failed", reason, tampered=breach.faults)
     else:
         verdict, reason = _verdict(outcomes, prose, ruling)
         found = events.Assessed(turn, snapshot, files, verdict, reason, outcomes, prose, ruling)
@@ -33,56 +37,54 @@ def assess(session: Session) -> events.Assessed:
     return found
 
 
-def case(prose: Sequence[str], outcomes: Sequence[Outcome], diff: str, most: int) -> str:
-    """All that a judge is shown. Small models heed the end best, so the criteria come last."""
-    cut = f"\n[{len(diff) - most:,} more characters are left out]" if len(diff) > most else ""
-    parts = {
-        "Measured results": "\n".join(map(outcome_line, outcomes)) or "None.",
-        "Diff": redact(diff)[:most] + cut or "Nothing has changed.",
-        "Criteria to judge": "\n".join(f"- {text}" for text in prose),
-    }
-    return redact("\n\n".join(f"# {title}\n{text}" for title, text in parts.items()))
-
-
 def _examine(
     session: Session, snapshot: str
 ) -> tuple[tuple[Outcome, ...], tuple[str, ...], Ruling | None]:
     workspace, objective, aims = session.run.workspace, session.run.objective, session.aims()
-    goal = load_goal(objective) if objective else None
-    prose = (*(goal.prose if goal else ()), *(aim.text for aim in aims if not aim.checks))
-    sealed = {str(score) for score in goal.scores if score.sealed} if goal else set()
+    goal = load_goal(objective) if objective else parse_goal("")
+    prose = (*goal.prose, *(aim.text for aim in aims if not aim.checks))
 
-    measured = measure(session, workspace)
+    measured = measure(session, goal, sealed=False)
+    measured += [run_check(session, each.line, workspace) for each in goal.commands]
     checked = [run_check(session, line, workspace) for aim in aims for line in aim.checks]
-    opened = [each for each in measured + checked if each.criterion not in sealed]
-    ruling = _judge(session, prose, opened, snapshot) if prose and session.state.turns else None
-    if sealed and _verdict(opened, prose, ruling)[0] == "satisfied":
-        measured = _open_seals(session, measured, sealed, snapshot)
+    opened, ruling = measured + checked, None
+    if prose and session.state.turns:
+        ruling = _judge(session, prose, opened, snapshot)
+    if _verdict(opened, prose, ruling)[0] == "satisfied":
+        measured += _open_seals(session, goal, snapshot)
+    if objective and goal.criteria:
+        measured = session.with_room(lambda: save_measured(objective, goal, measured, NOT_YET))
     return (*measured, *checked), prose, ruling
 
 
-def _open_seals(
-    session: Session, measured: list[Outcome], sealed: set[str], snapshot: str
-) -> list[Outcome]:
+def _open_seals(session: Session, goal: Goal, snapshot: str) -> list[Outcome]:
     """A sealed part has few uses, so none is spent on files that have just failed it."""
-    last = session.state.assessed
-    known = {each.criterion: each for each in last.outcomes} if last else {}
-    failed = any(known[name].met is False for name in sealed & known.keys())
-    if last and last.snapshot == snapshot and failed:
-        return [known[each.criterion] if each.criterion in sealed else each for each in measured]
-    return measure(session, session.run.workspace, sealed=True)
+    last, sealed = session.state.assessed, {str(each) for each in goal.scores if each.sealed}
+    if last and last.snapshot == snapshot:
+        known = [each for each in last.outcomes if each.criterion in sealed]
+        if any(each.met is False for each in known):
+            return known
+    if not sealed or session.spec.pins.broken(session.run.workspace):
+        return []
+    return measure(session, goal, sealed=True)
 
 
 def _judge(
     session: Session, prose: Sequence[str], outcomes: Sequence[Outcome], snapshot: str
 ) -> Ruling:
-    settings, state = session.settings, session.state
+    """If only the ruling is missing, a judge that is out of reach is waited for."""
+    settings, state, panel = session.settings, session.state, session.panel
     diff = session.run.snapshots.diff(session.spec.snapshot, snapshot)
-    shown = case(prose, outcomes, diff, settings.judge_diff_characters)
-    executors = {*settings.authors, *(each.model for each in state.conversations.values())}
-    ruling = rule(settings.judges, shown, executors, settings.judge_seconds, session.check_stop)
-    if ruling.usage:
-        session.record(events.Spent(state.turns, JUDGE, ruling.usage))
+    shown = case(prose, [*map(outcome_line, outcomes)], diff, settings.judge_diff_characters)
+    with suppress(OverBudget):
+        for earlier in count():
+            ruling = panel.rule(shown, settings.authors | state.models, session.check_stop)
+            while panel.spent:
+                session.record(events.Spent(state.turns, JUDGE, panel.spent.pop(0)))
+            if ruling.model or not panel.outage or not all(each.met for each in outcomes):
+                break
+            why = f"no judge answers: {'; '.join(ruling.passed_over)}"
+            session.pause(state.turns, JUDGE, why, earlier)
     return ruling
 
 

@@ -1,19 +1,20 @@
 """Runs the criteria that can be computed, in child processes, on a workspace's own code."""
 
+import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from hdrgroup.goals.session import Session
-from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.goal import Goal
 from hdrgroup.objectives.measure import Outcome, check_command
 from hdrgroup.processes import HDRGROUP, Tick, within
 from hdrgroup.processes.child import Finished, run
 
-
-class _Measured(msgspec.Struct):
-    criteria: list[Outcome]
+RESULT_BYTES = 2**22
+_CHILD = "hdrgroup.goals.measuring"
 
 
 def run_hdrgroup(session: Session, words: Sequence[str], workspace: Path) -> Finished:
@@ -24,20 +25,26 @@ def run_check(session: Session, line: str, workspace: Path) -> Outcome:
     return check_command(line, workspace, session.environment(workspace), check_tick(session))
 
 
-def measure(session: Session, workspace: Path, sealed: bool = False) -> list[Outcome]:
-    """The objective's criteria. If the code is too broken to score, none is met."""
-    objective = session.run.objective
-    criteria = load_goal(objective).criteria if objective else ()
-    if not (objective and criteria):
+def measure(session: Session, goal: Goal, sealed: bool) -> list[Outcome]:
+    """The sealed scores, or else the others and the metrics. Code too broken to run meets none."""
+    objective, workspace = session.run.objective, session.run.workspace
+    wanted = [str(each) for each in goal.scores if each.sealed == sealed]
+    wanted += [] if sealed else map(str, goal.metrics)
+    if not (objective and wanted):
         return []
-    words = ["objective", "status", objective.slug, "--measure", "--json"]
-    words += ["--project", str(objective.root.absolute())]
-    done = run_hdrgroup(session, words if sealed else [*words, "--keep-sealed"], workspace)
-    try:
-        report = done.output[done.output.rfind("\n{\n") + 1 :]  # the code may print as it loads
-        return msgspec.json.decode(report, type=_Measured).criteria
-    except msgspec.DecodeError:
-        return [Outcome(str(each), note=done.complaint) for each in criteria]
+    with session.with_room(lambda: tempfile.TemporaryFile(dir=session.run.state_dir)) as results:
+        words = objective.slug, str(objective.root.absolute()), "sealed" if sealed else "open"
+        command = [sys.executable, "-P", "-m", _CHILD, str(results.fileno()), *words]
+        environment = session.environment(workspace)
+        done = run(command, workspace, environment, _tick(session), [results.fileno()])
+        results.seek(0)
+        try:
+            found = msgspec.json.decode(results.read(RESULT_BYTES), type=list[Outcome])
+        except msgspec.DecodeError:
+            return [Outcome(name, note=done.complaint) for name in wanted]
+    if sorted(each.criterion for each in found) != sorted(wanted):
+        return [Outcome(name, note="its results name other criteria") for name in wanted]
+    return found
 
 
 def check_tick(session: Session) -> Tick:

@@ -1,5 +1,6 @@
 """What a user does to a run: start, resume, stop, clear and add to it."""
 
+import logging
 import shutil
 import time
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, uncounted
 from hdrgroup.goals.events import Ended, Resumed, Started
 from hdrgroup.goals.judge import same_model
+from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.loop import pursue
 from hdrgroup.goals.native import NATIVE
 from hdrgroup.goals.protected import pin
@@ -25,11 +27,14 @@ from hdrgroup.goals.session import Listener, Session
 from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.spec import Aim, Request, Spec
 from hdrgroup.goals.state import State
-from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.goal import load_goal, parse_goal
 from hdrgroup.objectives.workspace import open_objective
+from hdrgroup.processes import is_hdrgroup
 from hdrgroup.processes.tree import ProcessTree
 
 STOP_SECONDS = 120
+
+log = logging.getLogger(__name__)
 
 
 def start(
@@ -41,39 +46,54 @@ def start(
 ) -> Ended:
     objective = open_objective(request.slug, workspace) if request.slug else None
     _check(request.settings, request.mode)
-    if objective and not ((goal := load_goal(objective)).criteria or goal.prose or request.aims):
+    goal, settings = load_goal(objective) if objective else parse_goal(""), request.settings
+    if objective and not (goal.criteria or goal.prose or request.aims):
         raise HdrGroupError(f"{objective.goal_file} has no criterion, so nothing says when to stop")
-    run = new_run(workspace, objective)
+    run, checks = new_run(workspace, objective), [c for aim in request.aims for c in aim.checks]
+    prose = bool(goal.prose) or any(not aim.checks for aim in request.aims)
+    panel = _panel(settings, prose, alone=not (goal.criteria or checks))
     with run.held():
         for earlier in [each for each in all_runs(workspace) if each.objective == objective][-1:]:
             with suppress(HdrGroupError):  # its state folder may be gone
                 _end_orphans(earlier)
         with _site(run, request.mode, starting=True, counting=counting) as run:
-            pins = pin(run.workspace, request.settings.protected, run.objective, counting)
-            spec = Spec(request, pins, run.snapshots.take(), ProcessTree())
+            pins = pin(run.workspace, settings.protected, run.objective, counting)
+            checks += [each.line for each in goal.commands]
+            checks += [settings.rounds.tests] if request.mode == ROUNDS else []
+            pins.add_named(run.workspace, checks, settings.editable)
+            run.originals.keep(pins.hashes)
+            tree = ProcessTree(notes=str(run.state_dir / "sessions"))
+            spec = Spec(request, pins, run.snapshots.take(), tree, is_hdrgroup(run.workspace))
             run.save_spec(spec)
             ledger = run.ledger()
             ledger.create()
             ledger.append(msgspec.to_builtins(Started(spec)))
             announce(run)
-            return pursue(Session(run, listener))
+            return pursue(Session(run, listener, panel))
 
 
 def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: Listener) -> Ended:
     """Go on, with all that has been used still counted. `change` may raise a budget."""
-    _require_open(run, run.state())
+    _require_open(run, state := run.state())
     with run.held():
         spec = run.spec()
         settings = change(spec.request.settings)
-        if settings.protected != spec.request.settings.protected:
+        before = spec.request.settings
+        if (settings.protected, settings.editable) != (before.protected, before.editable):
             raise HdrGroupError("what is protected is settled at the start: start a new run")
         _check(settings, spec.request.mode)
         _end_orphans(run)
-        run.save_spec(
-            msgspec.structs.replace(spec, request=replace(spec.request, settings=settings))
-        )
+        last = state.assessed
+        panel = _panel(settings, bool(last and last.prose), alone=not (last and last.outcomes))
         with _site(run, spec.request.mode, starting=False) as run:
-            session = Session(run, listener)
+            # After the last turn was checked, a change is the user's, and not ours to undo.
+            if last and last.turn == state.turns and (changed := spec.pins.broken(run.workspace)):
+                raise HdrGroupError(
+                    f"since the run stopped, {changed[0]}: put it back, or start a new run"
+                )
+            request = replace(spec.request, settings=settings)
+            run.save_spec(msgspec.structs.replace(spec, request=request))
+            session = Session(run, listener, panel)
             session.record(Resumed(settings))
             return pursue(session)
 
@@ -100,7 +120,9 @@ def clear(run: Run) -> None:
 
 
 def add(run: Run, aim: Aim) -> None:
-    _require_open(run, run.state())
+    _require_open(run, state := run.state())
+    if not (aim.checks or state.request.settings.judges):
+        raise HdrGroupError("this run has no judge, so nothing could find that met: give --check")
     run.add(aim)
 
 
@@ -121,6 +143,17 @@ def _check(settings: GoalSettings, mode: str) -> None:
             raise HdrGroupError(
                 f"the judge at {judge.url} has the agent's own model, {judge.model}: choose another"
             )
+
+
+def _panel(settings: GoalSettings, prose: bool, alone: bool) -> Panel:
+    """The judges, tried now if there is prose. Prose `alone` could only waste turns without one."""
+    panel = Panel(settings.judges, settings.judge_seconds)
+    if prose and not panel.is_ready(settings.authors, lambda: None):
+        why = f"no judge can rule on the goal's prose ({'; '.join(panel.faults) or 'none is set'})"
+        if alone:
+            raise HdrGroupError(f"{why}: give --judge URL, or start a run with --check CMD")
+        log.warning("%s, and the run cannot be satisfied until one can", why)
+    return panel
 
 
 def _require_open(run: Run, state: State) -> None:

@@ -68,6 +68,31 @@ class Waiting(Event, frozen=True):
     jobs: tuple[str, ...]
 
 
+class Paused(Event, frozen=True):
+    """A model cannot answer now, and will be asked again."""
+
+    turn: int
+    role: str
+    reason: str
+    seconds: float
+
+
+class Disconnected(Event, frozen=True):
+    """The role's conversation is given up."""
+
+    role: str
+    reason: str
+
+
+class Restored(Event, frozen=True):
+    """Protected files were edited, and are put back."""
+
+    turn: int
+    faults: tuple[str, ...]
+    diff: str  # its start
+    folder: str  # which holds the edited files
+
+
 class Metered(Event, frozen=True):
     """Totals over the whole run."""
 

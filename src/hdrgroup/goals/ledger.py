@@ -7,6 +7,7 @@ a cut tail, so the head of the chain is also kept beside the key, outside the wo
 import hashlib
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,7 +20,7 @@ from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.redaction import redact
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has fewer kinds of event
 
 Entry = dict[str, Any]  # `version`, `number` (from 1), `time`, `previous` and `event`
 
@@ -48,6 +49,7 @@ class Ledger:
             state_dir / "head.json",
         )
         self._length, self._last_hash = 0, ""
+        self._unfinished: int | None = None  # where a line begins that may not be whole
 
     def create(self) -> None:
         with files.replacing(self._key_file) as scratch:
@@ -63,6 +65,8 @@ class Ledger:
         return audit
 
     def append(self, event: dict[str, Any]) -> Entry:
+        """If it raises, the event is not in the ledger, and may be appended again."""
+        self._drop_unfinished()
         entry = {
             "version": FORMAT_VERSION,
             "number": self._length + 1,
@@ -72,12 +76,17 @@ class Ledger:
         }
         line = _encode(entry | {"signature": self._key().sign(_encode(entry)).hex()})
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("ab") as ledger:
-            ledger.write(line + b"\n")
-            ledger.flush()
-            self._length, self._last_hash = self._length + 1, _hash(line)
-            os.fsync(ledger.fileno())
-        self._save_head()  # after the line, so that a crash never looks like a cut
+        try:
+            with self.path.open("ab") as ledger:
+                self._unfinished = ledger.tell()
+                ledger.write(line + b"\n")
+                ledger.flush()
+                os.fsync(ledger.fileno())
+            self._length, self._last_hash, self._unfinished = self._length + 1, _hash(line), None
+        finally:
+            self._drop_unfinished()
+        with suppress(OSError):  # a head that lags is sound, and the next entry brings it up
+            self._save_head()  # after the line, so that a crash never looks like a cut
         return entry
 
     def read(self) -> Audit:
@@ -123,6 +132,11 @@ class Ledger:
             audit.faults.append(f"its tail was cut: it ends at entry {last} of {head.length}")
         return audit
 
+    def _drop_unfinished(self) -> None:
+        if self._unfinished is not None:
+            os.truncate(self.path, self._unfinished)
+            self._unfinished = None
+
     def _key(self) -> Ed25519PrivateKey:
         if not self._key_file.exists():
             raise HdrGroupError(
@@ -142,7 +156,7 @@ def _signed(line: bytes, key: Ed25519PublicKey) -> Entry | None:
         key.verify(bytes.fromhex(entry.pop("signature")), _encode(entry))
     except (InvalidSignature, ValueError, KeyError, TypeError):
         return None
-    if entry["version"] != FORMAT_VERSION:
+    if entry["version"] not in range(1, FORMAT_VERSION + 1):
         raise HdrGroupError("this run is from another version of hdrgroup: upgrade to read it")
     return entry if exact else None
 

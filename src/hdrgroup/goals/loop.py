@@ -1,6 +1,7 @@
 """The goal loop: assess, stop if there is a reason to, let the agent work, and again."""
 
 import logging
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,8 +18,14 @@ from hdrgroup.goals.rounds import ROUNDS
 from hdrgroup.goals.rounds.round import one_round
 from hdrgroup.goals.session import Session, Stopped
 from hdrgroup.goals.turns import EXECUTOR, take_turn
+from hdrgroup.processes import SHELL, within
+from hdrgroup.processes.awake import awake
+from hdrgroup.processes.child import run
+from hdrgroup.processes.sessions import noted_sessions
+from hdrgroup.redaction import redact
 
 SECONDS_BETWEEN_LOOKS = 0.5  # at the jobs that it waits for
+NOTIFY_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +49,8 @@ def pursue(session: Session) -> Ended:
     """However it ends, that is recorded, and no process of the run is left."""
     ended = Ended("stopped", "interrupted")
     try:
-        ended = _loop(session, MODES[session.spec.request.mode])
+        with awake():
+            ended = _loop(session, MODES[session.spec.request.mode])
     except Stopped:
         ended = Ended("stopped", "as asked")
     except Exception as error:
@@ -50,8 +58,12 @@ def pursue(session: Session) -> Ended:
         raise
     finally:
         session.spec.tree.end()
-        session.meter()
-        session.record(ended)
+        session.patient &= ended.ending != "stopped"
+        try:
+            session.meter()
+            session.record(ended)
+        finally:
+            _notify(session, ended)
     return ended
 
 
@@ -71,6 +83,7 @@ def _loop(session: Session, step: Callable[[Session], None]) -> Ended:
     while True:
         with suppress(OverBudget):
             wait_for_jobs(session)
+        noted_sessions(session.spec.tree.notes)  # which forgets those that are over
         aims = session.aims()
         assessed = assess(session)
         session.meter()
@@ -80,6 +93,19 @@ def _loop(session: Session, step: Callable[[Session], None]) -> Ended:
             return ended
         with suppress(OverBudget):  # an interrupted turn is assessed too
             step(session)
+
+
+def _notify(session: Session, ended: Ended) -> None:
+    if command := session.settings.on_end.strip():
+        told = {
+            "HDRGROUP_GOAL_RUN": session.run.id,
+            "HDRGROUP_ENDING": ended.ending,
+            "HDRGROUP_REASON": redact(ended.reason).replace("\0", ""),
+        }
+        folder = session.run.origin or session.run.workspace
+        done = run([*SHELL, command], folder, os.environ | told, within(NOTIFY_SECONDS))
+        if done.status != 0:
+            log.warning("the on_end command failed: %s", done.complaint)
 
 
 def _ending(session: Session, assessed: Assessed) -> Ended | None:

@@ -11,9 +11,10 @@ from hdrgroup.objectives.workspace import Objective
 
 RULES = """\
 - After your turn the harness checks the goal itself. Saying that it is done changes nothing.
-- The run fails at once if you change, add to or delete any of these: the goal, its budgets, the \
-images, labels, errata or seal of its data sets{protected}.
+- Do not change, add to or delete what is protected: {protected}. An edit is undone, and \
+repeated edits fail the run.
 - End your answer with your plan, as a Markdown checklist."""
+LISTED = 60  # protected paths
 DETACH = """
 - Start a long experiment with `--detach`, and end your turn. The next begins when it is over."""
 
@@ -25,12 +26,20 @@ def briefing(session: Session) -> str:
     wanted = "\n".join(f"- {aim.text}" for aim in aims if aim.text)
     parts = [_brief(objective, state.assessed)] if objective else []
     parts += [f"## {'Also required' if objective else 'Goal'}\n\n{wanted}"] if wanted else []
+    if state.restored and state.restored.turn == state.turns:
+        left = session.settings.forgiven_edits - state.restorations
+        warning = "Another such edit fails the run." if left <= 0 else "Leave them as they are."
+        edits = ", ".join(state.restored.faults[:LISTED])
+        parts.append(f"## Protected files were put back\n\nThis was undone: {edits}. {warning}")
     return "\n\n".join([*parts, f"## Still unmet\n\n{unmet(state.assessed)}"])
 
 
 def turn_prompt(session: Session) -> str:
     goal, state, last = briefing(session), session.state, session.state.last_turn
-    protected = "".join(f", `{pattern}`" for pattern in session.spec.pins.patterns)
+    pins = session.spec.pins
+    paths = [f"`{each}`" for each in (*pins.patterns, *pins.named)][:LISTED]
+    own = ["the goal, its budgets, the scripts that measure it"] if session.run.objective else []
+    protected = ", ".join([*own, "any data set's images, labels and seal", *paths])
     parts = {
         "Your last turn": "\n".join(filter(None, [last.answer, last.error])) if last else "",
         "Budgets used": "\n".join(f"- {gauge.name}: {gauge}" for gauge in state.gauges()),

@@ -11,6 +11,7 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.ledger import Ledger
+from hdrgroup.goals.protected.originals import Originals
 from hdrgroup.goals.snapshots import Snapshots
 from hdrgroup.goals.spec import Aim, Spec
 from hdrgroup.goals.state import State, replay
@@ -54,8 +55,17 @@ class Run:
         return self.state_dir / "stop"
 
     @property
+    def no_room_file(self) -> Path:
+        """It exists while the run waits for room on a disk, which its ledger cannot tell."""
+        return self.state_dir / "no-room"
+
+    @property
     def snapshots(self) -> Snapshots:
         return Snapshots(self.workspace, self.state_dir / "snapshots")
+
+    @property
+    def originals(self) -> Originals:
+        return Originals(self.workspace, self.state_dir / "originals")
 
     def ledger(self) -> Ledger:
         return Ledger(self.folder / LEDGER, self.state_dir)
@@ -107,6 +117,7 @@ class Run:
             with (self.state_dir / "lock").open("wb") as alive:
                 fcntl.flock(alive, fcntl.LOCK_EX)
                 self.stop_file.unlink(missing_ok=True)
+                self.no_room_file.unlink(missing_ok=True)
                 yield
 
 

@@ -1,24 +1,36 @@
 """A run while this process holds it: its record, its meters and the user's messages."""
 
+import errno
+import logging
 import os
+import re
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
+from hdrgroup.git import GitFailed
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, bytes_sent, exhausted
+from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.runs import Run
 from hdrgroup.goals.spec import Aim
 from hdrgroup.goals.state import replay
-from hdrgroup.processes import child_environment
+from hdrgroup.processes import TICK_SECONDS, is_hdrgroup, project_environment
 
 SECONDS_BETWEEN_READINGS = 0.1
 SECONDS_BETWEEN_RECORDS = 30.0  # of the meters, so the most that a crash forgets
+SECONDS_BETWEEN_TRIES = 1.0  # to write on a full disk
 
+T = TypeVar("T")
 Listener = Callable[[events.Event | str], None]  # of events, and of what agents say
+
+log = logging.getLogger(__name__)
 
 
 class Stopped(Exception):
@@ -28,12 +40,16 @@ class Stopped(Exception):
 class Session:
     """Several threads may record and tick at once."""
 
-    def __init__(self, run: Run, listener: Listener = lambda heard: None) -> None:
+    def __init__(
+        self, run: Run, listener: Listener = lambda heard: None, panel: Panel | None = None
+    ) -> None:
         self.run, self.listener, self._ledger = run, listener, run.ledger()
         audit = self._ledger.reopen()
         self.spec, self.state = run.spec(), replay(audit.entries)
         self.settings = self.spec.request.settings
+        self.panel = panel or Panel(self.settings.judges, self.settings.judge_seconds)
         self.lock = threading.RLock()
+        self.patient = True  # whether it waits for room on a disk
         self._read_at = self._recorded_at = time.monotonic()
         self._sent = bytes_sent(self.settings.interfaces)
         if audit.torn:
@@ -41,20 +57,55 @@ class Session:
 
     def record(self, event: events.Event) -> None:
         with self.lock:
-            self.listener(self.state.apply(self._ledger.append(msgspec.to_builtins(event))))
+            entry = self.with_room(lambda: self._ledger.append(msgspec.to_builtins(event)))
+            self.listener(self.state.apply(entry))
+
+    def with_room(self, write: Callable[[], T]) -> T:
+        """Try again for as long as a disk is full, unless the run is stopped or out of minutes."""
+        waited = False
+        try:
+            while True:
+                try:
+                    return write()
+                except (OSError, GitFailed) as error:
+                    self.meter(record=False)
+                    late = self.state.seconds >= self.settings.budgets.minutes * 60
+                    if late or self.run.stop_file.exists() or not (self.patient and _full(error)):
+                        raise
+                    if not waited:
+                        log.warning("waiting for room on the disk: %s", error)
+                waited = True
+                with suppress(OSError):
+                    self.run.no_room_file.touch()
+                time.sleep(SECONDS_BETWEEN_TRIES)
+        finally:
+            if waited:
+                self.run.no_room_file.unlink(missing_ok=True)
+
+    def pause(self, turn: int, role: str, reason: str, earlier: int) -> None:
+        """Wait for a model, twice as long for each `earlier` wait. A tick may end it."""
+        first, longest = self.settings.retry_seconds, self.settings.longest_retry_seconds
+        seconds = min(first * 2 ** min(earlier, 30), longest)
+        self.record(events.Paused(turn, role, reason, seconds))
+        end = time.time() + seconds  # this clock goes on while the machine sleeps
+        while (left := end - time.time()) > 0:
+            self.tick()
+            time.sleep(min(left, TICK_SECONDS))
 
     def aims(self) -> list[Aim]:
         """Those that it began with, and all that have been added by now."""
         with self.lock:
             added = self.run.added()
             for aim in added[len(self.state.added) :]:
+                self.with_room(partial(self._pin, aim))
                 self.record(events.Added(aim))
         return [*self.spec.request.aims, *added]
 
     def environment(self, workspace: Path) -> dict[str, str]:
         """For any process of the run. In it, `hdrgroup` is the workspace's own code, if any."""
-        environment = child_environment(**self.spec.tree.environment)
-        if (source := workspace.absolute() / "src").joinpath("hdrgroup").is_dir():
+        environment = project_environment(workspace, **self.spec.tree.environment)
+        if self.spec.own_code and is_hdrgroup(workspace):
+            source = workspace.absolute() / "src"
             environment["PYTHONPATH"] = f"{source}{os.pathsep}{environment['PYTHONPATH']}"
         return environment
 
@@ -86,3 +137,15 @@ class Session:
                 self._recorded_at = now
                 egress = state.egress_bytes if sent else None
                 self.record(events.Metered(round(state.seconds, 3), egress))
+
+    def _pin(self, aim: Aim) -> None:
+        pins = self.spec.pins
+        pins.add_named(self.run.workspace, aim.checks, self.settings.editable)
+        self.run.originals.keep(pins.named)
+        self.run.save_spec(self.spec)
+
+
+def _full(error: OSError | GitFailed) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return bool(re.search("No space left|Out of diskspace|quota exceeded", str(error)))

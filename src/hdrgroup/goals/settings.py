@@ -17,6 +17,7 @@ from hdrgroup.goals.budgets import Budgets
 from hdrgroup.goals.judge import Judge
 from hdrgroup.goals.rounds.settings import RoundSettings
 from hdrgroup.objectives.workspace import Objective, read_page
+from hdrgroup.processes import is_hdrgroup
 
 _UNREADABLE = (OmegaConfBaseException, yaml.YAMLError, AssertionError, TypeError, ValueError)
 
@@ -34,12 +35,20 @@ class GoalSettings:
     judge_seconds: float = 180.0
     judge_diff_characters: int = 8000
     protected: tuple[str, ...] = ()
+    editable: tuple[str, ...] = ()
+    forgiven_edits: int = 2
+    retry_seconds: float = 15.0
+    longest_retry_seconds: float = 900.0
+    on_end: str = ""
     rounds: RoundSettings = field(default_factory=RoundSettings)
 
     def __post_init__(self) -> None:
-        for name in ("patience", "check_minutes", "judge_seconds", "judge_diff_characters"):
+        times = "check_minutes", "judge_seconds", "retry_seconds", "longest_retry_seconds"
+        for name in ("patience", "judge_diff_characters", *times):
             if not 0 < getattr(self, name) < math.inf:
                 raise HdrGroupError(f"bad setting: {name} must be above 0")
+        if self.forgiven_edits < 0:
+            raise HdrGroupError("bad setting: forgiven_edits must be 0 or more")
 
     @property
     def authors(self) -> set[str]:
@@ -49,7 +58,11 @@ class GoalSettings:
 
 def load_goal_settings(objective: Objective | None, overrides: Sequence[str] = ()) -> GoalSettings:
     own = _own_budgets(objective.budgets_file) if objective else []
-    return build(GoalSettings, compose("goal", [*own, *overrides]))
+    values = compose("goal", [*own, *overrides])
+    ours = values.pop("protected_in_hdrgroup", [])
+    if values.get("protected") is None:
+        values["protected"] = ours if is_hdrgroup(objective.root if objective else Path()) else []
+    return build(GoalSettings, values)
 
 
 def overridden(settings: GoalSettings, overrides: Sequence[str]) -> GoalSettings:

@@ -3,13 +3,17 @@
 The user's repository is never touched, and there need not be one.
 """
 
+import stat
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.git import git
 
-UNCOUNTED = ("artifacts/", ".hdrgroup/", "/data/*/", ".venv/", "__pycache__/")
+UNCOUNTED = ("artifacts/", ".hdrgroup/", "/data/*/", ".venv/", "__pycache__/", ".DS_Store", "._*")
+LARGEST_FILE = 2**20  # bytes. Of a larger one, only the size and the time are kept
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,12 @@ class Snapshots:
             self._git("init", "--template=")
             files.write_text(self.store / "info/exclude", "\n".join(UNCOUNTED))
         (self.store / "index.lock").unlink(missing_ok=True)  # left by a crash
-        self._git("add", "--all", "--ignore-errors", allowed=1)  # 1: a file could not be read
+        large = self._large_files()
+        paths = "\0".join([".", *(f":(exclude,literal){name}" for name in large)])
+        words = "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"
+        self._git("add", *words, given=paths, allowed=1)  # 1: a file could not be read
+        if large:
+            self._add_stand_ins(large)
         return self._git("write-tree").strip()
 
     def changed(self, before: str, after: str) -> list[str]:
@@ -32,9 +41,30 @@ class Snapshots:
 
     def diff(self, before: str, after: str) -> str:
         """A list of the files, then the patch."""
-        return self._git("diff-tree", "-r", "--stat", "--patch", before, after)
+        patch = self._git("diff-tree", "-r", "--stat", "--patch", before, after)
+        return patch.encode(errors="replace").decode()
 
-    def _git(self, *words: str, allowed: int = 0) -> str:
+    def _large_files(self) -> dict[str, str]:
+        """A line about each, by name."""
+        found = {}
+        for name in self._git("ls-files", "-z", "-c", "-o", "--exclude-standard").split("\0")[:-1]:
+            with suppress(OSError):
+                status = (self.workspace / name).lstat()
+                if stat.S_ISREG(status.st_mode) and status.st_size > LARGEST_FILE:
+                    found[name] = f"{status.st_size:,} bytes, written at {status.st_mtime_ns}\n"
+        return found
+
+    def _add_stand_ins(self, texts: dict[str, str]) -> None:
+        with tempfile.TemporaryDirectory(dir=self.store) as scratch:
+            paths = [Path(scratch, str(number)) for number in range(len(texts))]
+            for path, text in zip(paths, texts.values(), strict=True):
+                path.write_text(text)
+            listing = "\n".join(map(str, paths))
+            ids = self._git("hash-object", "-w", "--no-filters", "--stdin-paths", given=listing)
+        entries = (f"100644 {id_}\t{name}\0" for id_, name in zip(ids.split(), texts, strict=True))
+        self._git("update-index", "-z", "--index-info", given="".join(entries))
+
+    def _git(self, *words: str, given: str = "", allowed: int = 0) -> str:
         places = {"GIT_DIR": str(self.store), "GIT_WORK_TREE": str(self.workspace.absolute())}
-        output = git(self.workspace, *words, given="", allowed=allowed, **places)
-        return output.encode(errors="replace").decode()
+        plain = {"GIT_LITERAL_PATHSPECS": "0", "LC_ALL": "C"}  # so that a full disk is recognised
+        return git(self.workspace, *words, given=given, allowed=allowed, **places, **plain)

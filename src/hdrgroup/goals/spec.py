@@ -30,3 +30,4 @@ class Spec(msgspec.Struct, frozen=True):
     pins: Pins
     snapshot: str
     tree: ProcessTree = msgspec.field(name="family")  # every process that the run starts
+    own_code: bool = True  # whether the workspace's `src/hdrgroup`, if any, is what is measured

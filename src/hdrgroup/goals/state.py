@@ -28,8 +28,12 @@ class State:
     open_turns: dict[int, str] = field(default_factory=dict)  # each one's role
     last_turn: events.TurnEnded | None = None
     conversations: dict[str, Conversation] = field(default_factory=dict)  # by role
+    models: set[str] = field(default_factory=set)  # those that the agents have named
     tasks: tuple[Task, ...] = ()
     jobs: tuple[str, ...] = ()  # those that it is waiting for
+    pauses: dict[int, tuple[float, events.Paused]] = field(default_factory=dict)  # with their ends
+    restored: events.Restored | None = None  # the last
+    restorations: int = 0
     tokens: Counter[str] = field(default_factory=Counter)  # by role
     cost_usd: float = 0.0
     unknown: set[str] = field(default_factory=set)  # budgets whose use was not all measured
@@ -56,21 +60,30 @@ class State:
                 self.turns, self.open_turns[turn] = turn, role
             case events.Connected(role, conversation):
                 self.conversations[role] = conversation
+                self.models.add(conversation.model)
+            case events.Disconnected(role):
+                self.conversations.pop(role, None)
+            case events.Paused(turn, seconds=seconds):
+                self.pauses[turn] = _time(entry) + seconds, event
+            case events.Restored():
+                self.restored, self.restorations = event, self.restorations + 1
             case events.Spent(_, role, usage):
                 self.tokens[role] += usage.tokens or 0
                 self.cost_usd += usage.cost_usd or 0
+                self.unknown.update(["tokens"] if usage.tokens is None else [])
             case events.Planned(_, tasks):
                 self.tasks = tasks
             case events.TurnEnded(turn):
                 self.last_turn = event
                 self.open_turns.pop(turn, None)
+                self.pauses.pop(turn, None)
                 self.unknown.update(event.unknown)
             case events.Waiting(jobs):
                 self.jobs = jobs
             case events.Metered(seconds, egress_bytes):
                 self.seconds, self.egress_bytes = seconds, egress_bytes or self.egress_bytes
                 self.unknown.update(["egress_mb"] if egress_bytes is None else [])
-                self.metered_at = datetime.fromisoformat(entry["time"]).timestamp()
+                self.metered_at = _time(entry)
             case events.Assessed():
                 self._note(event)
             case events.Ended():
@@ -100,17 +113,15 @@ class State:
         ]
 
     def _note(self, assessed: events.Assessed) -> None:
-        self.assessed = assessed
+        self.assessed, self.pauses = assessed, {}
         for outcome in assessed.outcomes:
             if (now := _standing(outcome)) > self.best.get(outcome.criterion, -math.inf):
                 self.best[outcome.criterion], self.improved_at = now, assessed.turn
-        if assessed.ruling and assessed.ruling.usage and assessed.ruling.usage.tokens is None:
-            self.unknown.add("tokens")
 
     def _abandon_turns(self) -> None:
         if self.open_turns:
             self.unknown |= {"tokens", "cost_usd"}
-        self.open_turns, self.jobs = {}, ()
+        self.open_turns, self.jobs, self.pauses = {}, (), {}
 
 
 def read_event(entry: Entry) -> events.Event:
@@ -128,6 +139,10 @@ def replay(entries: Sequence[Entry]) -> State:
     for entry in entries[1:]:
         state.apply(entry)
     return state
+
+
+def _time(entry: Entry) -> float:
+    return datetime.fromisoformat(entry["time"]).timestamp()
 
 
 def _standing(outcome: Outcome) -> float:

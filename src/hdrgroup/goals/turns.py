@@ -1,19 +1,34 @@
 """One turn of one agent: within the budgets, and on the record."""
 
 import time
-from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.agents.agent import Agent, Conversation, Plan, Report, Said, Turn, Usage
+from hdrgroup.agents.agent import (
+    Agent,
+    ContextFull,
+    Conversation,
+    Outage,
+    Plan,
+    Report,
+    Said,
+    Turn,
+    Usage,
+)
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.session import Session
-from hdrgroup.processes import Tick
+from hdrgroup.processes import Tick, is_hdrgroup
+from hdrgroup.processes.tail import Tail
 from hdrgroup.redaction import redact
+from hdrgroup.stage_cache.store import default_folder
 
 EXECUTOR = "executor"
-RECORDED_CHARACTERS = 4000
+RECORDED_CHARACTERS, RECORDED_PLANS = 4000, 100
+_SEARCHED = 4 * RECORDED_CHARACTERS  # for secrets, so that none is cut in two
+_METERED = "tokens", "cost_usd"
 
 
 def take_turn(
@@ -37,39 +52,79 @@ def take_turn(
         number = session.state.turns + 1
         session.record(events.TurnStarted(number, role, prompt))
     reminder = session.run.folder.absolute() / f"prompt-{number}.md"
-    files.write_text(reminder, redact(prompt))
-    said: deque[str] = deque(maxlen=100)
-    reports: list[Usage] = []
-
-    def report(news: Report) -> None:
-        match news:
-            case Said(text):
-                said.append(text)
-                session.listener(text)
-            case Usage():
-                reports.append(news)
-                session.record(events.Spent(number, role, news))
-            case Plan(tasks):
-                session.record(events.Planned(role, tasks))
-            case Conversation():
-                session.record(events.Connected(role, news))
-
-    environment, tick = session.environment(workspace), tick or session.tick
-    turn = Turn(prompt, workspace, environment, report, tick, conversation, reminder)
+    session.with_room(lambda: files.write_text(reminder, redact(prompt)))
+    heard, environment = _Heard(session, number, role, conversation), session.environment(workspace)
+    turn = Turn(prompt, workspace, environment, heard.report, tick or session.tick)
+    turn = replace(turn, reminder=reminder, writable=_writable(session, workspace))
     began, answer, error = time.monotonic(), None, None
     try:
-        answer = agent.take(turn)
+        answer = _persist(agent, turn, heard)
         return answer
     except BaseException as raised:
         error = str(raised) or "interrupted"
+        session.patient &= not isinstance(raised, KeyboardInterrupt)
         raise
     finally:
-        unknown = tuple(
-            name
-            for name in ("tokens", "cost_usd")
-            if error or not reports or any(getattr(each, name) is None for each in reports)
-        )
-        end = redact(answer or "\n".join(said))[-RECORDED_CHARACTERS:]
+        unknown = _METERED if error or not heard.reports else tuple(sorted(heard.unknown))
+        end = redact((answer or str(heard.said))[-_SEARCHED:])[-RECORDED_CHARACTERS:]
         seconds = round(time.monotonic() - began, 2)
         session.record(events.TurnEnded(number, role, seconds, end, error, unknown))
         reminder.unlink(missing_ok=True)
+
+
+@dataclass
+class _Heard:
+    """Records what an agent reports in one turn."""
+
+    session: Session
+    number: int
+    role: str
+    conversation: str | None
+    said: Tail = field(default_factory=lambda: Tail(_SEARCHED))
+    reports: int = 0  # of usage
+    tokens: int = 0
+    unknown: set[str] = field(default_factory=set)
+    plans: int = 0
+
+    def report(self, news: Report) -> None:
+        match news:
+            case Said(text):
+                self.said.add(f"{text}\n")
+                self.session.listener(text)
+            case Usage():
+                self.reports, self.tokens = self.reports + 1, self.tokens + (news.tokens or 0)
+                self.unknown |= {name for name in _METERED if getattr(news, name) is None}
+                self.session.record(events.Spent(self.number, self.role, news))
+            case Plan(tasks) if self.plans < RECORDED_PLANS:
+                self.plans += 1
+                self.session.record(events.Planned(self.role, tasks))
+            case Conversation(known):
+                self.conversation = known
+                self.session.record(events.Connected(self.role, news))
+
+
+def _persist(agent: Agent, turn: Turn, heard: _Heard) -> str:
+    """An outage is waited out, and a full conversation is replaced, once. It is all one turn."""
+    session, waits, replaced = heard.session, 0, False
+    while True:
+        tokens = heard.tokens
+        try:
+            return agent.take(replace(turn, conversation=heard.conversation))
+        except Outage as error:
+            waits = 0 if heard.tokens > tokens else waits  # the model has answered since
+            session.pause(heard.number, heard.role, str(error), waits)
+            waits += 1
+        except ContextFull as error:
+            session.record(events.Disconnected(heard.role, str(error)))
+            if replaced:
+                raise
+            heard.conversation, replaced = None, True
+
+
+def _writable(session: Session, workspace: Path) -> tuple[Path, ...]:
+    """The stage cache, if the agent may run the pipeline. A sandbox grants only what exists."""
+    if session.run.objective or is_hdrgroup(workspace):
+        with suppress(OSError):
+            default_folder().mkdir(parents=True, exist_ok=True)
+            return (default_folder().resolve(),)
+    return ()

@@ -20,6 +20,7 @@ from hdrgroup import files
 from hdrgroup.ids import new_id
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.processes import HDRGROUP, child_environment
+from hdrgroup.processes.awake import awake
 
 SECONDS_BETWEEN_BEATS = 2.0
 _HANDOVER = "HDRGROUP_JOB"  # tells a detached process its job's id and the descriptor of its lock
@@ -77,7 +78,7 @@ def working(objective: Objective, title: str) -> Iterator[str]:
             os.utime(lock.fileno())
 
     heart = threading.Thread(target=beat, daemon=True)
-    with lock, signal_as_interrupt(signal.SIGTERM):
+    with lock, signal_as_interrupt(signal.SIGTERM), awake():
         _save(folder, title, os.getpid(), "running")
         heart.start()
         state = "failed"

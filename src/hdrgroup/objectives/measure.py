@@ -22,10 +22,10 @@ from hdrgroup.ids import new_id
 from hdrgroup.objectives import metrics, script
 from hdrgroup.objectives.criteria import gates_by_dataset, locate
 from hdrgroup.objectives.experiment import plan
-from hdrgroup.objectives.goal import Command, Score, load_goal
+from hdrgroup.objectives.goal import Command, Goal, Score, load_goal
 from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.processes import SHELL, Tick, child_environment
+from hdrgroup.processes import SHELL, Tick, project_environment
 from hdrgroup.processes.child import run as run_process
 from hdrgroup.redaction import redact
 
@@ -80,10 +80,11 @@ def measure(
     for least in closed if sealed else ():  # a missing seal is told now, not on the last day
         read_seal(locate(objective, least.dataset, load_eval_config()[0]))
     found = measure_scores(objective, False, watcher, counting) + measure_metrics(objective)
-    found += [check_command(each.line, workdir, child_environment()) for each in goal.commands]
+    environment = project_environment(workdir)
+    found += [check_command(each.line, workdir, environment) for each in goal.commands]
     if sealed and all(outcome.met for outcome in found):
         found += measure_scores(objective, True, watcher, counting)
-    return save_measured(objective, found, NOT_YET if sealed else "left sealed, as asked")
+    return save_measured(objective, goal, found, NOT_YET if sealed else "left sealed, as asked")
 
 
 def measure_scores(
@@ -117,10 +118,12 @@ def measure_metrics(objective: Objective) -> list[Outcome]:
     return found
 
 
-def save_measured(objective: Objective, found: Iterable[Outcome], why: str) -> list[Outcome]:
+def save_measured(
+    objective: Objective, goal: Goal, found: Iterable[Outcome], why: str
+) -> list[Outcome]:
     """In the goal's order, with `why` for each criterion that was not measured."""
     known = {each.criterion: each for each in found}
-    names = map(str, load_goal(objective).criteria)
+    names = map(str, goal.criteria)
     outcomes = [known.get(name) or Outcome(name, note=why) for name in names]
     files.save(objective.artifacts / CHECKS / LAST, _Saved(outcomes))
     return outcomes

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.processes import child_environment
+from hdrgroup.processes import project_environment
 
 if TYPE_CHECKING:  # a script loads no more than it asks for
     from hdrgroup.grouping import Settings
@@ -73,7 +73,7 @@ def launch(experiment: "Experiment", folder: Path) -> tuple[dict[str, float], st
 
     (folder / "outputs").mkdir()
     command = [sys.executable, "-u", str(experiment.script), *experiment.arguments]
-    environment, last = child_environment(**{_FOLDER: str(folder.resolve())}), ""
+    environment, last = project_environment(Path(), **{_FOLDER: str(folder.resolve())}), ""
     log = (folder / "log.txt").open("w", buffering=1, encoding="utf-8")
     with log, Child(command, Path(), environment, shared=True) as child:
         child.send("", last=True)

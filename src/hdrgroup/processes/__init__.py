@@ -21,6 +21,19 @@ def child_environment(**variables: str) -> dict[str, str]:
     return os.environ | {"PYTHONPATH": os.pathsep.join(search), "PATH": path, **variables}
 
 
+def is_hdrgroup(folder: Path) -> bool:
+    """Whether it is a checkout of this project, and no other."""
+    return (folder / "src/hdrgroup").is_dir()
+
+
+def project_environment(folder: Path, **variables: str) -> dict[str, str]:
+    """For a project's commands. One that hdrgroup is not installed in keeps its own `python`."""
+    if is_hdrgroup(folder) or Path(sys.prefix).resolve().is_relative_to(folder.resolve()):
+        return child_environment(**variables)
+    path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
+    return os.environ | {"PATH": path, **variables}
+
+
 def within(seconds: float, tick: Tick = lambda: None, why: str = "timed out") -> Tick:
     """`tick`, which also raises TimeoutError once the seconds have passed."""
     deadline = time.monotonic() + seconds

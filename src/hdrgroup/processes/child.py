@@ -2,20 +2,24 @@
 
 import os
 import select
-import signal
 import subprocess
-import tempfile
-from collections import deque
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import psutil
+
 from hdrgroup.processes import TICK_SECONDS, Tick
+from hdrgroup.processes.sessions import note_session, session_of
+from hdrgroup.processes.tail import Tail
 from hdrgroup.processes.tree import ProcessTree
 
-OUTPUT_CHARACTERS = 2**22  # what `run` keeps, of the end
+OUTPUT_BYTES = 2**22  # what `run` keeps, of the end
+ERROR_BYTES = 4000  # what is kept of standard error
+SECONDS_BETWEEN_LOOKS = 1.0  # for sessions that its descendants have begun
 LONGEST_LINE = 2**24  # bytes; a longer one comes in pieces
 _CHUNK = 2**20  # at least what a pipe holds
 
@@ -24,7 +28,8 @@ class Child:
     """Leaving its `with` block early, or by an exception, ends it and all that it started.
 
     If it exits by itself, what it detached lives on. With `shared`, it writes its errors to its
-    output, and stays in our process group: whatever kills that group kills it too.
+    output, and stays in our process group: whatever kills that group kills it too. It
+    inherits the file descriptors in `passed`.
     """
 
     def __init__(
@@ -33,42 +38,40 @@ class Child:
         folder: Path,
         environment: Mapping[str, str],
         shared: bool = False,
+        passed: Sequence[int] = (),
     ):
         self.status: int | None = None  # once `lines` has ended
         self.complaints: list[str] = []  # the last lines of its standard error, after the block
         self.tree = ProcessTree()
-        self._unsent, self._all_sent, self._rest = b"", False, b""
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed on exit)
-        try:
-            self._process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env={**environment, **self.tree.environment},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if shared else self._errors,
-                bufsize=0,
-                start_new_session=not shared,
-            )
-        except OSError:
-            self._errors.close()
-            raise
+        self._unsent, self._all_sent, self._rest = b"", False, bytearray()
+        self._environment, self._errors = environment, Tail(ERROR_BYTES)
+        self._process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**environment, **self.tree.environment},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT if shared else subprocess.PIPE,
+            bufsize=0,
+            start_new_session=not shared,
+            pass_fds=passed,
+        )
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
+        self._sessions: dict[int, float] = {}
+        self._looked_at = time.monotonic()
+        self._note(None if shared else self._process.pid)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._process, self._errors:
+        with self._process:
             if self.status is None:
-                self.tree.end()
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._errors.seek(max(0, self._errors.tell() - 4000))
-            lines = self._errors.read().decode(errors="replace").strip().splitlines()
-            self.complaints = lines or ["it gave no reason"]
+                self.tree.end(sessions=self._sessions)
+                self._process.kill()
+            self.complaints = str(self._errors).strip().splitlines() or ["it gave no reason"]
 
     @property
     def complaint(self) -> str:
@@ -84,9 +87,10 @@ class Child:
 
         If `tick` raises, nothing is lost, and another call goes on from there.
         """
-        readers, status = [self._output], None
+        readers, status = [*filter(None, [self._process.stderr, self._output])], None
         while status is None:
             tick()
+            self._look()
             status = self._process.poll()  # asked first, so that the last read gets everything
             if self._all_sent and not self._unsent:
                 self._input.close()
@@ -95,13 +99,13 @@ class Child:
             readable, writable, _ = select.select(readers, writers, [], patience)
             if writable:
                 self._write()
-            if readable:
-                chunk = self._output.read(_CHUNK)
-                readers = readers if chunk else []
-                *whole, self._rest = (self._rest + chunk).split(b"\n")
-                if len(self._rest) > LONGEST_LINE:
-                    whole, self._rest = [*whole, self._rest], b""
-                yield from map(_text, whole)
+            for pipe in readable:
+                if not (chunk := pipe.read(_CHUNK)):
+                    readers.remove(pipe)
+                elif pipe is self._output:
+                    yield from self._split(chunk)
+                else:
+                    self._errors.add(chunk)
         if self._rest:
             yield _text(self._rest)
         self.status = status
@@ -109,6 +113,27 @@ class Child:
     def terminate(self) -> None:
         """Ask it alone to exit."""
         self._process.terminate()
+
+    def _split(self, chunk: bytes) -> Iterator[str]:
+        self._rest += chunk
+        whole: list[bytearray] = []
+        if b"\n" in chunk:
+            *whole, self._rest = self._rest.split(b"\n")
+        if len(self._rest) > LONGEST_LINE:
+            whole, self._rest = [*whole, self._rest], bytearray()
+        return map(_text, whole)
+
+    def _look(self) -> None:
+        if time.monotonic() - self._looked_at > SECONDS_BETWEEN_LOOKS:
+            self._looked_at = time.monotonic()
+            with suppress(psutil.Error):
+                for each in psutil.Process(self._process.pid).children(recursive=True):
+                    self._note(session_of(each.pid))
+
+    def _note(self, session: int | None) -> None:
+        if session and session != os.getsid(0) and session not in self._sessions:
+            self._sessions[session] = time.time()
+            note_session(self._environment, session, self._sessions[session])
 
     def _write(self) -> None:
         try:
@@ -125,22 +150,23 @@ class Finished:
 
 
 def run(
-    command: Sequence[str], folder: Path, environment: Mapping[str, str], tick: Tick
+    command: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    tick: Tick,
+    passed: Sequence[int] = (),
 ) -> Finished:
     """Run it with no input, until it exits or `tick` raises TimeoutError."""
-    lines, size = deque[str](), 0
+    output = Tail(OUTPUT_BYTES)
     try:
-        with Child(command, folder, environment) as child:
+        with Child(command, folder, environment, passed=passed) as child:
             child.send("", last=True)
             for line in child.lines(tick):
-                lines.append(line := line[-OUTPUT_CHARACTERS:])
-                size += len(line) + 1
-                while size > OUTPUT_CHARACTERS + 1:
-                    size -= len(lines.popleft()) + 1
+                output.add(f"{line}\n")
     except TimeoutError as error:
         return Finished(None, "", str(error))
-    return Finished(child.status, "\n".join(lines), child.complaint)
+    return Finished(child.status, str(output), child.complaint)
 
 
-def _text(line: bytes) -> str:
+def _text(line: bytearray) -> str:
     return line.decode(errors="replace").removesuffix("\r")

@@ -1,7 +1,8 @@
 """Finds and ends all that a process has started, even what has left its group and its parent.
 
-A tree is marked by an environment variable, which its members inherit. The mark can be saved,
-so another process can end a tree after a crash.
+A tree is marked by an environment variable, which its members inherit. macOS hides the environment
+of its own programs, such as `sh` and `sleep`, so the members' sessions count too. Both can be
+saved, so another process can end a tree after a crash.
 """
 
 import os
@@ -15,6 +16,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from hdrgroup.processes import TREE_PREFIX
+from hdrgroup.processes.sessions import Sessions, noted_sessions, session_of
 
 GRACE_SECONDS = 5.0
 
@@ -24,10 +26,11 @@ class ProcessTree:
     mark: str = field(default_factory=lambda: f"{TREE_PREFIX}{uuid.uuid4().hex}")
     # No older process is looked at. Start times shift a little when the clock is set.
     since: float = field(default_factory=lambda: psutil.Process().create_time() - 5)
+    notes: str = ""  # a folder, in which each `Child` that has the mark notes its sessions
 
     @property
     def environment(self) -> dict[str, str]:
-        return {self.mark: "1"}
+        return {self.mark: self.notes or "1"}
 
     def has(self, pid: int) -> bool:
         with suppress(psutil.Error):
@@ -35,10 +38,11 @@ class ProcessTree:
             return process.create_time() >= self.since and self.mark in process.environ()
         return False
 
-    def end(self, spare: Collection[int] = ()) -> None:
+    def end(self, spare: Collection[int] = (), sessions: Sessions | None = None) -> None:
         """Ask, then insist. The processes in `spare` live on, and so do their children."""
+        sessions = {**noted_sessions(self.notes), **(sessions or {})}
         for how in (signal.SIGTERM, signal.SIGKILL, signal.SIGKILL):  # members may fork as they go
-            members = self._members(spare)
+            members = self._members(spare, sessions)
             if not members:
                 return
             for member in members:
@@ -51,15 +55,32 @@ class ProcessTree:
                 with suppress(psutil.Error):
                     member.kill()
 
-    def _members(self, spare: Collection[int]) -> set[psutil.Process]:
+    def _members(self, spare: Collection[int], sessions: Sessions) -> set[psutil.Process]:
+        homes = {pid: session_of(pid) for pid in psutil.pids() if pid != os.getpid()}
+        marked = set(filter(self.has, homes))
+        ours = marked | {each for each, seen in sessions.items() if self._owns(each, seen, homes)}
+        ours.discard(os.getsid(0))
         members, spared = set(), set()
-        for pid in filter(self.has, set(psutil.pids()) - {os.getpid()}):
+        for pid in marked | {pid for pid in homes if homes[pid] in ours}:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 branch = {process, *process.children(recursive=True)}
                 members |= branch
-                spared |= branch if pid in spare else set()
-        return members - spared
+                spared |= branch if pid in spare or homes[pid] in spare else set()
+        return {each for each in members - spared if each.pid != os.getpid() and _lives(each)}
+
+    def _owns(self, session: int, seen: float, homes: dict[int, int | None]) -> bool:
+        """Whether it is still the session that was `seen`. An empty one's id may be used again."""
+        if seen < psutil.boot_time():
+            return False
+        with suppress(psutil.Error):
+            return psutil.Process(session).create_time() < seen + 2
+        for pid in [pid for pid in homes if homes[pid] == session]:  # its leader has gone
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                if process.create_time() > seen + 2 and process.environ() and not self.has(pid):
+                    return False
+        return True
 
 
 def _lives(process: psutil.Process) -> bool:

@@ -71,3 +71,10 @@ def test_a_role_on_another_backend_inherits_nothing():
     small, other = AgentSettings(model="small"), AgentSettings("codex")
     assert Role(small).agent_in(run) == AgentSettings("claude", "small", permission_mode="auto")
     assert Role(other).agent_in(run) == other
+
+
+def test_a_role_waits_out_a_limit_on_no_budget_of_its_own(session, workspace):
+    settings = "rounds.worker.budgets.minutes=0.02", "retry_seconds=1.3"
+    script = "[ $TURN = 2 ] && exit 75; echo $HDRGROUP_EFFORT"
+    opened = session(script, *settings, "rounds.worker.agent.effort=high")
+    assert (ask(opened, "worker 1", Path(), "Build."), opened.state.turns) == ("high", 2)

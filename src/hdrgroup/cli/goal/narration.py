@@ -48,6 +48,12 @@ def _lines(heard: events.Event | str) -> list[str]:
             return [f"Added: {aim.text}"]
         case events.Waiting(jobs) if jobs:
             return [f"Waiting for {', '.join(jobs)}"]
+        case events.Paused(_, _, reason, seconds):
+            return [f"  Waiting {seconds:g} s, as {reason}"]
+        case events.Disconnected(_, reason):
+            return [f"  A new conversation begins, as {reason}"]
+        case events.Restored(_, faults, _, folder):
+            return [f"  Put back, as protected: {', '.join(faults[:8])}. The edit is in {folder}"]
         case events.Recovered(dropped):
             return [f"Dropped {dropped} bytes that a crash left at the end of the ledger"]
         case events.Assessed(outcomes=outcomes, ruling=ruling):

@@ -22,6 +22,14 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         "--permission-mode", metavar="MODE", help="in the agent's own terms (default: as it is set)"
     )
     parser.add_argument(
+        "--effort", metavar="LEVEL", help="how hard the model thinks, in the agent's own terms"
+    )
+    parser.add_argument(
+        "--on-end",
+        metavar="CMD",
+        help="a command to call at the end, with HDRGROUP_ENDING and HDRGROUP_REASON set",
+    )
+    parser.add_argument(
         "--judge",
         action="append",
         metavar="[MODEL@]URL",
@@ -33,7 +41,8 @@ def with_flags(settings: GoalSettings, args: argparse.Namespace) -> GoalSettings
     flags = {field.name: getattr(args, field.name) for field in fields(AgentSettings)}
     given = {name: value for name, value in flags.items() if value is not None}
     judges = tuple(map(_judge, args.judge)) if args.judge else settings.judges
-    return replace(settings, agent=replace(settings.agent, **given), judges=judges)
+    on_end = settings.on_end if args.on_end is None else args.on_end
+    return replace(settings, agent=replace(settings.agent, **given), judges=judges, on_end=on_end)
 
 
 def add_checks(parser: argparse.ArgumentParser) -> None:

@@ -23,14 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_settings(parser)
     add_checks(parser)
-    parser.add_argument(
-        "--protect",
-        action="append",
-        default=[],
-        type=some_text,
-        metavar="PATH",
-        help="a file, folder or pattern that the agent must leave as it is; may be repeated",
-    )
+    for flag, meaning in {
+        "--protect": "a file, folder or pattern that the agent must leave as it is",
+        "--editable": "one that the agent may change, though a check names it",
+    }.items():
+        meaning += "; may be repeated"
+        parser.add_argument(
+            flag, action="append", default=[], type=some_text, metavar="PATH", help=meaning
+        )
     modes = parser.add_mutually_exclusive_group()
     modes.add_argument(
         "--native",
@@ -54,10 +54,11 @@ def run(args: argparse.Namespace) -> int:
     is_slug = len(args.goal.split()) == 1 and args.goal.isascii()  # so a misspelt one is an error
     objective = open_objective(args.goal, workspace) if is_slug else None
     settings = with_flags(load_goal_settings(objective, args.overrides), args)
-    for pattern in args.protect:
-        if Path(pattern).is_absolute() or not any(workspace.glob(pattern)):
-            raise HdrGroupError(f"--protect {pattern} matches nothing: give a path from here")
-    settings = replace(settings, protected=(*settings.protected, *args.protect))
+    for pattern in (*args.protect, *args.editable):
+        if Path(pattern).anchor or not Path(pattern).parts or not any(workspace.glob(pattern)):
+            raise HdrGroupError(f"{pattern} matches nothing: give a path from here")
+    protected, editable = (*settings.protected, *args.protect), (*settings.editable, *args.editable)
+    settings = replace(settings, protected=protected, editable=editable)
     text, checks = "" if objective else args.goal, tuple(args.check)
     wanted = [Aim(text), Aim("", checks)] if args.judge else [Aim(text, checks)]
     aims = tuple(aim for aim in wanted if aim.text or aim.checks)
@@ -67,3 +68,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _announce(run: Run) -> None:
     print(f"Goal run {run.id}, recorded in {run.folder}")
+    if named := run.spec().pins.named:
+        more = f" and {len(named) - 8} more" if named[8:] else ""
+        print(f"Protected, as a check names them: {', '.join(named[:8])}{more}")
+        print("If the agent is meant to change one, stop, and run again with --editable PATH")

@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _page(run: Run, state: State, phase: str) -> str:
     request, assessed = state.request, state.assessed
-    doing = f"waiting for {', '.join(state.jobs)}" if state.jobs else "checking"
-    doing = f"at work: {', '.join(state.open_turns.values())}" if state.open_turns else doing
+    doing = f"at work: {', '.join(state.open_turns.values())}" if state.open_turns else "checking"
+    doing = "; ".join(_waits(run, state)) or doing
     why = doing if phase == "running" else "`hdrgroup goal resume` goes on"
     aims = [redact(aim.text) for aim in (*request.aims, *run.added()) if aim.text]
     criteria = [*map(outcome_line, assessed.outcomes), *assessed.tampered] if assessed else []
@@ -75,6 +75,18 @@ def _page(run: Run, state: State, phase: str) -> str:
     return "\n\n".join([headline, *blocks])
 
 
+def _waits(run: Run, state: State) -> list[str]:
+    if run.no_room_file.exists():
+        return ["waiting for room on the disk"]
+    waits = [f"waiting for {', '.join(state.jobs)}"] if state.jobs else []
+    return waits + [
+        f"the {pause.role} is waiting until {time.strftime('%H:%M:%S', time.localtime(end))}, "
+        f"as {pause.reason}"
+        for end, pause in state.pauses.values()
+        if end > time.time()
+    ]
+
+
 def _fields(run: Run, state: State, phase: str) -> dict[str, Any]:
     assessed = state.assessed
     return {
@@ -96,6 +108,7 @@ def _fields(run: Run, state: State, phase: str) -> dict[str, Any]:
         "ruling": asdict(assessed.ruling) if assessed and assessed.ruling else None,
         "tasks": list(map(asdict, state.tasks)),
         "jobs": state.jobs,
+        "waiting": _waits(run, state) if phase == "running" else [],
         "rounds": [
             {
                 "outcome": each.ended.outcome if each.ended else None,

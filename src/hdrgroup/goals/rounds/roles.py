@@ -34,9 +34,9 @@ def ask(session: Session, speaker: str, folder: Path, task: str) -> str:
     """The answer of a speaker such as `worker 2`. Any budget that ends it raises `TurnFailed`."""
     name = speaker.split()[0]
     role = session.settings.rounds.roles[name]
-    agent = _RoleAgent(
-        open_agent(role.agent_in(session.settings.agent)), name, speaker, role.budgets
-    )
+    backend = open_agent(role.agent_in(session.settings.agent))
+    notes = session.run.state_dir / "sessions" / speaker
+    agent = _RoleAgent(backend, name, speaker, role.budgets, notes)
     prompt = f"{role.instructions()}\n\n{task}\n"
     try:
         return take_turn(session, agent, prompt, role=name, workspace=folder)
@@ -62,10 +62,12 @@ class _RoleAgent:
     role: str
     speaker: str
     budgets: TurnBudgets
+    notes: Path  # for its process tree
     used: list[Usage] = field(default_factory=list)
+    seconds: float = 0.0  # before an outage, the wait for which is not counted
 
     def take(self, turn: Turn) -> str:
-        tree, began = ProcessTree(), time.monotonic()
+        tree, began = ProcessTree(notes=str(self.notes)), time.monotonic() - self.seconds
 
         def report(news: Report) -> None:
             if isinstance(news, Usage):
@@ -83,6 +85,7 @@ class _RoleAgent:
         try:
             return self.agent.take(replace(turn, environment=environment, report=report, tick=tick))
         finally:
+            self.seconds = time.monotonic() - began
             tree.end()
 
     def _gauges(self, minutes: float) -> list[Gauge]:

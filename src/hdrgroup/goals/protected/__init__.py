@@ -1,0 +1,144 @@
+"""Fingerprints what could fake a pass. The patterns are under `protected` in `goal.yaml`."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hdrgroup.datasets.errata import ERRATA
+from hdrgroup.datasets.folders import list_files
+from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files, load_dataset
+from hdrgroup.datasets.seal import SEAL, USES, read_seal
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.fingerprints import Code, content_hash
+from hdrgroup.goals.protected.named import named_files
+from hdrgroup.objectives.criteria import gates_by_dataset
+from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.workspace import Objective
+
+_LITTER = re.compile(r"__pycache__|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\..*\.sw[op]|.*~")
+_ABSENT = ""
+
+
+@dataclass(frozen=True)
+class Pins:
+    """Paths are from the workspace, or absolute if they lie outside it."""
+
+    patterns: tuple[str, ...]
+    datasets: tuple[str, ...]  # those that are scored
+    hashes: dict[str, str]
+    named: list[str] = field(default_factory=list)  # the files that are here as a check names them
+
+    def broken(self, workspace: Path) -> list[str]:
+        """Each protected file that has been changed, added or deleted, in words."""
+        return [f"{name} was {how}" for name, how in self.changes(workspace).items()]
+
+    def changes(self, workspace: Path) -> dict[str, str]:
+        changes = {}
+        for name in sorted(self.hashes.keys() | _names(workspace, _scan(workspace, self))):
+            before, path = self.hashes.get(name, _ABSENT), workspace / name
+            if _LITTER.fullmatch(path.name) or (now := file_hash(path)) == before:
+                continue
+            if not path.is_dir() or before != _photos_hash(list_files(path)):  # as version 1 did
+                changes[name] = "added" if not before else "changed" if now else "deleted"
+        return changes
+
+    def add_named(
+        self, workspace: Path, checks: Iterable[str], editable: Sequence[str]
+    ) -> list[str]:
+        """Pin the files that these commands name, and return those that are new."""
+        spared = _names(workspace, _matches(workspace, editable))
+        paths = (path for line in checks for path in named_files(line, workspace))
+        new = sorted(_names(workspace, _clean(paths)) - spared - self.hashes.keys())
+        self.hashes.update({name: file_hash(workspace / name) for name in new})
+        self.named.extend(new)
+        return new
+
+
+def pin(
+    workspace: Path,
+    patterns: Sequence[str],
+    objective: Objective | None,
+    counting: Counting = uncounted,
+) -> Pins:
+    """Fingerprint them as they stand. The objective may belong to another checkout."""
+    if outside := [each for each in patterns if not each or Path(each).is_absolute()]:
+        raise HdrGroupError(f"cannot protect {outside[0]!r}: give a path from the project's folder")
+    datasets = _scored(objective, counting) if objective else []
+    present = [use for folder in datasets for use in (folder / USES).glob("*")]
+    if objective:
+        present += [objective.goal_file, objective.budgets_file, *_scripts(objective)]
+    if not datasets:  # a command may score any of them
+        manifests = workspace.glob(f"data/*/{MANIFEST}")
+        present += [each.parent / name for each in manifests for name in (MANIFEST, ERRATA, SEAL)]
+    pins = Pins(tuple(patterns), tuple(sorted(_names(workspace, datasets))), {})
+    names = _names(workspace, [*present, *_scan(workspace, pins)])
+    pins.hashes.update({name: file_hash(workspace / name) for name in sorted(names)})
+    return pins
+
+
+def _scored(objective: Objective, counting: Counting) -> list[Path]:
+    """The goal's data sets. A faulty one is told of now, as it could not be mended later."""
+    goal, found = load_goal(objective), []
+    for sealed in {score.sealed for score in goal.scores}:
+        settings, _ = load_eval_config()
+        for folder in gates_by_dataset(objective, settings, sealed=sealed, counting=counting):
+            load_dataset(folder)
+            if sealed:
+                read_seal(folder)
+            found.append(folder)
+    return found
+
+
+def file_hash(path: Path) -> str:
+    if path.is_dir():
+        return _photos_hash(each for each in list_files(path) if not _LITTER.fullmatch(each.name))
+    if not path.is_file():
+        return _ABSENT
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _scripts(objective: Objective) -> list[Path]:
+    """The objective's scripts that its criteria name, and those that they import."""
+    goal = load_goal(objective)
+    named = {
+        Path(word).name for each in goal.commands for word in re.findall(r"[\w./-]+", each.line)
+    }
+    scripts = [path for path in objective.scripts.rglob("*.*") if path.name in named]
+    scripts += [metric.script(objective) for metric in goal.metrics]
+    code = (Code.of(path.stem, beside=path.parent) for path in scripts if path.suffix == ".py")
+    helpers = [path for each in code for path in each.modules.values()]
+    return scripts + [path for path in helpers if path.is_relative_to(objective.scripts)]
+
+
+def _scan(workspace: Path, pins: Pins) -> Iterator[Path]:
+    yield from _matches(workspace, pins.patterns)
+    for folder in pins.datasets:
+        yield from (*label_files(workspace / folder), workspace / folder / IMAGES)
+
+
+def _matches(workspace: Path, patterns: Iterable[str]) -> Iterator[Path]:
+    for match in (path for pattern in patterns for path in workspace.glob(pattern)):
+        yield from _clean(match.rglob("*") if match.is_dir() else [match])
+
+
+def _clean(paths: Iterable[Path]) -> Iterator[Path]:
+    """The files, without what Python, Finder and editors leave."""
+    return (
+        path
+        for path in paths
+        if path.is_file() and not any(map(_LITTER.fullmatch, path.parts[-2:]))
+    )
+
+
+def _names(workspace: Path, paths: Iterable[Path]) -> set[str]:
+    root, whole = workspace.absolute(), map(Path.absolute, paths)
+    return {str(path.relative_to(root) if path.is_relative_to(root) else path) for path in whole}
+
+
+def _photos_hash(paths: Iterable[Path]) -> str:
+    photos = sorted((each.name, content_hash(each)) for each in paths)
+    return hashlib.sha256(ascii(photos).encode()).hexdigest()

@@ -1,0 +1,132 @@
+"""A run keeps going: through limits, full contexts, full disks and floods of output."""
+
+import os
+import resource
+import subprocess
+import time
+import tracemalloc
+from pathlib import Path
+
+import pytest
+
+from hdrgroup.goals.runs import find_run
+from hdrgroup.objectives import jobs
+from hdrgroup.objectives.workspace import Objective
+
+GOAL, DONE = "Make the file", ("--check", "test -e done")
+QUICK = "retry_seconds=0.01", "longest_retry_seconds=0.04"
+
+
+def test_outages_are_waited_out_with_backoff_and_cost_no_turn(workspace):
+    script = """case $TURN in
+        1) echo 'API Error: 429 Too Many Requests' >&2; exit 1;;
+        2) echo '529 Overloaded'; exit 1;;
+        3) echo 'Connection reset by peer' >&2; exit 1;;
+        4) exit 75;;
+    esac; touch done"""
+    workspace.run(GOAL, script, *DONE, *QUICK, "budgets.turns=1", "patience=1")
+    assert [each["seconds"] for each in workspace.events("Paused")] == [0.01, 0.02, 0.04, 0.04]
+
+
+def test_status_says_what_it_waits_for_and_a_stop_ends_the_wait(workspace):
+    script = "echo $$ > $OUTSIDE/pid; echo Usage limit reached >&2; exit 1"
+    harness = workspace.start(GOAL, script, *DONE, "retry_seconds=900")
+    workspace.pid()
+    while not workspace.status()["waiting"]:
+        assert harness.poll() is None
+        time.sleep(0.05)
+    assert "as the agent has hit a rate or usage limit" in workspace("goal", "status")
+    workspace("goal", "stop")
+    assert (harness.wait(), workspace.status()["waiting"]) == (1, [])
+
+
+def test_the_minutes_bound_a_wait(workspace):
+    printed = workspace.run(GOAL, "exit 75", *DONE, "budgets.minutes=0.01", status=1)
+    assert "Exhausted: budgets.minutes" in printed
+
+
+def test_a_failed_login_stops_the_run_and_the_users_command_is_told(workspace):
+    told = "--on-end", 'echo "$HDRGROUP_GOAL_RUN $HDRGROUP_ENDING: $HDRGROUP_REASON" > told; false'
+    workspace.run(GOAL, "echo 'Invalid API key $(date)' >&2; exit 1", *DONE, *told, status=2)
+    run = workspace.status()["id"]
+    assert Path("told").read_text().startswith(f"{run} stopped: the agent cannot log in")
+    assert "$(date)" in Path("told").read_text()
+    assert "on_end command failed" in workspace("goal", "resume", "--command", "touch done")
+    assert Path("told").read_text() == f"{run} satisfied: every gate and check holds\n"
+
+
+def test_a_full_conversation_is_never_resumed(workspace):
+    """This stands in for Claude Code. Its first three conversations fill up."""
+    (workspace.outside / "claude.sh").write_text(
+        """echo "$*" >> calls; N=$(wc -l < calls); cat > prompt
+        echo '{"type": "system", "subtype": "init", "session_id": "c'$N'"}'
+        [ $N = 1 ] || [ $N = 5 ] && FULL=false || FULL=true; [ $N = 5 ] && touch done
+        echo '{"type": "result", "is_error": '$FULL', "result": "Prompt is too long"}'"""
+    )
+    agent = "--agent", "claude", "--command", f"sh {workspace.outside}/claude.sh"
+    words = "budgets.egress_mb=1000000", "budgets.turns=2", "--effort", "low"
+    workspace("goal", "run", GOAL, *DONE, *words, *agent, status=1)
+    workspace("goal", "resume", "budgets.turns=3")
+    calls = Path("calls").read_text().splitlines()
+    assert ["--resume" in call for call in calls] == [False, True, False, False, False]
+    assert "--effort=low" in calls[0] and GOAL in Path("prompt").read_text()
+
+
+def test_runs_and_jobs_hold_a_mac_awake(workspace, monkeypatch):
+    caffeinate = workspace.outside / "caffeinate"
+    caffeinate.write_text(f'#!/bin/sh\necho $$ "$*" > {workspace.outside}/held; exec sleep 600\n')
+    caffeinate.chmod(0o755)
+    monkeypatch.setattr("hdrgroup.processes.awake.CAFFEINATE", str(caffeinate))
+    held, wait = workspace.outside / "held", "until [ -s $OUTSIDE/held ]; do sleep 0.02; done"
+
+    def released():
+        pid, options = held.read_text().split(maxsplit=1)
+        held.unlink()
+        return options == f"-i -w {os.getpid()}\n" and not workspace.lives(int(pid))
+
+    workspace.run(GOAL, f"{wait}; kill -0 $(cut -d' ' -f1 $OUTSIDE/held) && touch done", *DONE)
+    assert released()
+    with jobs.working(Objective("idea", Path()), "a sweep"):
+        subprocess.run(["sh", "-c", f"OUTSIDE={workspace.outside}; {wait}"], timeout=60)
+    assert released()
+
+
+def test_a_write_that_fails_halfway_leaves_a_sound_ledger(workspace):
+    workspace.run(GOAL, "true", *DONE, "budgets.turns=1", status=1)
+    ledger, before = find_run(Path()).ledger(), workspace.ledger().read_bytes()
+    ledger.reopen()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 50, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            ledger.append({"kind": "Waiting", "jobs": []})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert workspace.ledger().read_bytes() == before
+    ledger.append({"kind": "Waiting", "jobs": []})
+    workspace("goal", "resume", "budgets.turns=2", "--command", "touch done")
+    assert "sound" in workspace("goal", "verify")
+
+
+def test_floods_of_output_and_large_files_are_not_kept(workspace):
+    (workspace.outside / "line").write_text("x" * 999_999 + "\n")
+    flood = f"for n in $(seq 100); do cat {workspace.outside}/line; done"
+    script = f"{flood}; ({flood}) >&2; head -c 3000000 /dev/urandom > large; touch done"
+    tracemalloc.start()
+    printed = workspace.run(GOAL, script, "--check", f"{flood}; test -e done")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 60e6 and len(printed) < 1e6
+    kept = [workspace.ledger(), *find_run(Path()).state_dir.rglob("*")]
+    assert sum(path.stat().st_size for path in kept if path.is_file()) < 100_000
+    assert [each["files"] for each in workspace.events("Assessed")] == [0, 2]
+    snapshots, last = find_run(Path()).snapshots, workspace.events("Assessed")[-1]["snapshot"]
+    assert snapshots.take() == last
+    Path("large").write_text("small")
+    assert "-3,000,000 bytes" in snapshots.diff(last, snapshots.take())
+
+
+def test_the_agent_is_granted_the_stage_cache(workspace):
+    workspace.objective("command: test -s granted")
+    workspace.run("idea", "echo $HDRGROUP_WRITABLE $HDRGROUP_EFFORT > granted", "agent.effort=max")
+    assert Path("granted").read_text().split() == [os.environ["HDRGROUP_CACHE"], "max"]
