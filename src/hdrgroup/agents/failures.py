@@ -45,16 +45,16 @@ _CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
     (rf"{_status('403')}|\bauthenticat|\bunauthori[sz]ed|api.?key\b", AgentUnavailable, _LOGIN),
     (r"model.?not.?found", AgentUnavailable, "cannot find its model: check --model"),
     (
-        rf"{_status('50[0234]|529')}|overloaded|server.?error|high demand|at capacity",
-        Overloaded,
-        "finds its model's server overloaded",
-    ),
-    (
         r"ECONN(REFUSED|RESET)|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|(unable to|cannot) connect"
         r"|connection.?(error|refused|failed|reset|closed|lost|dropped)|stream.?disconnected"
         r"|socket hang up|fetch failed|request timed out|error sending request",
         Limited,
         "cannot reach its model",
+    ),
+    (
+        rf"{_status('50[0234]|529')}|overloaded|server.?error|high demand|at capacity",
+        Overloaded,
+        "finds its model's server overloaded",
     ),
 ]
 

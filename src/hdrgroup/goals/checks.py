@@ -36,7 +36,7 @@ def measure(session: Session, goal: Goal, sealed: bool) -> list[Outcome]:
         words = objective.slug, str(objective.root.absolute()), "sealed" if sealed else "open"
         command = [sys.executable, "-P", "-m", _CHILD, str(results.fileno()), *words]
         environment = session.environment(workspace)
-        done = run(command, workspace, environment, _tick(session), [results.fileno()])
+        done = run(command, workspace, environment, check_tick(session), [results.fileno()])
         results.seek(0)
         try:
             found = msgspec.json.decode(results.read(RESULT_BYTES), type=list[Outcome])

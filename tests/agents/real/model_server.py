@@ -20,16 +20,30 @@ class Refusal:
     message: str
 
 
+@dataclass(frozen=True)
+class Failure:
+    """One that the Responses API tells of within its stream."""
+
+    code: str
+    message: str
+
+
+class HangUp:
+    """The connection is closed, with no answer."""
+
+
 class ModelServer(ThreadingHTTPServer):
-    """Gives the `steps` (a text, a Call or a Refusal) in turn. The last repeats.
+    """Gives the `steps` (a text, a Call or an error) in turn. The last repeats.
 
     A request that offers no tools, as for a title, a summary or a verdict, gets `aside(request)`.
+    If `refuse(request)` gives an error, no step is used.
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps, self.aside = ["Nothing to do."], lambda request: "An aside."
+        self.refuse = lambda request: None
         self.asked, self.asides = [], []  # the requests, as text
         self.tokens = self.cached_tokens = 0  # all that it has reported
         self.lock = threading.Lock()
@@ -39,14 +53,14 @@ class ModelServer(ThreadingHTTPServer):
             text = json.dumps(request, ensure_ascii=False)
             if request.get("tools"):
                 self.asked.append(text)
-                step = self.steps.pop(0) if self.steps[1:] else self.steps[0]
+                step = self.refuse(text) or (self.steps.pop(0) if self.steps[1:] else self.steps[0])
             else:
                 self.asides.append(text)
                 step = self.aside(text)
             number = len(self.asked) + len(self.asides)
             fresh, cached, output = 100 + 7 * number, 1000 + number, 10 + number
             cached += 2_000_000 if getattr(step, "crowded", False) else 0
-            if not isinstance(step, Refusal):
+            if isinstance(step, str | Call):
                 self.tokens += fresh + output
                 self.cached_tokens += cached
             return step, number, fresh, cached, output
@@ -60,6 +74,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         step, *counts = self.server.reply(request)
+        if isinstance(step, HangUp):
+            return
         if isinstance(step, Refusal):
             error = {"type": "error", "error": {"type": step.kind, "message": step.message}}
             self.answer(step.status, "application/json", json.dumps(error))
@@ -99,6 +115,8 @@ def messages(model, step, number, fresh, cached, output):
 
 
 def responses(model, step, number, fresh, cached, output):
+    if isinstance(step, Failure):
+        return [{"type": "response.failed", "response": {"id": "resp", "error": vars(step)}}]
     if isinstance(step, Call):
         namespace, _, name = step.tool.rpartition(".")
         item = {"type": "function_call", "call_id": f"call_{number}", "name": name}

@@ -197,3 +197,10 @@ def test_a_goal_that_claude_code_refuses_is_an_error(server, agent):
     Path(".claude/settings.json").write_text('{"disableAllHooks": true}')
     with pytest.raises(hdrgroup.AgentUnavailable, match="hooks are restricted"):
         agent.pursue("Count to three.")
+
+
+@on("claude", "codex")
+def test_the_effort_can_be_chosen(program, server):
+    session = hdrgroup.Agent(program.name, command=program.command, effort="low").session()
+    session("Hello."), session("Again.")
+    assert all('"effort": "low"' in each for each in server.asked)

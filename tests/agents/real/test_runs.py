@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from model_server import Refusal
+from model_server import Failure, HangUp, Refusal
 from programs import on
 
 from hdrgroup.goals.runs import find_run
@@ -55,13 +55,89 @@ def test_a_native_goal_is_set_again_while_the_check_is_unmet(program, server, cl
         assert (tokens().used, tokens().known) == (server.tokens, True)
 
 
+LIMIT = Refusal(429, "rate_limit_error", "Slow down.")
+FULL = {
+    "claude": Refusal(400, "invalid_request_error", "prompt is too long: 250000 tokens > 200000"),
+    "codex": Failure("context_length_exceeded", "Your input exceeds the context window."),
+}
+
+
+def begun_anew(request):
+    return "This is turn 2" in request and "This is turn 1" not in request
+
+
+def recorded(kind):
+    events = (entry["event"] for entry in find_run(Path()).ledger().read().entries)
+    return [event for event in events if event["kind"] == kind]
+
+
+@pytest.mark.parametrize("mode", [[], ["--native"]], ids=["turns", "native"])
 @on("claude", "codex")
-def test_a_run_stops_at_a_rate_limit_and_can_be_resumed(program, server, cli):
-    server.steps = [Refusal(429, "rate_limit_error", "Slow down.")]
-    assert "rate or usage limit" in cli("goal", "run", *GOAL, *program.options, status=2)
+def test_a_run_waits_out_a_limit_an_overload_and_a_lost_connection(
+    program, server, cli, verdicts, mode
+):
+    outages = [LIMIT, Refusal(529, "overloaded_error", "Overloaded"), HangUp()]
+    server.steps = [
+        *outages,
+        program.run("echo 42 > answer"),
+        *(mode and program.finish()),
+        "Done.",
+    ]
+    verdicts(True)
+    cli("goal", "run", *GOAL, *mode, "budgets.turns=1", "retry_seconds=0.1", *program.options)
+    limit, overload, lost = (each["reason"] for each in recorded("Paused"))
+    assert "rate or usage" in limit and "overloaded" in overload and "cannot reach" in lost
+    assert tokens().used == server.tokens
+
+
+@on("claude", "codex")
+def test_a_failed_login_stops_a_run_that_can_be_resumed(program, server, cli):
+    server.steps = [Refusal(401, "authentication_error", "invalid x-api-key")]
+    assert "cannot log in" in cli("goal", "run", *GOAL, *program.options, status=2)
     server.steps = [program.run("echo 42 > answer"), "Written."]
     assert "Satisfied" in cli("goal", "resume")
-    assert tokens().used == server.tokens
+
+
+@on("claude", "codex")
+def test_a_full_conversation_is_replaced_by_one_from_the_brief(program, server, cli):
+    server.steps = ["A first answer.", program.run("echo 42 > answer"), "Written."]
+    # Nor can it be compacted: only a conversation that begins at turn 2 is answered.
+    server.refuse = lambda text: server.tokens and not begun_anew(text) and FULL[program.name]
+    server.aside = lambda text: FULL[program.name]
+    cli("goal", "run", *GOAL, "budgets.turns=2", *program.options)
+    assert len(recorded("Disconnected")) == 1
+    assert "Write the answer" in server.asked[-1]
+
+
+@on("claude", "codex")
+def test_the_sandbox_may_write_the_stage_cache_and_what_its_user_allows(
+    program, server, cli, objective, tmp_path, monkeypatch, rendered
+):
+    cache, own = tmp_path / "cache", tmp_path / "own"
+    monkeypatch.setenv("HDRGROUP_CACHE", str(cache))
+    own.mkdir()
+    if program.name == "claude":
+        if not shutil.which("socat"):
+            pytest.skip("Claude Code's sandbox needs socat")
+        sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
+        sandbox["filesystem"] = {"allowWrite": [str(own)]}
+        Path(".claude").mkdir()
+        settings = {"sandbox": sandbox, "permissions": {"allow": ["Bash(sh *)"]}}
+        Path(".claude/settings.local.json").write_text(json.dumps(settings))
+    else:
+        with (Path.home() / ".codex/config.toml").open("a") as settings:
+            settings.write(f'[sandbox_workspace_write]\nwritable_roots = ["{own}"]\n')
+    objective("command: test -f answer")
+    Path("work").write_text(
+        f"touch {own}/mine {tmp_path}/outside\n"
+        f"hdrgroup run idea {rendered.folder} --whole-only --no-page --hypothesis H && touch answer"
+    )
+    step = program.run("sh work")
+    step.arguments.update({"yield_time_ms": 30000} if program.name == "codex" else {})
+    server.steps = ["Not yet.", step, "Done."]  # so it holds for a resumed conversation too
+    cli("goal", "run", "idea", "budgets.turns=2", *program.options)
+    assert list(cache.glob("photos-*")) and (own / "mine").exists()
+    assert not (tmp_path / "outside").exists()
 
 
 @on("claude", "codex")
