@@ -18,6 +18,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile -r requirements
 demo: $(DEMO)/public_manifest.csv | $(INSTALLED)
 	$(BIN)/hdrgroup group $(DEMO)/images --out $(DEMO)/predictions.csv
 	$(BIN)/hdrgroup eval $(DEMO) splits.draws=10 || [ $$? = 1 ]
+	@echo "Next, sort a shoot of your own: $(BIN)/hdrgroup group FOLDER --out shoot.csv"
 
 eval: $(INSTALLED)
 	@$(BIN)/hdrgroup eval $(if $(DATA),"$(DATA)") $(ARGS)

@@ -148,7 +148,7 @@ def test_the_brief_is_bounded_and_keeps_the_goal_and_what_is_next(cli):
 def test_a_broken_objective_hides_no_other(cli):
     Path("objectives/bare").mkdir()
     bare, dark = cli("objective", "list")[1].splitlines()
-    assert "goal.md is missing" in bare and "0 of 13 met" in dark
+    assert "goal.md is missing" in bare and "13 criteria: 13 unmeasured" in dark
 
 
 @pytest.mark.parametrize(

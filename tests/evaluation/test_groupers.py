@@ -4,18 +4,23 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image, ImageStat
 
+from hdrgroup.config import load_settings
 from hdrgroup.datasets.predictions import read_predictions
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.grouper import Influence
+from hdrgroup.evaluation.groupers.influence import Influences
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.groupers.program import program_grouper
+from hdrgroup.evaluation.report.meanings import meaning
 from hdrgroup.evaluation.score import partition
 from hdrgroup.evaluation.splits import SplitSettings, draws
 from hdrgroup.evaluation.truth import rows_of, shuffled, true_groups
 from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.cluster import Clusterer
+from hdrgroup.grouping.models import Classifier
 
 SOLUTION = Path(__file__).parents[2] / "solution.py"
 
@@ -37,7 +42,7 @@ def test_a_draw_equals_solution_py_on_that_subset(rendered, tmp_path):
             assert ours == partition(read_predictions(tmp_path / "predictions.csv"))
 
 
-def test_a_miss_is_traced_to_its_stage(shoot_paths, tmp_path, monkeypatch):
+def test_a_miss_is_traced_to_its_stage(shoot_paths, tmp_path):
     (tmp_path / "cut.jpg").write_bytes(b"")
     paths = [*shoot_paths, tmp_path / "cut.jpg", shoot_paths[0]]
     with pipeline_grouper(Settings(), Watcher())(paths) as group:
@@ -48,11 +53,38 @@ def test_a_miss_is_traced_to_its_stage(shoot_paths, tmp_path, monkeypatch):
         assert false_merge.evidence["merge_odds"] > 0
         assert false_split.stage in ("pair misjudged", "never shortlisted", "never compared")
         assert sorted(row // 2 for row in false_split.link) == [0, 1]
-        assert answer.explain([4]).stage == "unreadable"
+        unreadable = answer.explain([4])
+        assert unreadable.stage == "unreadable" and "cut.jpg" in unreadable.reason
         assert group([0, 5]).explain([0]).stage == "identical pictures"
 
-        monkeypatch.setattr(Clusterer, "bar", 1e6)  # nothing merges, however alike
-        assert group([0, 1]).explain([0, 1]).stage == "clustering"
+
+@pytest.mark.parametrize(
+    ("overrides", "rows", "truth", "stage", "setting"),
+    [
+        ("threshold=0.999999999999", [0, 1], [0, 1], "threshold", "over 99.9999999999%"),
+        ("threshold=1e-14", [0, 2], [0], "threshold", "only 0.000000000001%"),
+        (
+            "min_similarity=1.5 stray_size=0 faint_exposure=99",
+            *([0, 1], [0, 1], "never compared", "`cluster.min_similarity` asks for 1.5"),
+        ),
+    ],
+)
+def test_a_setting_at_fault_is_named_with_its_value(
+    shoot_paths, overrides, rows, truth, stage, setting
+):
+    settings = load_settings([f"cluster.{each}" for each in overrides.split()])
+    with pipeline_grouper(settings, Watcher())(shoot_paths) as group:
+        cause = group(rows).explain(truth)
+    assert cause.stage == stage and setting in cause.reason and not cause.deciding
+
+
+def test_the_statistics_that_decided_are_found_whatever_their_names():
+    model = Classifier.linear({"new_one": -3, "weak": -0.5, "helpful": -1}, 2)
+    measured = {name: np.array([0.0, 2.0]) for name in (*model.inputs, "unused")}
+    pair = {"new_one": 2, "weak": 2, "helpful": -1, "unused": 9}
+    found = Influences(model, measured, model(measured)).against(pair, belong=True)
+    assert found == [Influence("new_one", 2, 0, 2), Influence("weak", 2, 0, 2)]
+    assert meaning("new_one") == "New one"
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 """The page, in a real browser."""
 
 from dataclasses import replace
+from io import BytesIO
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from hdrgroup.evaluation.report import write_report
+from hdrgroup.evaluation.report.filmstrips import filmstrips
 
 MARKUP = """"'><img src=x onerror=alert(1)><script>alert(2)&amp;{{ 1 }}"""
 DRAWN = "[...document.images].map(image => (image.loading = 'eager', image.decode()))"
@@ -43,11 +46,11 @@ def test_markup_in_names_stays_text(show, assessed, make_labels, tmp_path):
     dataset = replace(dataset, filenames=names, paths=paths, group=marked, case=marked)
 
     page = show(assessed(dataset, [0]), 10)
-    assert page.inner_text("h1").startswith("FAILED")
+    assert page.inner_text(".verdict").startswith("FAILED")
     assert page.locator("script, [onerror]").count() == 0
     assert names[0] in page.text_content(".files")
     assert f"{MARKUP}0: split" in page.text_content("article h4")
-    titles = page.eval_on_selector_all("img", "images => images.map(image => image.title)")
+    titles = page.eval_on_selector_all("article img", "images => images.map(image => image.title)")
     assert sorted(titles) == sorted(names[:2] * 2)  # in the truth, and in a prediction
 
 
@@ -57,7 +60,7 @@ def test_the_page_grows_with_the_pictured_misses_and_not_the_set(show, one_perce
             Image.new("RGB", (60, 40), "teal").save(one_percent.paths[0].with_name(name))
 
     page = show(one_percent, 20)
-    assert page.inner_text("h1") == "FAILED: 1 of 12 gates met"
+    assert page.inner_text(".verdict") == "FAILED: 1 of 12 gates met."
     assert page.locator("svg circle").count() == 120
     assert page.locator(".gates td.fail").count() == 11
     assert page.locator("article").count() == 20
@@ -66,3 +69,15 @@ def test_the_page_grows_with_the_pictured_misses_and_not_the_set(show, one_perce
     sheets = list((tmp_path / "run/sheets").iterdir())
     assert len(sheets) == 20
     assert Image.open(sheets[0]).format == "PNG"
+
+
+def test_the_overlay_is_coloured_only_where_two_frames_differ(bracket, tmp_path):
+    dark, _, bright = bracket(0)
+    bright.paste("white", (0, 0, 60, 60))
+    paths = {name: tmp_path / name for name in ("dark.png", "bright.png")}
+    for frame, path in zip((dark, bright), paths.values(), strict=True):
+        frame.save(path)
+    miss = SimpleNamespace(files=[*paths], link=[*paths], predicted=[])
+    overlay = np.asarray(Image.open(BytesIO(filmstrips(miss, paths).link[2].jpeg)), int)
+    colour = np.abs(overlay[..., 0] - overlay[..., 2])
+    assert colour[:35, :35].mean() > 5 * colour[60:, 60:].mean()

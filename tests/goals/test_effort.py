@@ -45,8 +45,8 @@ def test_experiments_alone_are_drawn_against_the_gates(report, workspace, render
     )
     assert start < gate < rejected
     gated.locator("circle.rejected").click()
-    page.click(".hypothesis:target a")
-    assert page.inner_text("h1").startswith("FAILED")
+    page.goto(Path(page.text_content(".hypothesis:target .page")).resolve().as_uri())
+    assert page.inner_text(".verdict").startswith("FAILED")
 
 
 def test_one_agents_use_is_shown_and_an_altered_ledger_is_left_out(report, workspace):
@@ -55,9 +55,11 @@ def test_one_agents_use_is_shown_and_an_altered_ledger_is_left_out(report, works
     workspace.run("idea", f"echo '{usage}'; touch done", "--check", "test -e done")
 
     page = report()
-    role, turns, _, tokens, _, cost, _ = page.locator(".roles td").all_inner_texts()
+    status = workspace.status()
+    role, turns, _, tokens, cost = page.locator(".roles td").all_inner_texts()[:5]
     assert (role, turns, tokens, cost) == ("executor", "1", "1,520", "$0.25")
-    assert "0 → 1 of 1" in page.inner_text(".efforts")
+    assert "0 → 1 of 1" in page.inner_text(".effort")
+    print(status)
 
     workspace.ledger().write_text(workspace.ledger().read_text().replace("1520", "15"))
     assert "cannot be trusted" in report().inner_text(".unread")

@@ -9,6 +9,7 @@ from hdrgroup.cli.console import add_json, at_least
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.objectives.jobs import live_jobs
+from hdrgroup.objectives.marks import figure, marks
 from hdrgroup.objectives.records import Record, load_records, rank, staleness
 from hdrgroup.objectives.workspace import open_objective
 
@@ -67,26 +68,16 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _lines(record: Record, by: str, stale: Sequence[str]) -> list[str]:
-    value = record.metrics.get(by)
-    is_share = by == "score" or (by not in ("misses", "loss") and not record.script)
-    figure = "" if value is None else f"{value:.2%}" if is_share and value <= 1 else f"{value:g}"
-    others = {name: f"{name} {each:g}" for name, each in record.metrics.items() if name != by}
-    notes = [
-        record.outcome if record.outcome != "finished" else "",
-        {True: "gates met", False: "gates unmet", None: ""}[record.passed],
-        f"loss {record.metrics['loss']:.4f}" if "loss" in others and not record.script else "",
-        f"fitted on {', '.join(record.fitted)}" if record.fitted else "",
-        record.device,
-        f"{record.seconds:.0f} s" if record.seconds is not None else "",
-        f"stale ({', '.join(stale)} changed)" if stale else "",
-    ]
+    took = f"{record.seconds:.0f} s" if record.seconds is not None else ""
+    notes = [*marks(record, stale), record.device, took]
+    others = [f"{name} {each:g}" for name, each in record.metrics.items() if name != by]
     details = [
         record.hypothesis,
         record.solution and f"--solution {record.solution}",
         " ".join(word for word in record.arguments if is_override(word)),
-        ", ".join([*others.values()][:SHOWN_METRICS]) if record.script else "",
+        ", ".join(others[:SHOWN_METRICS]) if record.script else "",
         record.error,
         record.verdict and f"{record.standing}: {record.why}",
     ]
-    head = f"{figure:>9}  {record.id}  {', '.join(filter(None, notes))}"
+    head = f"{figure(record, by):>9}  {record.id}  {', '.join(filter(None, notes))}"
     return [head, *(f"{'':11}{' '.join(each.split())}" for each in details if each)]

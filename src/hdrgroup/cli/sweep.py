@@ -65,12 +65,12 @@ def run(args: argparse.Namespace) -> None:
             for trial in sweep.run(job, sampler, executor, width=width, prune=not args.no_prune):
                 print(f"{len(done):>4}  {_line(trial)}")
                 done.append(trial)
-        report = Report(sweep, done[0], done[1:])
+        report = Report(objective, done[0], done[1:], sweep)
         report.save()
         if args.json:
             print(report.to_json())
         else:
-            print(f"\n{report.table(SHOWN_TRIALS)}\n\n{report.conclusion()}")
+            print(f"\n{report.table(SHOWN_TRIALS)}\n", *report.conclusion(), sep="\n")
             print(f"Saved in {report.folder}")
         if all(trial.record.error for trial in report.trials):
             raise HdrGroupError(f"every trial failed: {report.trials[0].record.error}")

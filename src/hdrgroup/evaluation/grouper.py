@@ -10,6 +10,16 @@ from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
+class Influence:
+    """A statistic of a link, beside its medians over the pairs taken for one view and for two."""
+
+    name: str
+    value: float
+    one_view: float
+    two_views: float
+
+
+@dataclass(frozen=True)
 class Cause:
     """Why a group was lost."""
 
@@ -18,6 +28,7 @@ class Cause:
     link: tuple[int, ...] = ()  # the two photos that decided it
     evidence: dict[str, float] = field(default_factory=dict)  # what was made of that link
     statistics: dict[str, float] = field(default_factory=dict)  # what was measured on it
+    deciding: list[Influence] = field(default_factory=list)  # what told most against the truth
 
 
 @dataclass(frozen=True)

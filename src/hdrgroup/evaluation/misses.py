@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hdrgroup.evaluation.grouper import Answer, Cause
+from hdrgroup.evaluation.grouper import Answer, Cause, Influence
 from hdrgroup.evaluation.truth import Group
 
 MAX_STRANGERS = 12  # named for each piece: one giant false merge would name every file every time
@@ -35,6 +35,7 @@ class Miss:
     link: list[str]
     evidence: dict[str, float]
     statistics: dict[str, float]
+    deciding: list[Influence]
 
 
 def describe(
@@ -74,6 +75,7 @@ def describe(
             link=names(cause.link),
             evidence=cause.evidence,
             statistics=cause.statistics,
+            deciding=cause.deciding,
         )
 
     return [miss(group) for group in lost]

@@ -33,7 +33,8 @@ def fitted(result: Result) -> str:
 def allowance(result: Result) -> str:
     if result.allowed_misses is None:
         return ""
-    has = f"it has {result.groups - result.matched:,}"
+    missed = result.groups - result.matched
+    has = f"it has {missed:,}" if missed else "it has none"
     if result.allowed_misses == 0:
         return f"This set is too small for these gates to allow any miss; {has}."
     misses = "1 miss" if result.allowed_misses == 1 else f"{result.allowed_misses:,} misses"

@@ -56,6 +56,7 @@ def _effort(run: Run) -> Effort:
         mode=state.request.mode,
         agent=f"{agent.name} {agent.model}".strip(),
         ending=state.ended.ending if state.ended else "running" if live else "crashed",
+        reason=state.ended.reason if state.ended else "",
         span=(times[0], times[-1]),
         minutes=state.seconds / 60,
         roles=dict(roles),

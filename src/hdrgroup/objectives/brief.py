@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from hdrgroup.objectives.check import unreported_run
 from hdrgroup.objectives.goal import MAX_CHARACTERS
+from hdrgroup.objectives.marks import figure, marks
 from hdrgroup.objectives.measure import Outcome
 from hdrgroup.objectives.records import Record
 from hdrgroup.objectives.status import Status
@@ -57,17 +58,17 @@ def brief(status: Status) -> str:
 
 
 def _criteria(status: Status) -> str:
-    met = sum(bool(outcome.met) for outcome in status.outcomes)
-    lines = [f"{met} of {len(status.outcomes)} met."]
+    lines = [f"{status.tally}."]
     sources = {outcome.run: None for outcome in status.outcomes if outcome.margin is not None}
     if sources:
         lines[0] += f" Scores are from {', '.join(map(str, sources))}."
-    lines += map(outcome_line, sorted(status.outcomes, key=lambda outcome: bool(outcome.met)))
+    lines += [outcome_line(each, each.criterion in status.outdated) for each in status.pressing]
     return "\n".join(lines + [f"{'to judge':<13}{text}" for text in status.goal.prose])
 
 
-def outcome_line(outcome: Outcome) -> str:
+def outcome_line(outcome: Outcome, stale: bool = False) -> str:
     word = {True: "met", False: "UNMET", None: "unmeasured"}[outcome.met]
+    word = f"was {word}" if stale and outcome.met is not None else word
     facts = []
     if outcome.margin is not None and outcome.is_metric:
         side = "to spare" if outcome.met else "to go"
@@ -89,11 +90,7 @@ def _jobs(status: Status) -> str:
 
 
 def _record(record: Record, status: Status) -> str:
-    score = record.metrics.get("score")
-    facts = [record.outcome if score is None else f"{score:.2%}", record.standing]
-    facts += [f"fitted on {' '.join(record.fitted)}"] if record.fitted else []
-    if changed := status.stale[record.id]:
-        facts.append(f"stale: {' '.join(changed)}")
+    facts = [figure(record), record.standing, *marks(record, status.stale[record.id])]
     words = " ".join([record.script or record.solution or "", *record.arguments]).strip()
     told = textwrap.shorten(record.hypothesis, 120) + (f" [{words[:100]}]" if words else "")
     return f"{record.id} ({', '.join(filter(None, facts))}) {told}"

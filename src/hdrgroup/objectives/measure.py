@@ -1,7 +1,7 @@
 """Checks every computable criterion of a goal, on the code and settings as they stand."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hdrgroup import files
@@ -20,6 +20,7 @@ from hdrgroup.evaluation.results import Run
 from hdrgroup.grouping import Watcher
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import metrics, script
+from hdrgroup.objectives.basis import basis
 from hdrgroup.objectives.criteria import gates_by_dataset, locate
 from hdrgroup.objectives.experiment import plan
 from hdrgroup.objectives.goal import Command, Goal, Score, load_goal
@@ -60,6 +61,7 @@ class Outcome:
 @dataclass(frozen=True)
 class _Saved:
     outcomes: list[Outcome]
+    basis: dict[str, str] = field(default_factory=dict)  # fingerprints of what was measured
 
 
 def measure(
@@ -125,15 +127,18 @@ def save_measured(
     known = {each.criterion: each for each in found}
     names = map(str, goal.criteria)
     outcomes = [known.get(name) or Outcome(name, note=why) for name in names]
-    files.save(objective.artifacts / CHECKS / LAST, _Saved(outcomes))
+    files.save(objective.artifacts / CHECKS / LAST, _Saved(outcomes, basis(objective)))
     return outcomes
 
 
-def last_measured(objective: Objective) -> list[Outcome]:
-    path = objective.artifacts / CHECKS / LAST
-    return (
-        files.load(path, _Saved, "delete it, and measure again").outcomes if path.exists() else []
-    )
+def last_measured(objective: Objective) -> tuple[list[Outcome], tuple[str, ...]]:
+    """The outcomes, and what has changed since."""
+    if not (path := objective.artifacts / CHECKS / LAST).exists():
+        return [], ()
+    saved, now = files.load(path, _Saved, "delete it, and measure again"), basis(objective)
+    if not saved.basis:  # the first release did not note it
+        return saved.outcomes, ("code",)
+    return saved.outcomes, tuple(name for name in now if saved.basis.get(name) != now[name])
 
 
 def read_outcome(objective: Objective, score: Score, run: Run, settings: EvalSettings) -> Outcome:

@@ -1,21 +1,28 @@
 """Draws charts as one picture, for a reader that opens images and not pages."""
 
+import textwrap
 from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
 from hdrgroup.pages.chart import Chart
 
-WIDTH, HEIGHT, COLUMNS = 480, 300, 3  # of each chart, and the most in a row
+WIDTH, HEIGHT, COLUMNS = 480, 300, 2  # of each chart, and how many are in a row
+LINE, LETTERS = 20, 66  # of a caption: pixels, and the letters that fit over one chart
 COLOURS = {"kept": "#1a7f37", "rejected": "#d1242f", "": "#818b98"}
 
 
-def draw_charts(charts: Sequence[Chart], caption: str) -> Image.Image:
-    columns = max(2, min(len(charts), COLUMNS))
-    picture = Image.new("RGB", (WIDTH * columns, HEIGHT * -(-len(charts) // columns) + 30), "white")
-    ImageDraw.Draw(picture).text((10, 8), caption, "black", ImageFont.load_default(14))
+def draw_charts(charts: Sequence[Chart], captions: Sequence[str]) -> Image.Image:
+    lines = [line for text in captions for line in textwrap.wrap(text, LETTERS * COLUMNS)]
+    top = LINE * (len(lines) + 1)
+    picture = Image.new(
+        "RGB", (WIDTH * COLUMNS, HEIGHT * -(-len(charts) // COLUMNS) + top), "white"
+    )
+    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(14)
+    for number, line in enumerate(lines):
+        pen.text((10, 8 + LINE * number), line, "black", font)
     for number, each in enumerate(charts):
-        picture.paste(_draw(each), (WIDTH * (number % columns), HEIGHT * (number // columns) + 30))
+        picture.paste(_draw(each), (WIDTH * (number % COLUMNS), HEIGHT * (number // COLUMNS) + top))
     return picture
 
 

@@ -38,11 +38,12 @@ def _row(objective: Objective) -> dict[str, Any]:
         "goal": status.goal.blocks.get("goal", ""),
         "met": sum(bool(outcome.met) for outcome in status.outcomes),
         "criteria": len(status.outcomes),
+        "tally": status.tally,
         "experiments": len(status.records),
         "live_jobs": len(status.jobs),
     }
 
 
 def _line(row: dict[str, Any]) -> str:
-    counts = "{met:>2} of {criteria:>2} met  {experiments:>4} experiments  {live_jobs} live"
+    counts = "{experiments:>4} experiments  {live_jobs} live  {tally}."
     return f"{counts.format_map(row)}  {textwrap.shorten(row['goal'], 60, placeholder=' ...')}"

@@ -60,7 +60,10 @@ def _fields(status: Status, measured: bool) -> dict[str, Any]:
         "slug": status.objective.slug,
         "measured": measured,
         "met": status.met,
-        "criteria": list(map(asdict, status.outcomes)),
+        "criteria": [
+            asdict(each) | {"stale": status.outdated.get(each.criterion, ())}
+            for each in status.outcomes
+        ],
         "prose": status.goal.prose,
         "best": asdict(best) | {"stale": status.stale[best.id]} if best else None,
         "jobs": list(map(asdict, status.jobs)),

@@ -1,11 +1,15 @@
 """Reads a clustering's decisions to find the link, and the stage, that lost a true group."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from hdrgroup.evaluation.grouper import Cause, Margins
+from hdrgroup.evaluation.groupers import reasons
+from hdrgroup.evaluation.groupers.influence import Influences
 from hdrgroup.grouping import Grouping, Settings
 from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, named
 from hdrgroup.grouping.embed import SCALE
@@ -30,6 +34,7 @@ class Diagnosis:
     grouping: Grouping
     features: Features
     settings: Settings
+    paths: Sequence[Path]
 
     @property
     def margins(self) -> Margins | None:
@@ -41,7 +46,7 @@ class Diagnosis:
         """Blame the first false merge or, with none, the closest refusal to join the pieces."""
         for row in rows:
             if why := self.grouping.unreadable.get(row):
-                return Cause("unreadable", f"A file could not be read: {why}.")
+                return Cause("unreadable", f"{self.paths[row].name} could not be read: {why}.")
         frames = np.unique(np.searchsorted(self._digests, self.features.photos.digests[rows]))
         decisions, deciding = self.grouping.clustering.decisions, self._deciding
         odds, merged = decisions.odds, decisions.merged
@@ -54,27 +59,36 @@ class Diagnosis:
             closest = refusals[odds[refusals].argmax()]
             return self._misjudged(deciding.pairs[closest], odds[closest], belong=True)
         pairs = frames[np.column_stack(np.triu_indices(len(frames), 1))]
-        if not len(pairs := pairs[self._across(pairs, frames)]):
-            labels = self.grouping.clustering.labels
-            if (labels == labels[frames[0]]).sum() > len(frames):
-                return Cause("clustering", "The clusterer merged it, and names no deciding link.")
-            return Cause("identical pictures", "The same picture is in another true group too.")
-        listed = self._shortlist.pairs[self._shortlist.touching(frames)]
-        if len(listed := listed[self._across(listed, frames)]):
-            reason = "The pieces were shortlisted, and the clusterer made no decision on them."
-            return self._cause("never compared", reason, listed[0])
-        reason = "No shortlisted pair joins the pieces. The link shown is their most similar."
-        return self._cause("never shortlisted", reason, pairs[self._similarity(pairs).argmax()])
+        if len(pairs := pairs[self._across(pairs, frames)]):
+            return self._undecided(pairs, frames)
+        labels = self.grouping.clustering.labels
+        if (labels == labels[frames[0]]).sum() > len(frames):
+            return Cause("clustering", "The clusterer merged it, and names no deciding link.")
+        return Cause("identical pictures", "The same picture is in another true group too.")
 
     def _misjudged(self, pair: Indices, odds: float, *, belong: bool) -> Cause:
-        alike = self.grouping.graph.weights.pair(self._statistics(pair))[0] > 0
-        opinion = f"The pair model took the link for {'one view' if alike else 'two views'}"
-        outcome = "the pieces were left apart" if belong else "the groups were merged"
-        if alike == belong:
-            return self._cause("clustering", f"{opinion}, yet {outcome}.", pair, merge_odds=odds)
-        return self._cause("pair misjudged", f"{opinion}, and {outcome}.", pair, merge_odds=odds)
+        found = self._cause(pair, merge_odds=odds)
+        threshold = self.settings.cluster.threshold
+        stage, reason = reasons.misjudged(found.evidence["pair_odds"], odds, threshold, belong)
+        deciding = (
+            [] if stage == "threshold" else self._influences.against(found.statistics, belong)
+        )
+        return replace(found, stage=stage, reason=reason, deciding=deciding)
 
-    def _cause(self, stage: str, reason: str, pair: Indices, **more: float) -> Cause:
+    def _undecided(self, pairs: Indices, frames: Indices) -> Cause:
+        """`pairs` are all that join the pieces."""
+        listed = self._shortlist.pairs[self._shortlist.touching(frames)]
+        if len(listed := listed[self._across(listed, frames)]):
+            found = self._cause(pair := listed[self._similarity(listed).argmax()])
+            labels, exposures = self.grouping.clustering.labels, self.grouping.graph.exposures
+            pieces = [exposures[frames[labels[frames] == label]] for label in labels[pair]]
+            reason = reasons.not_compared(found.evidence["similarity"], pieces, self.settings)
+            return replace(found, stage="never compared", reason=reason)
+        found = self._cause(pairs[self._similarity(pairs).argmax()])
+        reason = reasons.not_shortlisted(found.evidence["similarity"], self.settings)
+        return replace(found, stage="never shortlisted", reason=reason)
+
+    def _cause(self, pair: Indices, **more: float) -> Cause:
         rows = self.grouping.graph.rows[pair]
         statistics = self._statistics(pair)
         evidence = {
@@ -83,8 +97,8 @@ class Diagnosis:
             **more,
         }
         return Cause(
-            stage,
-            reason,
+            stage="",
+            reason="",
             link=tuple(rows[np.argsort(self.features.photos.exposures[rows])].tolist()),
             evidence={name: round(float(value), 3) for name, value in evidence.items()},
             statistics={name: round(float(value[0]), 3) for name, value in statistics.items()},
@@ -105,10 +119,14 @@ class Diagnosis:
         return np.asarray((first.astype(np.float32) * second).sum(1) / SCALE**2)
 
     @cached_property
+    def _influences(self) -> Influences:
+        graph = self.grouping.graph
+        return Influences(graph.weights.pair, graph.links.statistics, graph.links.odds)
+
+    @cached_property
     def _digests(self) -> np.ndarray:
-        return self.features.photos.digests[
-            self.grouping.graph.rows
-        ]  # rising, as frames are sorted
+        """Rising, as frames are sorted."""
+        return self.features.photos.digests[self.grouping.graph.rows]
 
     @cached_property
     def _shortlist(self) -> _Pairs:

@@ -27,7 +27,7 @@ def pipeline_grouper(settings: Settings, watcher: Watcher, executor: Executor = 
                 found = group_rows(
                     features, np.array(rows), weights, settings, next(watchers, None)
                 )
-                diagnosis = Diagnosis(found, features, settings)
+                diagnosis = Diagnosis(found, features, settings, paths)
                 return Answer(found.groups, found.confidence, diagnosis.explain, diagnosis.margins)
 
             yield group

@@ -7,18 +7,29 @@ from hdrgroup import files
 from hdrgroup.evaluation import summary
 from hdrgroup.evaluation.assess import Assessment
 from hdrgroup.evaluation.report.filmstrips import Filmstrips, filmstrips
+from hdrgroup.evaluation.report.meanings import DRAW_STATISTICS, meaning
+from hdrgroup.evaluation.report.sample import sample
 from hdrgroup.evaluation.report.sheets import draw_sheet
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.runs import PAGE
-from hdrgroup.evaluation.splits import STATISTICS
-from hdrgroup.pages import render
+from hdrgroup.pages import counted, render
 from hdrgroup.pages.chart import Chart, Point, chart
 
 
 def write_report(folder: Path, run: Run, found: Sequence[Assessment], pictured: int) -> None:
-    sections = [(each, _picture(folder, each, pictured)) for each in found]
-    values = {"sections": sections, "summary": summary, "charts": _charts, "statistics": STATISTICS}
-    files.write_text(folder / PAGE, render("evaluation/report/page.html", run=run, **values))
+    page = render(
+        "evaluation/report/page.html",
+        run=run,
+        photos=sum(len(each.paths) for each in found),
+        predicted=sum(len(each.answer.groups) for each in found),
+        sample=sample(found[0]) if pictured else None,
+        sections=[(each, _picture(folder, each, pictured)) for each in found],
+        summary=summary,
+        charts=_charts,
+        statistics=DRAW_STATISTICS,
+        meaning=meaning,
+    )
+    files.write_text(folder / PAGE, page)
 
 
 def _charts(result: Result) -> Iterator[Chart]:
@@ -29,7 +40,12 @@ def _charts(result: Result) -> Iterator[Chart]:
             Point(n, score, f"draw {n}: {score:.2%}", "rejected" * (score < worst.get(name, 0)))
             for n, score in enumerate(split.draws, 1)
         ]
-        yield chart(name, dots, lambda at: f"draw {at:.0f}", worst.get(name))
+        yield chart(
+            f"{name}: draws of {counted(split.groups, 'group')}",
+            dots,
+            lambda at: f"draw {at:.0f}",
+            worst.get(name),
+        )
 
 
 def _picture(folder: Path, found: Assessment, limit: int) -> list[Filmstrips]:

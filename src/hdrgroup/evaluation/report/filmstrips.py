@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -34,27 +34,49 @@ class Frame:
 class Filmstrips:
     miss: Miss
     strips: list[tuple[str, list[Frame]]]  # the truth, then each prediction, under its title
-    link: list[Frame]  # larger and equalised, so that a black frame can be set beside a white one
+    link: list[Frame]  # the deciding frames, larger and equalised, and then their overlay
 
 
 def filmstrips(miss: Miss, paths: Mapping[str, Path]) -> Filmstrips:
     def frames(names: list[str]) -> list[Frame]:
-        unsorted = (_frame(name, _read(paths[name], FRAME)) for name in names)
-        rising = sorted(unsorted, key=lambda frame: frame.brightness)
+        rising = dark_to_bright([paths[name] for name in names])
         return [replace(frame, linked=frame.name in miss.link) for frame in rising]
 
     truth = frames(miss.files[:MAX_MEMBERS])
-    strips = [(f"Truth: {_count(len(miss.files), len(truth))}", truth)]
+    strips = [(f"The true group: {_count(len(miss.files), len(truth))}", truth)]
     for piece in miss.predicted[:MAX_MEMBERS]:
         shown = [frame for frame in truth if frame.name in piece.members]
         shown += [replace(frame, stranger=True) for frame in frames(piece.strangers)]
         sure = "" if piece.confidence is None else f", confidence {piece.confidence:.1%}"
-        strips.append((f"Predicted: {_count(piece.size, len(shown))}{sure}", shown))
-    link = [
-        _frame(name, ImageOps.equalize(_read(paths[name], CLOSE_UP).convert("L")))
-        for name in miss.link
-    ]
-    return Filmstrips(miss, strips, link)
+        strips.append((f"Found: {_count(piece.size, len(shown))}{sure}", shown))
+    return Filmstrips(miss, strips, _close_ups([paths[name] for name in miss.link]))
+
+
+def dark_to_bright(paths: Sequence[Path]) -> list[Frame]:
+    frames = (_frame(path.name, _read(path, FRAME)) for path in paths)
+    return sorted(frames, key=lambda frame: frame.brightness)
+
+
+def _close_ups(paths: Sequence[Path]) -> list[Frame]:
+    """Two frames on a common tone curve, then the first in red over the second in cyan."""
+    if not paths:
+        return []
+    first, second = (_read(path, CLOSE_UP).convert("L") for path in paths)
+    greys = np.array([first, second.resize(first.size)])
+    ranks = np.array([_ranks(grey) for grey in greys])
+    evened = [Image.fromarray((255 * each).astype(np.uint8)) for each in ranks]
+    # What is black or white in either frame cannot be compared.
+    low, high = (greys < 4).mean((1, 2)).max(), (greys <= 250).mean((1, 2)).min()
+    shared = ((ranks - low) / max(high - low, 0.02)).clip(0, 1)
+    overlay = Image.fromarray((255 * np.dstack(shared[[0, 1, 1]])).astype(np.uint8))
+    names = [*(path.name for path in paths), "where they differ"]
+    return [*map(_frame, names, [*evened, overlay])]
+
+
+def _ranks(grey: np.ndarray) -> np.ndarray:
+    """For each pixel, the share of the others that are darker, with equals counted by half."""
+    shares = np.bincount(grey.ravel(), minlength=256) / grey.size
+    return np.asarray((shares.cumsum() - shares / 2)[grey])
 
 
 def _count(size: int, shown: int) -> str:

@@ -6,11 +6,13 @@ import textwrap
 from PIL import Image, ImageDraw, ImageFont
 
 from hdrgroup.evaluation.report.filmstrips import CLOSE_UP, FRAME, Filmstrips, Frame
+from hdrgroup.evaluation.report.meanings import meaning
 
 COLUMNS, GAP, LINE = 8, 10, 24
 WIDTH = GAP + COLUMNS * (FRAME[0] + GAP)
 LETTERS = 140  # that fit on a line
 STRANGER, LINKED = "#d1242f", "#0969da"
+LINK = "The deciding frames equalised, and overlaid with red or cyan where they differ"
 
 
 def draw_sheet(strips: Filmstrips) -> Image.Image:
@@ -18,14 +20,21 @@ def draw_sheet(strips: Filmstrips) -> Image.Image:
     title = (
         f"Group {miss.group}: {miss.kind}. Seen in: {miss.seen_in}. Case: {miss.case or 'none'}."
     )
-    blocks = [_text(title), _text(f"Stage: {miss.stage}. {miss.reason}")]
+    blocks = [_text(title), _text(f"Stage: {miss.stage}. {miss.reason.replace('`', '')}")]
     for caption, frames in strips.strips:
         blocks.append(_text(caption))
         blocks += [_row(frames[at : at + COLUMNS], FRAME) for at in range(0, len(frames), COLUMNS)]
     if strips.link:
         evidence = ", ".join(f"{name} {value:.2f}" for name, value in miss.evidence.items())
-        blocks += [_text(f"Deciding link, equalised: {evidence}"), _row(strips.link, CLOSE_UP)]
-    blocks.append(_text("Red border: from another true group. Blue bar: in the deciding link."))
+        blocks += [_text(f"{LINK}: {evidence}"), _row(strips.link, CLOSE_UP)]
+    blocks += [
+        _text(
+            f"{meaning(each.name)} ({each.name}): {each.value}, against a usual "
+            f"{each.one_view} in one view and {each.two_views} in two"
+        )
+        for each in miss.deciding
+    ]
+    blocks.append(_text("Red border: from another true group. Blue bar: a deciding frame."))
 
     sheet = Image.new("RGB", (WIDTH, sum(block.height for block in blocks) + 2 * GAP), "white")
     top = GAP

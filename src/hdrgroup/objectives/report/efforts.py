@@ -35,6 +35,7 @@ class Effort:
     mode: str
     agent: str
     ending: str
+    reason: str  # for that ending
     span: tuple[datetime, datetime]  # of its ledger
     minutes: float  # while it was live
     roles: dict[str, Spending]

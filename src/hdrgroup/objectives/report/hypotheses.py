@@ -1,14 +1,15 @@
 """Gathers an objective's experiments, from its record and from its rounds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from hdrgroup.evaluation.runs import PAGE
-from hdrgroup.objectives.records import Record, folder_of, load_records, rank
+from hdrgroup.objectives.records import Record, folder_of, load_records
 from hdrgroup.objectives.report.efforts import Effort
+from hdrgroup.objectives.sweep.conclusion import Trials
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.redaction import redact
 
@@ -25,8 +26,9 @@ class Tried:
 
     @property
     def outcome(self) -> str:
+        """How it ended comes before any verdict: a run that crashed is never shown as a win."""
         record = self.record
-        return record.verdict or ("no verdict" if record.outcome == "finished" else record.outcome)
+        return record.outcome if record.outcome != "finished" else record.standing or "no verdict"
 
     @property
     def page(self) -> Path | None:
@@ -55,13 +57,17 @@ def gather(objective: Objective, efforts: Sequence[Effort]) -> list[Tried]:
     return [found[name] for name in sorted(found)]
 
 
-def listed(tried: Sequence[Tried]) -> list[Tried]:
-    """Newest first. Of a sweep, only the best trial and those with a verdict."""
-    best = {record.sweep: record.id for record in reversed(rank(each.record for each in tried))}
+def listed(
+    tried: Sequence[Tried], sweeps: Mapping[str, Trials], best: Record | None
+) -> list[Tried]:
+    """Newest first. Of a sweep that ended, only the winner and what went wrong or has a verdict."""
+    chosen = {each.best.record.id for each in sweeps.values()} | {best and best.id}
     return [
         each
         for each in reversed(tried)
-        if not each.record.sweep or each.record.verdict or each.record.id in best.values()
+        if each.record.sweep not in sweeps
+        or each.outcome not in ("no verdict", "pruned")
+        or each.record.id in chosen
     ]
 
 

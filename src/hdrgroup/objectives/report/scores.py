@@ -1,7 +1,8 @@
 """Chooses what is charted: each score over time, and goal runs against each other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,11 +15,15 @@ from hdrgroup.objectives.records import load_evaluation
 from hdrgroup.objectives.report.efforts import Effort, Reading
 from hdrgroup.objectives.report.hypotheses import Tried
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.pages.chart import Chart, Point, chart
+from hdrgroup.pages.chart import Chart, Point, chart, plain_scale
 
 
 def over_time(
-    objective: Objective, goal: Goal, tried: Sequence[Tried], efforts: Sequence[Effort]
+    objective: Objective,
+    goal: Goal,
+    tried: Sequence[Tried],
+    efforts: Sequence[Effort],
+    listed: Collection[str],
 ) -> tuple[list[Chart], list[Chart]]:
     """Each data set's whole score and the gate that it has come least near; then the rest."""
     settings, _ = load_eval_config()
@@ -34,21 +39,20 @@ def over_time(
                 gated.add(home)
                 homes[Score(Gate(WHOLE, "score", 0), folder)] = home
         for score in homes:
-            if (value := read_outcome(objective, score, run, settings).value) is not None:
-                title = f"{value:.2%}, {each.outcome}: {each.record.hypothesis}"
-                style = each.record.verdict or ""
-                dots[score].append(Point(each.time.timestamp(), value, title, style, run.id))
+            outcome = read_outcome(objective, score, run, settings)
+            if outcome.value is not None:
+                dot = _dot(each, outcome.value, outcome.figure, listed)
+                dots[score].append(replace(dot, style="fitted") if outcome.note else dot)
 
     lines = {score: _lines(score, efforts, lambda at: at.time.timestamp()) for score in homes}
     points = {score: [*dots[score], *(p for line in lines[score] for p in line)] for score in homes}
     scores = [score for score in homes if points[score]]
-    times = [point.x for score in scores for point in points[score]]
-    form = "%d %b %H:%M" if times and max(times) - min(times) > 3600 else "%H:%M:%S"
+    clock = _clock([point.x for score in scores for point in points[score]])
 
     def draw(score: Score) -> Chart:
         gate = score.gate.least if score in goal.scores else None
         title = f"whole: score on {score.dataset}" if gate is None else str(score)
-        return chart(title, dots[score], lambda at: _clock(at, form), gate, lines[score])
+        return chart(title, dots[score], clock, gate, lines[score])
 
     main = []
     for home in dict.fromkeys(homes[score] for score in scores):
@@ -57,6 +61,22 @@ def over_time(
         drawn.sort(key=lambda score: max(point.y for point in points[score]) - score.gate.least)
         main += [score for score in own if score not in drawn] + drawn[:1]
     return [*map(draw, main)], [draw(score) for score in scores if score not in main]
+
+
+def of_scripts(goal: Goal, tried: Sequence[Tried], listed: Collection[str]) -> list[Chart]:
+    """Each metric over time: first those that the goal bounds, then the most often reported."""
+    dots: dict[tuple[str, float | None], list[Point]] = defaultdict(list)
+    for each in tried:
+        if (record := each.record).script and record.outcome == "finished":
+            for name, value in record.metrics.items():
+                bounds = [m for m in goal.metrics if m.name == name and m.is_in(record)]
+                keys: list[tuple[str, float | None]] = [(str(m), m.bound) for m in bounds]
+                for key in keys or [(f"{name}, from {Path(record.script).name}", None)]:
+                    dots[key].append(_dot(each, value, f"{value:g}", listed))
+    return [
+        chart(title, own, _clock([dot.x for dot in own]), bound, scale=plain_scale)
+        for (title, bound), own in sorted(dots.items(), key=lambda i: (i[0][1] is None, -len(i[1])))
+    ]
 
 
 def by_cost(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
@@ -91,5 +111,13 @@ def _lines(
     ]
 
 
-def _clock(seconds: float, form: str) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime(form)
+def _dot(tried: Tried, value: float, figure: str, listed: Collection[str]) -> Point:
+    record = tried.record
+    title = f"{figure}, {tried.outcome}: {record.hypothesis} {' '.join(record.arguments)}"
+    anchor = record.id if record.id in listed else ""
+    return Point(tried.time.timestamp(), value, title.strip(), record.standing or "", anchor)
+
+
+def _clock(times: Sequence[float]) -> Callable[[float], str]:
+    form = "%d %b %H:%M" if times and max(times) - min(times) > 3600 else "%H:%M:%S"
+    return lambda seconds: datetime.fromtimestamp(seconds, UTC).strftime(form)

@@ -1,14 +1,14 @@
-"""Charts a sweep's scores: in the order tried, and against each setting."""
+"""Charts a sweep's scores and losses: in the order tried, and against each setting."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hdrgroup.objectives.sweep.driver import Trial
 from hdrgroup.objectives.sweep.space import Axis
-from hdrgroup.pages.chart import Chart, Point, chart
+from hdrgroup.pages.chart import Chart, Point, chart, plain_scale
 
-CAPTION = "A dot is a finished trial, green if it is the winner. The dashed line is the baseline."
+CAPTION = "A dot is a finished trial, and is green only if it won. The dashed line is the baseline."
 
 
 def charts(
@@ -21,7 +21,7 @@ def charts(
         for n, each in scored.items()
     ]
 
-    def against(axis: Axis) -> Chart:
+    def against(axis: Axis) -> Iterator[Chart]:
         values = [trial.point[axis.key] for trial in scored.values()]
         try:
             places = {text: math.log(float(text)) if axis.log else float(text) for text in values}
@@ -36,7 +36,17 @@ def charts(
         for text in rising[1:]:
             if places[text] - max(ticks.values()) >= room:
                 ticks[text[-14:]] = places[text]
-        return chart(f"Score by {axis.key}", moved, ticks, level)
+        yield chart(f"Score by {axis.key}", moved, ticks, level)
+        losses = [trial.record.metrics.get("loss", 0) for trial in scored.values()]
+        if all(losses):
+            moved = [replace(dot, y=loss) for dot, loss in zip(moved, losses, strict=True)]
+            rule = baseline.record.metrics.get("loss")
+            yield chart(
+                f"Loss by {axis.key}: lower is better", moved, ticks, rule, scale=plain_scale
+            )
 
     by_order = {str(n): n for n in list(scored)[:: len(scored) // 6 + 1]}
-    return [chart("Score by trial", dots, by_order, level), *map(against, axes)] if dots else []
+    if not dots:
+        return []
+    by_setting = [each for axis in axes for each in against(axis)]
+    return [*by_setting, chart("Score by trial", dots, by_order, level)]

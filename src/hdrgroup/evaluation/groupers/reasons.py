@@ -1,0 +1,61 @@
+"""The cause of a miss in a sentence, with its figure against the setting that it fell short of."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from hdrgroup.grouping import Settings
+from hdrgroup.grouping.arrays import Floats
+
+
+def misjudged(pair_odds: float, odds: float, threshold: float, belong: bool) -> tuple[str, str]:
+    """The stage at fault for a wrong merge, or for a wrong refusal if the sides `belong`."""
+    chance, bar = _percent(expit(float(odds))), _percent(threshold)
+    if belong:
+        figure = f"The pieces were given a chance of {chance} of being one group, and "
+        figure += f"`cluster.threshold` asks for over {bar}."
+    else:
+        figure = f"It was merged with another group at a chance of {chance}, and "
+        figure += f"`cluster.threshold` asks for only {bar}."
+    if (odds > 0) == belong:
+        return "threshold", f"{figure} At 50% this decision would have been right."
+    view = "one view" if pair_odds > 0 else "two views"
+    opinion = f"took the deciding frames for {view}, {_percent(expit(abs(pair_odds)))} sure"
+    if (pair_odds > 0) == belong:
+        overruled = "but was overruled by the evidence about the whole groups and their rivals"
+        return "clustering", f"{figure} The pair model rightly {opinion}, {overruled}."
+    return "pair misjudged", f"{figure} The pair model wrongly {opinion}."
+
+
+def not_compared(similarity: float, pieces: Sequence[Floats], settings: Settings) -> str:
+    """`pieces` are the exposures of two of them. Each clusterer has only some of these settings."""
+    limits = vars(settings.cluster)
+    stray = any(
+        len(piece) <= limits.get("stray_size", 0)
+        or np.abs(piece).min() > limits.get("faint_exposure", math.inf)
+        for piece in pieces
+    )
+    opening = f"The pieces' nearest shortlisted frames have a similarity of {similarity:.3f}"
+    if similarity < (least := limits.get("min_similarity", -math.inf)) and not stray:
+        return f"{opening}, and `cluster.min_similarity` asks for {least:g}."
+    for key in ("rivals", "nearest"):
+        if key in limits:
+            return f"{opening}, but `cluster.{key}` is {limits[key]}, and others were nearer."
+    return f"{opening}, and the clusterer made no decision on them."
+
+
+def not_shortlisted(similarity: float, settings: Settings) -> str:
+    return (
+        f"The pieces' nearest frames have a similarity of {similarity:.3f}. `neighbours.count` "
+        f"shortlists {settings.neighbours.count} for each photo, and both have as many nearer ones."
+    )
+
+
+def _percent(share: float) -> str:
+    """With enough digits to tell it from 0% and 100%."""
+    gap = max(min(share, 1 - share), 1e-16)
+    digits = max(0, math.ceil(-math.log10(gap * 100)) + 1)
+    text = f"{share * 100:.{digits}f}"
+    return f"{text.rstrip('0').rstrip('.') if digits else text}%"
