@@ -128,7 +128,7 @@ def test_status_shows_the_best_run_live_jobs_and_what_is_next(cli):
     with jobs.working(open_objective("dark"), "a long sweep"):
         _, text = cli("objective", "status", "dark")
     assert re.search(r"UNMET +whole: score >= 90.00% on data/wrong +\(50.00%, -40.000", text)
-    assert f"{record['id']} (50.00%) as it is" in text
+    assert re.search(rf"{record['id']} \(50.00%, gates unmet, .*\) as it is", text)
     assert "a long sweep" in text
     assert "Glare." in text and "Notes" not in text
     Path("data/wrong/errata.csv").unlink()

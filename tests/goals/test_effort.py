@@ -59,7 +59,10 @@ def test_one_agents_use_is_shown_and_an_altered_ledger_is_left_out(report, works
     role, turns, _, tokens, cost = page.locator(".roles td").all_inner_texts()[:5]
     assert (role, turns, tokens, cost) == ("executor", "1", "1,520", "$0.25")
     assert "0 → 1 of 1" in page.inner_text(".effort")
-    print(status)
+    assert page.inner_text(".ending") == status["state"] == "satisfied"
+    assert page.inner_text(".reason") == status["reason"]
+    _, turns, _, tokens, _ = page.locator(".total td").all_inner_texts()
+    assert (turns, tokens) == (f"{status['turn']}", f"{status['budgets']['tokens']['used']:,}")
 
     workspace.ledger().write_text(workspace.ledger().read_text().replace("1520", "15"))
     assert "cannot be trusted" in report().inner_text(".unread")

@@ -17,7 +17,7 @@ COMMANDS = {
     "export": ("hdrgroup.cli.export", "make a folder for each group, ready to merge"),
     "score": ("hdrgroup.cli.score", "score predictions against a manifest"),
     "eval": ("hdrgroup.cli.eval", "check the gates on labelled data sets, and show every miss"),
-    "compare": ("hdrgroup.cli.compare", "tell whether one run beats another by more than noise"),
+    "compare": ("hdrgroup.cli.compare", "tell whether one run is better than another, or worse"),
     "run": ("hdrgroup.cli.run", "carry out an objective's experiment, and record it"),
     "runs": ("hdrgroup.cli.runs", "rank an objective's experiments"),
     "verdict": ("hdrgroup.cli.verdict", "note whether a run's idea was kept, and why"),

@@ -86,6 +86,9 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(project, worksp
     page = browser.new_page()
     page.goto(workspace("objective", "report", "idea").split()[-1])
     assert page.locator("script, [onerror]").count() == 0
+    rounds = workspace.status()["rounds"]
+    for each in (each for one in rounds for each in one["candidates"] if each["gains"]):
+        assert page.inner_text(f"[id='{each['record']}'] .outcome") == each["stage"]
     assert page.locator(".hypothesis").count() == 6
     assert f"+# {MARKUP}" in page.text_content(".hypothesis:has-text('Comment on it') .diff")
     assert page.locator(".roles tr:has-text('worker') td").nth(1).inner_text() == "6"

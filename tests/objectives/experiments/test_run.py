@@ -107,7 +107,7 @@ def test_a_crash_is_recorded_without_paths_or_secrets_and_answers_nothing(projec
         ("weights=none.safetensors", "no weights at"),
         pytest.param(
             "device=gpu",
-            "device=cpu runs without one",
+            "MLX sees no GPU",
             marks=pytest.mark.skipif(mx.device_count(mx.gpu) > 0, reason="there is a GPU"),
         ),
     ],
