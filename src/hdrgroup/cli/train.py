@@ -1,18 +1,27 @@
 """`hdrgroup train`: labelled data sets in, a weights file out."""
 
 import argparse
+import logging
+from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.api import choose_device
 from hdrgroup.config import build, compose, split_words, take_executor
-from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.compare import overall
+from hdrgroup.evaluation.comparison import BETTER, WORSE
 from hdrgroup.files import check_writable
 from hdrgroup.grouping import Settings
 from hdrgroup.stage_cache import StageCache
+from hdrgroup.training.fine_tune import FineTuner
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.train import Trainer
 from hdrgroup.training.validation import scores
+
+ENOUGH_GROUPS = 2000  # to train from nothing
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=Path("objectives/baseline/artifacts/weights.safetensors"),
         metavar="FILE",
         help="where to write the weights (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--from",
+        dest="start",
+        metavar="shipped|FILE",
+        help="fine-tune these weights, which takes far less data and time than starting anew",
     )
 
 
@@ -42,11 +57,51 @@ def run(args: argparse.Namespace) -> None:
 
     with where.open() as executor:
         cache = StageCache(executor=executor)
-        trained = Trainer(datasets, settings, training, cache).train()
-    trained.save(args.out)
+        if args.start:
+            settings = replace(settings, weights="" if args.start == "shipped" else args.start)
+            _fine_tune(datasets, settings, training, cache, args.out)
+        else:
+            _train(datasets, settings, training, cache, args.out)
+    print(f"wrote {args.out}; use it with weights={args.out}")
+
+
+def _train(
+    datasets: list[Dataset],
+    settings: Settings,
+    training: TrainingSettings,
+    cache: StageCache,
+    out: Path,
+) -> None:
+    if (count := sum(len(set(dataset.group)) for dataset in datasets)) < ENOUGH_GROUPS:
+        log.warning(
+            f"{count:,} groups are too few to train from nothing, which takes {ENOUGH_GROUPS:,} or "
+            "more: add `--from shipped` to fine-tune the shipped weights instead"
+        )
+    trained = Trainer(datasets, settings, training, cache).train()
+    trained.save(out)
     print(
         f"\nOn places left out of the fit ({training.validated_folds} of {training.folds} folds):"
     )
     for folder, groups, misses, score in scores(trained.held_out).itertuples():
         print(f"  {score:7.2%}  {misses:,} missed of {groups:,} groups  {folder}")
-    print(f"wrote {args.out}; use it with weights={args.out}")
+
+
+def _fine_tune(
+    datasets: list[Dataset],
+    settings: Settings,
+    training: TrainingSettings,
+    cache: StageCache,
+    out: Path,
+) -> None:
+    folds = max(min(training.folds, len({p for dataset in datasets for p in dataset.place})), 2)
+    training = replace(training, folds=folds, validated_folds=min(training.validated_folds, folds))
+    tuner = FineTuner(datasets, settings, training, cache)
+    by_fold = [tuner.validate(fold) for fold in range(training.validated_folds)]
+    tuner.fit().save(out)
+    for fold, comparisons in enumerate(by_fold, 1):
+        print(f"\nBefore and after, on the places left out (fold {fold} of {folds}):")
+        for each in comparisons:
+            print("\n    ".join([f"  {each.headline}", *each.figures, *each.remarks]))
+    outcome = overall([each for comparisons in by_fold for each in comparisons])
+    said = {BETTER: "are better", WORSE: "are worse"}.get(outcome, "are not shown to be any better")
+    print(f"\nOn those places, the fine-tuned weights {said} than those that they started from.")

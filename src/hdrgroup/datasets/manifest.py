@@ -36,10 +36,10 @@ class Dataset:
         """The images that the errata keep, in their corrected groups."""
         if self.corrected is None:
             return self
-        kept = self._select([group is not None for group in self.corrected])
+        kept = self.select([group is not None for group in self.corrected])
         return replace(kept, group=tuple(filter(None, self.corrected)), corrected=None)
 
-    def _select(self, keep: Sequence[bool]) -> "Dataset":
+    def select(self, keep: Sequence[bool]) -> "Dataset":
         return Dataset(
             folder=self.folder,
             filenames=tuple(compress(self.filenames, keep)),
@@ -59,7 +59,7 @@ def load_dataset(folder: Path, part: Literal["open", "sealed"] = "open") -> Data
     seal = read_seal(folder)
     places = zip(whole.filenames, whole.place, strict=True)
     whole = replace(whole, place=tuple(seal.places.get(name, place) for name, place in places))
-    chosen = whole._select([sealed == (part == "sealed") for sealed in _under_seal(whole, seal)])
+    chosen = whole.select([sealed == (part == "sealed") for sealed in _under_seal(whole, seal)])
     if not chosen:
         raise HdrGroupError(f"{folder} has no {part} images left: restore its {MANIFEST}")
     return chosen

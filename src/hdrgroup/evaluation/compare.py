@@ -35,7 +35,7 @@ def compare(before: Run, after: Run) -> tuple[Comparison, ...]:
                     f"{result.folder}: evaluate both on the same data"
                 )
     later = {result.fingerprint: result for result in after.datasets}
-    return tuple(_compare(result, later[result.fingerprint]) for result in before.datasets)
+    return tuple(compare_results(result, later[result.fingerprint]) for result in before.datasets)
 
 
 def overall(comparisons: Sequence[Comparison]) -> str:
@@ -54,7 +54,7 @@ def holds_level(comparisons: Sequence[Comparison]) -> bool:
     return all(map(level, comparisons)) and not all(each.fitted[1] for each in comparisons)
 
 
-def _compare(before: Result, after: Result) -> Comparison:
+def compare_results(before: Result, after: Result) -> Comparison:
     found = replace(_scores(before, after), loss=_losses(before, after))
     outcome = found.verdict
     if outcome == NOISE and found.loss:

@@ -73,13 +73,14 @@ class OracleGraph(Graph):
             return np.where(self.same(pairs), SURE, -SURE).astype(np.float32)
         return self.weights.pair(statistics)
 
-    def merge_odds(self, evidence: Columns, links: Indices) -> Floats:
+    def merge_odds(self, evidence: Columns, links: Indices) -> tuple[Floats, Floats]:
         self.merges.append(Examples.of(evidence, self.same(links)))
         if self.weights.merge is UNFITTED:
             odds = evidence.get("link.odds", np.zeros(len(links), np.float32))
         else:
             odds = self.weights.merge(evidence)
-        return np.where(self.same(links), np.logaddexp(odds, self.bar + 0.01), -np.inf)
+        odds = np.where(self.same(links), np.logaddexp(odds, self.bar + 0.01), -1000)
+        return odds, np.zeros_like(odds)
 
 
 def gather_examples(

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.files import write_text
@@ -64,43 +66,60 @@ class Trainer:
         judged = []
         for fold in range(self.training.validated_folds):
             weights = self.fit(without_fold=fold)
-            for shard, features in self._open(
-                weights.embedding
-            ):  # fitted places stay, as strangers
+            # The places that were fitted on stay, as strangers.
+            for shard, features in self._open(weights.embedding):
                 result = group_rows(features, np.arange(len(shard.rows)), weights, self.settings)
                 judged.append(judge_fold(shard, result, fold))
         held_out = pd.concat(judged, ignore_index=True)
-        seen = np.unique(hash_photos([path for shard in self.shards for path in shard.paths]))
-        weights = replace(self.fit(), confidence=calibrate(held_out), fitted_on=seen)
-        return Trained(weights, held_out)
+        return Trained(replace(self.fit(), confidence=calibrate(held_out)), held_out)
 
     def fit(self, without_fold: int | None = None) -> Weights:
         """Each model is fitted on the situations that the models before it lead to."""
-        weights = Weights(self._embedding(without_fold), UNFITTED, UNFITTED, UNCALIBRATED)
+        weights = Weights(self.embedding(without_fold), UNFITTED, UNFITTED, UNCALIBRATED)
         for step in ("draft pair", "pair", "draft merge", "merge"):
             part = step.split()[-1]
             fit = partial(self._classifier, part, weights, without_fold)
-            inputs, *layers = self._step(step, without_fold, fit).values()
-            weights = replace(weights, **{part: Classifier(tuple(inputs.tolist()), layers)})  # type: ignore[arg-type]
-        return weights
+            inputs, examples, *layers = self._step(step, without_fold, fit, weights).values()
+            model = Classifier(tuple(inputs.tolist()), layers, examples if len(examples) else None)
+            weights = replace(weights, **{part: model})  # type: ignore[arg-type]
+        seen = self.seen(without_fold)
+        if not self.training.embedding_steps:
+            seen = np.union1d(seen, load_weights(self.settings.weights).fitted_on)
+        return replace(weights, fitted_on=seen)
 
-    def _step(self, name: str, without_fold: int | None, fit: Callable[[], Arrays]) -> Arrays:
+    def seen(self, without_fold: int | None) -> NDArray[np.uint64]:
+        fitted = (compress(shard.paths, shard.folds != without_fold) for shard in self.shards)
+        return np.unique(hash_photos([path for paths in fitted for path in paths]))
+
+    def describe(self, without_fold: int | None) -> str:
+        return "every place" if without_fold is None else f"all but fold {without_fold + 1}"
+
+    def _step(
+        self,
+        name: str,
+        without_fold: int | None,
+        fit: Callable[[], Arrays],
+        so_far: Weights | None = None,
+    ) -> Arrays:
         """The result of `fit`, unless the stage cache has it from an earlier try."""
-        device = self.settings.select_device().kind
+        device = self.settings.select_device()
+        layers = [layer.tobytes() for layer in so_far.embedding.values()] if so_far else []
         key = Key.of(
             "training",
             [__name__, *modules_in("hdrgroup.grouping")],
-            replace(self.settings, workers=0, weights="", device=device),
-            *(replace(self.training, validated_folds=1), self._data, name, without_fold),
+            replace(self.settings, workers=0, weights="", device=device.kind, arrays=device.arrays),
+            *(replace(self.training, validated_folds=1), self._data, name, without_fold, layers),
         )
-        places = "every place" if without_fold is None else f"all but fold {without_fold + 1}"
+        places = self.describe(without_fold)
         known = (self.cache.folder / key.name).exists()
         self.say(f"{'resuming after' if known else 'fitting'} {name}, on {places}")
         return self.cache.remembered(key, fit)
 
-    def _embedding(self, without_fold: int | None) -> dict[str, Floats]:
+    def embedding(self, without_fold: int | None) -> dict[str, Floats]:
         if not isinstance(network := self.settings.embedding, Network):
             return load_weights().embedding  # unused, but the file then suits the default too
+        if not self.training.embedding_steps:
+            return load_weights(self.settings.weights).embedding
 
         def fit() -> Arrays:
             most = self.training.embedding_images // len(self.shards)
@@ -113,7 +132,8 @@ class Trainer:
 
         return self._step("embedding", without_fold, fit)
 
-    def _classifier(self, part: str, weights: Weights, without_fold: int | None) -> Arrays:
+    def examples(self, part: str, weights: Weights, without_fold: int | None) -> list[Examples]:
+        """For the `pair` model or the `merge` model, from each shard."""
         random, sources = np.random.default_rng(self.training.seed), []
         for shard, features in self._open(weights.embedding):
             rows = shard.usable(features.photos, without_fold)
@@ -122,11 +142,15 @@ class Trainer:
             )[part]
             cap = self.training.max_examples // len(self.shards)
             sources.append(found[random.permutation(len(found))[:cap]])
-        model = STRONGEST_LINK
+        return sources
+
+    def _classifier(self, part: str, weights: Weights, without_fold: int | None) -> Arrays:
+        sources, model = self.examples(part, weights, without_fold), STRONGEST_LINK
         if part == "pair" or any(map(len, sources)):
             model = fit_classifier(sources, self._shares(sources), self.training)
         layers = {str(depth): layer for depth, layer in enumerate(model.layers)}
-        return {"inputs": np.array(model.inputs), **layers}
+        examples = np.zeros(0) if model.examples is None else model.examples
+        return {"inputs": np.array(model.inputs), "examples": examples, **layers}
 
     def _shares(self, sources: list[Examples]) -> list[float]:
         """A data set's weight grows with the root of its size, so a small real one still counts."""

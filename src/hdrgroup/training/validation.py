@@ -51,5 +51,9 @@ def calibrate(held_out: pd.DataFrame) -> Classifier:
     doubts = list(groups.columns[list(groups.columns).index("right") + 1 :])
     if not doubts or min(groups["right"].sum(), (~groups["right"]).sum()) < 5:
         return UNCALIBRATED
-    fitted = LogisticRegression().fit(groups[doubts], groups["right"])
-    return Classifier.linear(dict(zip(doubts, fitted.coef_[0], strict=True)), fitted.intercept_[0])
+    centre, scale = groups[doubts].mean(), groups[doubts].std() + 1e-3
+    fitted = LogisticRegression(C=0.3).fit((groups[doubts] - centre) / scale, groups["right"])
+    slopes = fitted.coef_[0] / scale
+    return Classifier.linear(
+        dict(zip(doubts, slopes, strict=True)), fitted.intercept_[0] - slopes @ centre
+    )

@@ -11,12 +11,17 @@ from hdrgroup.evaluation.groupers.diagnosis import Diagnosis
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.pipeline import group_rows
-from hdrgroup.grouping.weights import load_weights
+from hdrgroup.grouping.weights import Weights, load_weights
 from hdrgroup.stage_cache import StageCache
 
 
-def pipeline_grouper(settings: Settings, watcher: Watcher, executor: Executor = INLINE) -> Grouper:
-    weights, cache = load_weights(settings.weights), StageCache(executor=executor)
+def pipeline_grouper(
+    settings: Settings,
+    watcher: Watcher,
+    executor: Executor = INLINE,
+    weights: Weights | None = None,
+) -> Grouper:
+    weights, cache = weights or load_weights(settings.weights), StageCache(executor=executor)
 
     @contextmanager
     def grouper(paths: Sequence[Path]) -> Iterator[GroupRows]:

@@ -13,6 +13,7 @@ import numpy as np
 from hdrgroup.grouping.arrays import Floats, Indices, Mask, ranks_within
 from hdrgroup.grouping.cluster import Clusterer, Clustering, Decisions
 from hdrgroup.grouping.cluster.context import are_twins, surroundings
+from hdrgroup.grouping.cluster.doubts import gather_doubts
 from hdrgroup.grouping.cluster.evidence import gather
 from hdrgroup.grouping.cluster.graph import Graph
 from hdrgroup.grouping.neighbours import Shortlist
@@ -40,15 +41,14 @@ class Agglomerative(Clusterer):
 
     def cluster(self, graph: Graph) -> Clustering:
         labels = np.arange(len(graph))
-        *earlier, last = self._rounds(graph, labels)
-        links = [each.links[each.merged] for each in earlier] + [last.links]
-        odds = [each.odds[each.merged] for each in earlier] + [last.odds]
-        merged = [each.merged[each.merged] for each in earlier] + [last.merged]
-        decisions = Decisions(np.concatenate(links), np.concatenate(odds), np.concatenate(merged))
-        doubts = {"closest_call": decisions.closest_calls(labels)}
+        rounds, spreads = zip(*self._rounds(graph, labels), strict=True)
+        stands = np.concatenate([each.merged | (each is rounds[-1]) for each in rounds])
+        fields = zip(*(vars(each).values() for each in rounds), strict=True)
+        decisions = Decisions(*(np.concatenate(parts)[stands] for parts in fields))
+        doubts = gather_doubts(graph, labels, decisions, np.concatenate(spreads)[stands])
         return Clustering(labels, graph.weights.confidence(doubts), decisions, doubts)
 
-    def _rounds(self, graph: Graph, labels: Indices) -> Iterator[Decisions]:
+    def _rounds(self, graph: Graph, labels: Indices) -> Iterator[tuple[Decisions, Floats]]:
         """Update `labels`, which name each group by its lowest frame. The last merges none."""
         shortlist, count = graph.shortlist, len(graph)
         live = np.arange(len(shortlist.pairs))  # the pairs that could yet join two groups
@@ -67,7 +67,7 @@ class Agglomerative(Clusterer):
                     shortlist, live, labels, stray, faint, most
                 )
                 if not len(candidates):
-                    yield Decisions.none()
+                    yield Decisions.none(), np.zeros(0, np.float32)
                     return
                 graph.measure(nearest)
                 known = graph.odds[further[:, 1]]
@@ -76,9 +76,9 @@ class Agglomerative(Clusterer):
 
                 evidence, strongest = gather(candidates, labels, around, graph)
                 links = graph.links.pairs[strongest]
-                odds = graph.merge_odds(evidence, links)
+                odds, spreads = graph.merge_odds(evidence, links)
                 merged = _mutually_best(candidates, odds, max(bar, self.bar), sizes > LARGE)
-                yield Decisions(links, odds, merged)
+                yield Decisions(links, odds, merged), spreads
                 if not merged.any():
                     break
                 labels[:] = _renamed(candidates[merged], count)[labels]

@@ -38,6 +38,8 @@ def gather(
     least, mean, most = summarise(_rows(links, names, between), owner[between], len(keys))
     _, inner_mean, inner_most = summarise(_rows(links, names, within), low[within], count)
     around = summarise(np.column_stack([*surroundings.values()]), labels, count)[1]
+    pans = links.measured["pan"]
+    inner_pans = summarise(pans[within], low[within], count)[1]
     sizes = np.bincount(labels, minlength=count)
     ladders = _ladders(labels, graph.exposures, sizes)
     order = np.lexsort((ladders[candidates, 0], sizes[candidates]))
@@ -56,7 +58,7 @@ def gather(
     for name, side in zip(SIDES, sides, strict=True):
         size = sizes[side]
         parts[name] = {"size": np.log(size), "one": 1.0 * (size == 1), "two": 1.0 * (size == 2)}
-        parts[name] |= named(surroundings, around[side])
+        parts[name] |= named(surroundings, around[side]) | _drift(pans[strongest], inner_pans[side])
         # Measured against the gap between the groups; a lone frame has no inside, and gives zeros.
         for how, inner in (("mean", inner_mean), ("most", inner_most)):
             parts[f"{name}.{how}"] = _columns(names, (inner[side] - mean) * (size[:, None] > 1))
@@ -81,6 +83,12 @@ def _rows(links: Links, names: Sequence[str], chosen: Indices) -> Floats:
 
 def _columns(names: Sequence[str], rows: Floats) -> Columns:
     return named(("odds", "similarity", *names), rows)
+
+
+def _drift(link: Floats, inside: Floats) -> Columns:
+    """Whether a group moves one way as it brightens, and whether a link carries that on."""
+    speed, step = np.linalg.norm(inside, axis=1), np.linalg.norm(link, axis=1)
+    return {"drift": np.log(speed + 0.1), "onward": (link * inside).sum(1) / (speed * step + 0.5)}
 
 
 def _competition(strongest: Indices, rivals: Indices, links: Links) -> Columns:

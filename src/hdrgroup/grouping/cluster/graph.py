@@ -45,6 +45,7 @@ class Graph:
     ) -> None:
         self.rows = rows  # each frame's row of the photos
         self.exposures: Floats = table.photos.exposures[rows]
+        self.profiles: Floats = table.photos.profiles[rows]
         self.shortlist, self.table, self.weights = shortlist, table, weights
         self.watcher = watcher or Watcher()  # a clusterer may advance it by each merge
         self.odds = np.full(len(shortlist.pairs), np.nan, np.float32)  # until a pair is measured
@@ -74,12 +75,13 @@ class Graph:
     def pair_odds(self, statistics: Columns, pairs: Indices) -> Floats:
         return self.weights.pair(statistics)
 
-    def merge_odds(self, evidence: Columns, links: Indices) -> Floats:
-        """The merge model's log odds, given a pair of frames for each row of evidence.
+    def merge_odds(self, evidence: Columns, links: Indices) -> tuple[Floats, Floats]:
+        """The merge model's log odds and its members' spread, given a link for each row.
 
         `hdrgroup train` fits that model on whatever columns the clusterer hands it here.
         """
-        return self.weights.merge(evidence) + self.advice(links)
+        members = self.weights.merge.members(evidence)
+        return members.mean(0) + self.advice(links), members.std(0)
 
     def advice(self, links: Indices) -> Floats:
         return self._advice(self.rows[links]) if self._advice else np.zeros(len(links), np.float32)

@@ -1,0 +1,61 @@
+"""Gathers the reasons to doubt each finished group, for the model that gives its confidence.
+
+A group is wrong if a merge was false or a sibling was left out. Either is likelier where the call
+was close, where the ensemble disagreed, or where the frames gave little to judge by.
+"""
+
+import numpy as np
+
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask
+from hdrgroup.grouping.cluster import SURE, Decisions
+from hdrgroup.grouping.cluster.graph import Graph
+
+# Of the link behind a group's closest merge, and of that behind its closest refusal.
+JUDGED_BY = "overlap", "informative", "outline_significance", "shift", "tile_correlation"
+
+
+def gather_doubts(graph: Graph, labels: Indices, decisions: Decisions, spreads: Floats) -> Columns:
+    """A row for each frame, about its group. `spreads` is the ensemble's, for each decision."""
+
+    def highest(groups: Indices, values: Floats, floor: float) -> Floats:
+        found = np.full(len(labels), floor, np.float32)
+        np.maximum.at(found, groups, values)
+        return found
+
+    measured = graph.table.measured(graph.rows[decisions.links])["statistics"]
+    names = graph.links.names
+    told = {name: measured[:, names.index(name)] for name in JUDGED_BY if name in names}
+    doubts: Columns = {}
+    for kind, sign, chosen in (("merge", 1, decisions.merged), ("refusal", -1, ~decisions.merged)):
+        backing = sign * decisions.odds
+        closest, has = _closest(labels, decisions.links, backing, chosen)
+        for name, values in {"odds": backing.clip(max=SURE), "spread": spreads, **told}.items():
+            picked = np.append(values, SURE if name == "odds" else 0)  # the last is for none
+            doubts[f"{kind}.{name}"] = picked[np.where(has, closest, -1)]
+
+    ends, similarities = labels[graph.shortlist.pairs], graph.shortlist.similarities[:, None]
+    apart = ends[:, 0] != ends[:, 1]
+    compared = np.sort(labels[decisions.links], 1) @ [len(labels), 1]
+    unasked = apart & ~np.isin(np.sort(ends, 1) @ [len(labels), 1], compared)
+    sizes, profiles = np.bincount(labels, minlength=len(labels)), graph.profiles
+    doubts |= {
+        "nearest_outsider": highest(ends[apart], similarities[apart], 0),
+        "nearest_uncompared": highest(ends[unasked], similarities[unasked], 0),
+        "lone": (sizes == 1).astype(np.float32),
+        "size": np.log(sizes.clip(1), dtype=np.float32),
+        "contrast": highest(labels, np.log(profiles[:, 76] - profiles[:, 19] + 1), 0),
+        "faintness": -highest(labels, -np.abs(graph.exposures), -SURE),
+    }
+    by_frame = {name: values[labels] for name, values in doubts.items()}
+    return {"closest_call": decisions.closest_calls(labels), **by_frame}
+
+
+def _closest(
+    labels: Indices, links: Indices, backing: Floats, chosen: Mask
+) -> tuple[Indices, Mask]:
+    """For each label, the chosen decision that touches it with the least backing, if any does."""
+    order = np.flatnonzero(chosen)[np.argsort(backing[chosen], kind="stable")]
+    groups, first = np.unique(labels[links[order]].ravel(), return_index=True)
+    closest, has = np.zeros(len(labels), np.int64), np.zeros(len(labels), bool)
+    closest[groups], has[groups] = order[first // 2], True
+    return closest, has
