@@ -3,6 +3,7 @@
 import os
 import resource
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,11 +11,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
+import mlx.core as mx
 import psutil
 
 from hdrgroup.config import CONFIGS
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.grouping.arrays import Bytes
+from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.photos.read import THUMBNAIL, View, read_view
+from hdrgroup.grouping.waiting import WAITS
 from hdrgroup.processes.child import run
 
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
@@ -26,6 +32,15 @@ class Cost:
     cpu_seconds: float  # of all threads
     peak_megabytes: float  # the most that the process has held, up to the end of this step
     serial_seconds: float | None = None  # CPU time of the main thread, which no other core can take
+
+
+@dataclass(frozen=True)
+class HostShare:
+    """With MLX arrays, what no GPU can take over. It bounds the time that any GPU can reach."""
+
+    cpu_seconds: float  # of Python's threads, less decoding and MLX's evaluation
+    waits: int  # for the device
+    device_peak_megabytes: float
 
 
 class Stopwatch(Watcher):
@@ -74,13 +89,27 @@ def measure_solution(folder: Path, overrides: Sequence[str], out: Path) -> Cost:
     return Cost(time.perf_counter() - start, _children_seconds() - before, peak / 1e6)
 
 
-def measure_stages(paths: Sequence[Path], settings: Settings) -> dict[str, Cost]:
-    stopwatch, before = Stopwatch(), _children_seconds()
-    group_photos(paths, settings, stopwatch)
+def measure_stages(
+    paths: Sequence[Path], settings: Settings
+) -> tuple[dict[str, Cost], HostShare | None]:
+    device, decoding = settings.select_device(), []
+
+    def read(path: Path, view: View = THUMBNAIL) -> Bytes:
+        start = time.thread_time()
+        try:
+            return read_view(path, view)
+        finally:
+            decoding.append(time.thread_time() - start)
+
+    stopwatch, children = Stopwatch(), _children_seconds()
+    threads, waits = _threads_seconds(device), replace(WAITS)
+    group_photos(paths, settings, stopwatch, read)
+    own = _threads_seconds(device) - threads - sum(decoding) - WAITS.cpu_seconds + waits.cpu_seconds
+    host = HostShare(own, WAITS.count - waits.count, mx.get_peak_memory() / 1e6)
     # The helper processes work for the last stage, and their time is known once they have ended.
     stage, cost = stopwatch.costs.popitem()
-    helped = replace(cost, cpu_seconds=cost.cpu_seconds + _children_seconds() - before)
-    return stopwatch.costs | {stage: helped}
+    helped = replace(cost, cpu_seconds=cost.cpu_seconds + _children_seconds() - children)
+    return stopwatch.costs | {stage: helped}, host if device.arrays == "mlx" else None
 
 
 def measure_decode_floor(paths: Sequence[Path]) -> float:
@@ -93,6 +122,17 @@ def measure_decode_floor(paths: Sequence[Path]) -> float:
     seconds = time.thread_time() - start
     cv2.setNumThreads(threads)
     return seconds
+
+
+def _threads_seconds(device: Device) -> float:
+    """The CPU time of this thread and of the device's workers. MLX computes on others."""
+    everyone = threading.Barrier(device.workers)  # so that each worker answers once
+
+    def own(_: int) -> float:
+        everyone.wait()
+        return time.thread_time()
+
+    return time.thread_time() + sum(device.map(own, range(device.workers)))
 
 
 def _children_seconds() -> float:

@@ -9,7 +9,7 @@ import pytest
 
 CLUTTER = ["._IMG_1.JPG", ".DS_Store", "Thumbs.db", "IMG_1.xmp"]
 NAMES = [" living room, 1.JPG", 'say "cheese".JPEG', "façade.Jpg"]
-BROKEN = ["half.jpg", "empty.jpg", "dangling.jpg", "oversized.png"]
+BROKEN = ["half.jpg", "empty.jpg", "dangling.jpg", "oversized.png", "thread.png"]
 
 
 def black_png(width, height):
@@ -43,6 +43,7 @@ def result(tmp_path_factory, bracket, formats, solve, read_groups):
     (images / "empty.jpg").touch()
     (images / "dangling.jpg").symlink_to("nowhere")
     (images / "oversized.png").write_bytes(black_png(24_000, 24_000))
+    (images / "thread.png").write_bytes(black_png(100_000_000, 1))
 
     done = solve(images, out)
     assert done.returncode == 0, done.stderr

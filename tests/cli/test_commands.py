@@ -101,3 +101,10 @@ def test_submission_writes_the_zip_or_names_what_is_missing(tmp_path):
             "machine_type": "cpu-large",
             "email": "me@example.com",
         }
+
+
+def test_bench_reports_the_share_of_the_host_with_mlx_arrays(shoot, capsys):
+    assert main(["bench", str(shoot[0]), "arrays=mlx", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["placement"]["tones, planes, pairs"].startswith("MLX")
+    assert report["host"]["waits"] > 3

@@ -38,8 +38,10 @@ def test_embeddings_differ_only_by_rounding(rendered, kind):
 
 def test_neighbours_are_the_same():
     embeddings = np.random.default_rng(0).integers(-30, 31, (3000, 288), np.int8)
-    settings = Settings().neighbours
-    cpu, gpu = on_each(lambda device: find_neighbours(embeddings, settings, device, Watcher()))
+    cpu, gpu = (
+        find_neighbours(embeddings, Settings().neighbours, select(name, 0, "mlx"), Watcher())
+        for name in ("cpu", "gpu")
+    )
     assert np.array_equal(cpu.pairs, gpu.pairs)
     assert np.array_equal(cpu.similarities, gpu.similarities)
 

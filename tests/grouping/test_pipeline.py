@@ -1,12 +1,14 @@
 import random
 import shutil
+import struct
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from hdrgroup.evaluation.score import score
 from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.grouping.photos.read import THUMBNAIL, View, read_view, view_of
 from hdrgroup.grouping.pipeline import group_rows
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
@@ -93,3 +95,21 @@ def test_many_near_copies_do_not_grow_one_frame_a_round(rendered, grouping, tmp_
     watcher.advance = rounds.append
     assert len(group_photos(paths, Settings(), watcher).groups) == 1
     assert len(rounds) < 60
+
+
+@pytest.mark.parametrize("failure", [MemoryError, IndexError, struct.error])
+def test_any_failure_of_a_decoder_costs_only_its_file(rendered, tmp_path, monkeypatch, failure):
+    def fail(image):
+        raise failure
+
+    Image.new("L", (300, 200)).save(tmp_path / "odd.png")
+    monkeypatch.setattr(PngImagePlugin.PngImageFile, "load", fail)
+    grouping = group_photos([*rendered.paths[:3], tmp_path / "odd.png"], Settings())
+    assert grouping.unreadable == {3: failure.__name__} and [3] in grouping.groups
+
+
+@pytest.mark.parametrize("size", [(1024, 683), (683, 1024), (500, 333), (3000, 2001), (90, 60)])
+@pytest.mark.parametrize("view", [THUMBNAIL, View(96, 64, colour=True)])
+def test_the_fast_jpeg_decoder_gives_the_pixels_of_pillow(rendered, tmp_path, size, view):
+    Image.open(rendered.paths[0]).resize(size).save(path := tmp_path / "photo.jpg")
+    assert np.array_equal(read_view(path, view), view_of(Image.open(path), view))

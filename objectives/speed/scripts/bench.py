@@ -1,6 +1,6 @@
-"""`hdrgroup bench` on each folder given, or with `+images=N` on about the first N of a data set.
+"""Record `hdrgroup bench` on a data set, or with `+images=N` on about its first N photos.
 
-Each is measured `+repeats` times, and the run with the least wall time is kept.
+`+repeats=N` is its `--repeats`, and the run's other settings are handed on.
 """
 
 import json
@@ -14,11 +14,15 @@ from hdrgroup.objectives import script
 
 
 def bench(folder: Path, name: str, repeats: int = 1) -> None:
-    command = [sys.executable, "-m", "hdrgroup", "bench", str(folder), "--json"]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(repeats)]
-    best = min(runs, key=lambda run: run["solution"]["wall_seconds"])
-    figures = {key: best[key] for key in ("images", "floor_cpu_seconds", "times_floor")}
-    for stage, cost in {"solution": best["solution"], **best["stages"]}.items():
+    settings = [word for word in sys.argv[1:] if "=" in word and not word.startswith("+")]
+    command = [sys.executable, "-m", "hdrgroup", "bench", folder, *settings, f"--repeats={repeats}"]
+    run = json.loads(subprocess.check_output([*command, "--json"]))
+    figures = {key: run[key] for key in ("images", "floor_cpu_seconds", "times_floor")}
+    for stage, cost in {
+        "solution": run["solution"],
+        **run["stages"],
+        "host": run["host"] or {},
+    }.items():
         figures |= {f"{stage.split()[0]}.{key}": value for key, value in cost.items() if value}
     script.report(**{f"{name}.{key}": round(value, 3) for key, value in figures.items()})
 

@@ -6,7 +6,6 @@ They are random: an exact search does the same work whatever they hold.
 import numpy as np
 
 from hdrgroup.benchmark import Stopwatch
-from hdrgroup.grouping.device import select
 from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.objectives import script
 
@@ -14,6 +13,6 @@ COUNT, LENGTH = 266_376, 288
 
 settings, stopwatch = script.settings(), Stopwatch()
 embeddings = np.random.default_rng(0).integers(-30, 31, (COUNT, LENGTH), np.int8)
-device = select(settings.device, settings.workers)
+device = settings.select_device()
 find_neighbours(embeddings, settings.neighbours, device, stopwatch)
 script.report(**vars(stopwatch.costs["neighbours"]))

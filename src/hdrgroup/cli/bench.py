@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hdrgroup import benchmark
 from hdrgroup.api import choose_device
-from hdrgroup.cli.console import add_json, add_overrides
+from hdrgroup.cli.console import add_json, add_overrides, at_least
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.folders import list_photos
 from hdrgroup.datasets.manifest import IMAGES
@@ -17,6 +17,13 @@ from hdrgroup.errors import HdrGroupError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a data set, or photos")
+    parser.add_argument(
+        "--repeats",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="pair solution.py with the floor this many times, and show the median pair",
+    )
     add_json(parser)
     add_overrides(parser)
 
@@ -29,27 +36,41 @@ def run(args: argparse.Namespace) -> None:
     settings = load_settings(args.overrides)
     device = choose_device(settings)
     if not args.json:
-        print(f"{device}\ngrouping {len(paths):,} photos twice: as a whole, then by stage\n")
+        print(device, *(f"  {work:<22}{at}" for work, at in device.placement().items()), sep="\n")
+        print(f"grouping {len(paths):,} photos as a whole, then by stage\n")
 
     benchmark.warm_file_cache(paths)
-    with tempfile.TemporaryDirectory() as out:
-        solution = benchmark.measure_solution(folder, args.overrides, Path(out))
-    stages = benchmark.measure_stages(paths, settings)
-    floor = benchmark.measure_decode_floor(paths)
+    pairs = []
+    for _ in range(args.repeats):
+        with tempfile.TemporaryDirectory() as out:
+            cost = benchmark.measure_solution(folder, args.overrides, Path(out))
+        pairs.append((cost, benchmark.measure_decode_floor(paths)))
+    solution, floor = sorted(pairs, key=lambda pair: pair[0].cpu_seconds / pair[1])[len(pairs) // 2]
+    stages, host = benchmark.measure_stages(paths, settings)
 
     if args.json:
         report = {
             "version": 1,
             "device": str(device),
+            "placement": device.placement(),
             "images": len(paths),
             "stages": {stage: asdict(cost) for stage, cost in stages.items()},
             "solution": asdict(solution),
             "floor_cpu_seconds": floor,
             "times_floor": solution.cpu_seconds / floor,
+            "each_times_floor": [cost.cpu_seconds / own for cost, own in pairs],
+            "host": host and asdict(host) | {"times_floor": host.cpu_seconds / floor},
         }
         print(json.dumps(report))
     else:
         _print_table(stages | {"solution.py": solution}, floor, len(paths))
+        if host:
+            print(
+                f"\nThe host's own work, all but decoding and MLX's evaluation: "
+                f"{host.cpu_seconds:.2f} s, or {host.cpu_seconds / floor:.2f} times the floor.\n"
+                f"It waited for the device {host.waits:,} times, and MLX held at most "
+                f"{host.device_peak_megabytes:,.0f} MB."
+            )
 
 
 def _print_table(costs: dict[str, benchmark.Cost], floor: float, images: int) -> None:

@@ -16,8 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    print(choose_device(load_settings(args.overrides)))
+    print(device := choose_device(load_settings(args.overrides)))
     facts = {
+        **device.placement(),
         "matrix products": f"{measure_gflops():,.0f} GFLOP/s",
         "configs": str(CONFIGS),
         "system": platform.platform(),
