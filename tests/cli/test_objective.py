@@ -132,7 +132,8 @@ def test_status_shows_the_best_run_live_jobs_and_what_is_next(cli):
     assert "a long sweep" in text
     assert "Glare." in text and "Notes" not in text
     Path("data/wrong/errata.csv").unlink()
-    assert cli("objective", "status", "dark")[1].count("stale: data/wrong") == 2
+    text = cli("objective", "status", "dark")[1]
+    assert "stale: data/wrong" in text and "stale (data/wrong changed)" in text
 
 
 def test_the_brief_is_bounded_and_keeps_the_goal_and_what_is_next(cli):
