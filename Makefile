@@ -63,8 +63,9 @@ $(DEV_INSTALLED): $(INSTALLED)
 	$(PIP_INSTALL) --editable ".[dev]"
 	@touch $@
 
+# npm does not finish resolving DeepSeek Harness's peers, so package.json lists them.
 $(AGENTS)/.installed: tests/agents/real/package.json | $(BIN)/python
 	mkdir -p $(AGENTS)
 	cp $< $(AGENTS)
-	npm install --prefix $(AGENTS) --ignore-scripts --no-audit --no-fund
+	npm install --prefix $(AGENTS) --legacy-peer-deps --ignore-scripts --no-audit --no-fund
 	@touch $@

@@ -56,7 +56,8 @@ def tape(tmp_path):
 def no_agent_from_path(tmp_path_factory, monkeypatch):
     """A test that forgets its `command` finds these, and never a real program."""
     folder = tmp_path_factory.mktemp("decoys")
-    for name in ("claude", "codex", "kimi", "opencode"):
+    for name in ("claude", "codex", "kimi", "opencode", "mimo", "pi"):
         (folder / name).write_text(f"#!/bin/sh\necho a decoy of {name} >&2\nexit 1\n")
         (folder / name).chmod(0o755)
+    monkeypatch.setenv("KIMI_CODE_HOME", str(folder))
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")

@@ -16,7 +16,7 @@ from pathlib import Path
 DROPPED = {
     *("agents", "authMethods", "availableCommands", "capabilities", "memory_paths", "plugins"),
     *("skills", "slash_commands", "tools", "userAgent", "messaging_socket_path", "uuid"),
-    *("installationId", "serverName"),
+    *("installationId", "serverName", "sections", "toolsAdded", "messages"),
 }
 
 
@@ -69,7 +69,7 @@ def play(tape, arguments):
                     if isinstance(expected, dict) and expected.get("method") != given.get("method"):
                         sys.exit(f"the tape has {expected}, not {given}")
                 case {"out": event}:
-                    print(json.dumps(event), flush=True)
+                    print(event if isinstance(event, str) else json.dumps(event), flush=True)
                 case {"exit": status}:
                     sys.exit(status)
 

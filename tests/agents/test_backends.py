@@ -1,8 +1,11 @@
 """Each backend, on the events that its real program gave."""
 
+import json
 import os
+import re
 import shlex
 import sys
+import time
 
 import psutil
 import pytest
@@ -13,7 +16,7 @@ from hdrgroup.agents.backends import open_agent
 from hdrgroup.agents.program import Program
 from hdrgroup.agents.rpc import connect
 
-ALL = "claude", "codex", "kimi", "opencode"
+ALL = "claude", "codex", "kimi", "opencode", "mimo", "pi"
 
 
 def take(tape, mode="", **fields):
@@ -26,18 +29,38 @@ def take(tape, mode="", **fields):
 def test_a_conversation_is_resumed_and_only_new_tokens_count(tape, name):
     tape, mode = tape(name, "session"), "auto" if name == "kimi" else ""
     _, first = take(tape, mode)
-    (known,) = [each.id for each in first if isinstance(each, Conversation)]
+    (known,) = {each.id for each in first if isinstance(each, Conversation)}
     answer, second = take(tape, mode, conversation=known)
 
     assert answer == "- [x] Write it" and Plan((Task("Write it", True),)) in second
     resumed = tape.played("start")[1], tape.asked("thread/resume"), tape.asked("session/resume")
     assert known in str(resumed)
     used = [each for each in first + second if isinstance(each, Usage)]
-    if name in ("claude", "codex"):
-        totals = sum(each.tokens for each in used), sum(each.cached_tokens for each in used)
-        assert totals == tape.served
+    if name == "kimi":  # its log is not on the tape
+        assert used == [Usage(), Usage()]
+        return
+    totals = sum(each.tokens for each in used), sum(each.cached_tokens for each in used)
+    if name in ("opencode", "mimo"):  # one call of the four was for a title
+        assert 0.7 < totals[0] / tape.served[0] < 0.8
     else:
-        assert Usage() in used and sum(each.tokens or 0 for each in used) < tape.served[0]
+        assert totals == tape.served
+
+
+def test_kimi_codes_log_gives_a_turns_tokens_and_its_error(tape, tmp_path, monkeypatch):
+    tape, now = tape("kimi", "session"), time.time() * 1000 + 60_000
+    session = re.search(r"session_[\w-]{36}", str(tape.entries))[0]
+    used = {"inputOther": 107, "output": 11, "inputCacheRead": 1001, "inputCacheCreation": 2}
+    error = {"code": "provider.api_error", "message": "429 Slow down."}
+    events = [{"type": "usage.record", "usage": used, "time": at} for at in (0, now)]
+    for agent in ("main", "helper"):
+        (folder := tmp_path / f"sessions/project/{session}/agents/{agent}").mkdir(parents=True)
+        ending = {"type": "turn.ended", "agentId": agent, "error": error, "time": now}
+        (folder / "wire.jsonl").write_text("\n".join(map(json.dumps, [*events, ending])))
+    monkeypatch.setenv("KIMI_CODE_HOME", str(tmp_path))
+    agent = tape.agent()
+    with pytest.raises(hdrgroup.AgentUnavailable, match="rate or usage limit"):
+        agent("Go on.")
+    assert agent.usage == Usage(240, 2002)
 
 
 def test_claude_codes_cost_is_that_of_each_turn(tape):

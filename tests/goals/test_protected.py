@@ -107,6 +107,7 @@ def test_the_users_own_edit_during_a_stop_is_left_alone(workspace):
         ("cd tests; pytest test_e.py::test_f -q", {"tests/test_e.py"}),
         ("python -m pytest tests/ src .", {"tests/test_e.py"}),
         ("bash -ec 'sh *.sh > d.ini 2>&1'", {"a.sh"}),
+        ('[ "$(sh a.sh)" = `cat d.ini` ]', {"a.sh"}),
         ("make test", {"Makefile"}),
         ("python -m src.app", {"src/app.py"}),
         ("! grep -q x src/app.py && test -s d.ini && python -m mypy src/app.py", set()),

@@ -1,5 +1,6 @@
 """Any agent that speaks version 1 of the Agent Client Protocol."""
 
+import time
 from contextlib import suppress
 
 from hdrgroup.agents.agent import (
@@ -34,7 +35,7 @@ class Acp:
         self._program = Program(name, settings.command or program)
 
     def take(self, turn: Turn) -> str:
-        updates = _Updates(turn)
+        updates, began, ended, refused = _Updates(turn), time.time(), {}, None
         with connect(self._program, turn, updates.hear, *self._arguments) as rpc:
             session, opened = self._open(rpc, turn)
             self._choose(rpc, session, opened, "mode", self._settings.permission_mode)
@@ -45,17 +46,24 @@ class Acp:
             try:
                 ended = rpc.ask("session/prompt", sessionId=session, prompt=prompt)
             except Refused as error:
-                code = "authentication" if error.code == _LOGIN_REQUIRED else error.details
-                raise self._program.failure(str(error), code) from error
+                refused = error
             updates.flush()
-            if used := ended.get("usage"):
-                names = "inputTokens", "cachedWriteTokens", "outputTokens"
-                tokens = sum(used.get(name) or 0 for name in names)
-                turn.report(Usage(tokens, used.get("cachedReadTokens")))
-            turn.report(Usage())  # the rest is unknown: opencode counts only its last call
-            if ended.get("stopReason") != "end_turn":
-                raise self._program.failure(f"it stopped with {ended.get('stopReason')}")
+        usage, fault = self._review(turn, session, began)
+        if not usage and (used := ended.get("usage")):  # which may be of its last call alone
+            names = "inputTokens", "cachedWriteTokens", "outputTokens"
+            tokens = sum(used.get(name) or 0 for name in names)
+            turn.report(Usage(tokens, used.get("cachedReadTokens")))
+        turn.report(usage or Usage())
+        if refused:
+            code = "authentication" if refused.code == _LOGIN_REQUIRED else refused.details
+            raise self._program.failure(str(refused), code) from refused
+        if fault or ended.get("stopReason") != "end_turn":
+            raise self._program.failure(fault or f"it stopped with {ended.get('stopReason')}")
         return updates.transcript.answer
+
+    def _review(self, turn: Turn, session: str, began: float) -> tuple[Usage | None, str]:
+        """The turn's whole usage and its error, from the program's own record, if it has one."""
+        return None, ""
 
     def _open(self, rpc: Rpc, turn: Turn) -> tuple[str, Fields]:
         hello = rpc.ask(

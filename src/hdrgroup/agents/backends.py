@@ -8,13 +8,17 @@ from hdrgroup.agents.claude import Claude
 from hdrgroup.agents.codex import Codex
 from hdrgroup.agents.command import CommandAgent
 from hdrgroup.agents.kimi import UNATTENDED_MODES, Kimi
+from hdrgroup.agents.opencode import Opencode
+from hdrgroup.agents.pi import Pi
 from hdrgroup.errors import HdrGroupError
 
 BACKENDS: dict[str, Callable[[AgentSettings], Agent]] = {
     "claude": Claude,
     "codex": Codex,
     "kimi": Kimi,
-    "opencode": lambda settings: Acp(settings, "opencode", "opencode", ("acp",)),
+    "opencode": lambda settings: Opencode(settings, "opencode", "opencode", ("acp",)),
+    "mimo": lambda settings: Opencode(settings, "MiMo Code", "mimo", ("acp",)),
+    "pi": Pi,
     "acp": Acp,
     "command": CommandAgent,
 }

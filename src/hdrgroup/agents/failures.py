@@ -24,7 +24,7 @@ _LOGIN = "cannot log in: run it once by hand and log in, or check its key"
 _CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
     (
         r"(prompt|input) is too long|prompt_too_long|request_too_large|maximum context length"
-        r"|context.?(window|length|size|limit).?(exceeded|is full)|context.overflow"
+        r"|context.?(window|length|size|limit).?(exceeded|is full)|context.?overflow"
         r"|(exceed\w*|ran out of room in) .{0,30}context (window|length|size|limit)",
         ContextFull,
         "has filled its context",
@@ -42,7 +42,11 @@ _CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
         Limited,
         "has hit a rate or usage limit",
     ),
-    (rf"{_status('403')}|\bauthenticat|\bunauthori[sz]ed|api.?key\b", AgentUnavailable, _LOGIN),
+    (
+        rf"{_status('403')}|\bauthenticat|\bAUTH: |\bunauthori[sz]ed|api.?key\b",
+        AgentUnavailable,
+        _LOGIN,
+    ),
     (r"model.?not.?found", AgentUnavailable, "cannot find its model: check --model"),
     (
         r"ECONN(REFUSED|RESET)|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|(unable to|cannot) connect"

@@ -47,8 +47,10 @@ def server(tmp_path, monkeypatch):
 
 @pytest.fixture
 def program(request, server):
-    if request.param == "kimi" and int(subprocess.check_output([NODE, "-v"])[1:3]) < 22:
-        pytest.skip("Kimi Code needs Node.js 22: give its path as NODE=")
+    if request.param in ("kimi", "pi") and int(subprocess.check_output([NODE, "-v"])[1:3]) < 22:
+        pytest.skip("it needs Node.js 22: give that one's path as NODE=")
+    if request.param == "mimo" and not Path(PROGRAMS["mimo"].words[0]).exists():
+        pytest.skip("MiMo Code is installed only on x86-64")
     program, marker = PROGRAMS[request.param], request.node.get_closest_marker("tape")
     if not (marker and request.config.getoption("--record")):
         yield program

@@ -1,4 +1,4 @@
-"""A model that follows a script, behind Anthropic's Messages API and OpenAI's Responses API."""
+"""A model that follows a script, behind Anthropic's Messages API and both of OpenAI's."""
 
 import json
 import threading
@@ -35,8 +35,8 @@ class HangUp:
 class ModelServer(ThreadingHTTPServer):
     """Gives the `steps` (a text, a Call or an error) in turn. The last repeats.
 
-    A request that offers no tools, as for a title, a summary or a verdict, gets `aside(request)`.
-    If `refuse(request)` gives an error, no step is used.
+    A request that offers no choice of tools, as for a title, a summary or a verdict,
+    gets `aside(request)`. If `refuse(request)` gives an error, no step is used.
     """
 
     def __init__(self):
@@ -46,12 +46,13 @@ class ModelServer(ThreadingHTTPServer):
         self.refuse = lambda request: None
         self.asked, self.asides = [], []  # the requests, as text
         self.tokens = self.cached_tokens = 0  # all that it has reported
+        self.aside_tokens = 0  # the part of those that was for asides
         self.lock = threading.Lock()
 
     def reply(self, request):
         with self.lock:
             text = json.dumps(request, ensure_ascii=False)
-            if request.get("tools"):
+            if request.get("tools", [])[1:]:
                 self.asked.append(text)
                 step = self.refuse(text) or (self.steps.pop(0) if self.steps[1:] else self.steps[0])
             else:
@@ -62,6 +63,7 @@ class ModelServer(ThreadingHTTPServer):
             cached += 2_000_000 if getattr(step, "crowded", False) else 0
             if isinstance(step, str | Call):
                 self.tokens += fresh + output
+                self.aside_tokens += 0 if request.get("tools", [])[1:] else fresh + output
                 self.cached_tokens += cached
             return step, number, fresh, cached, output
 
@@ -81,7 +83,10 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(step.status, "application/json", json.dumps(error))
             return
         events = wire(request["model"], step, *counts)
-        stream = "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events)
+        if wire is completions:
+            stream = "".join(f"data: {each}\n\n" for each in (*map(json.dumps, events), "[DONE]"))
+        else:
+            stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
         self.answer(200, "text/event-stream", stream)
 
     def answer(self, status, kind, body):
@@ -138,4 +143,18 @@ def responses(model, step, number, fresh, cached, output):
     ]
 
 
-WIRES = {"/v1/messages": messages, "/v1/responses": responses}
+def completions(model, step, number, fresh, cached, output):
+    if isinstance(step, Call):
+        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
+        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta, ending = {"tool_calls": [call]}, "tool_calls"
+    else:
+        delta, ending = {"content": step}, "stop"
+    usage = {"prompt_tokens": fresh + cached, "completion_tokens": output}
+    return [
+        {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        {"choices": [{"index": 0, "delta": {}, "finish_reason": ending}], "usage": usage},
+    ]
+
+
+WIRES = {"/v1/messages": messages, "/v1/responses": responses, "/chat/completions": completions}

@@ -32,7 +32,8 @@ class Program:
         return "--agent", self.name, "--command", self.command, "--permission-mode", self.mode
 
     def run(self, line, **more):
-        return Call(self.shell[0], {self.shell[1]: line}, **more)
+        described = {"description": "Work"} if self.name == "mimo" else {}
+        return Call(self.shell[0], {self.shell[1]: line, **described}, **more)
 
     def finish(self):
         """The steps that end a native goal, before the last answer."""
@@ -72,8 +73,23 @@ PROGRAMS = {
             "build",
             ("bash", "command"),
         ),
+        Program(
+            "mimo",
+            (_packaged(f"@mimo-ai/mimocode-linux-{ARCH}/bin/mimo"),),
+            "build",
+            ("bash", "command"),
+        ),
+        Program(
+            "pi",
+            (NODE, _packaged("@earendil-works/pi-coding-agent/dist/bundle/cli.js")),
+            "",
+            ("bash", "command"),
+        ),
     )
 }
+
+
+ALL = tuple(PROGRAMS)
 
 
 def on(*names):
@@ -90,6 +106,13 @@ def point_at(url, home):
     )
     provider = {"npm": "@ai-sdk/anthropic", "models": {"scripted": {}, "other": {}}}
     provider["options"] = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
+    opencode = json.dumps({"model": "s/scripted", "provider": {"s": provider}})
+    models = [{"id": name, "reasoning": True} for name in ("scripted", "other")]
+    pi = {"baseUrl": url, "api": "anthropic-messages", "apiKey": "dummy", "models": models}
+    chosen = {"defaultProvider": "s", "defaultModel": "scripted", "retry": {"enabled": False}}
+    (home / ".pi/agent").mkdir(parents=True)
+    (home / ".pi/agent/models.json").write_text(json.dumps({"providers": {"s": pi}}))
+    (home / ".pi/agent/settings.json").write_text(json.dumps(chosen))
     return {
         "HOME": str(home),
         "SCRIPTED": "dummy",
@@ -102,5 +125,7 @@ def point_at(url, home):
         "KIMI_MODEL_BASE_URL": url,
         "KIMI_MODEL_API_KEY": "dummy",
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
-        "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "s/scripted", "provider": {"s": provider}}),
+        "OPENCODE_CONFIG_CONTENT": opencode,
+        "MIMOCODE_DISABLE_MODELS_FETCH": "1",
+        "MIMOCODE_CONFIG_CONTENT": opencode,
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 from model_server import Refusal
-from programs import on
+from programs import ALL, on
 
 import hdrgroup
 from hdrgroup.agents.agent import AgentSettings, Conversation, Turn
@@ -32,7 +32,7 @@ def take(program, mode=None, **fields):
 
 
 @pytest.mark.tape("session")
-@on("claude", "codex", "kimi", "opencode")
+@on(*ALL)
 def test_a_refused_stop_goes_on_in_the_same_conversation(program, server, agent):
     server.steps = ["Nothing to do.", program.run("echo 42 > answer"), "- [x] Write it"]
     seen = []
@@ -46,10 +46,10 @@ def test_a_refused_stop_goes_on_in_the_same_conversation(program, server, agent)
     assert seen == [("Nothing to do.", 0), ("- [x] Write it", 1)]
     for said in ("Write the answer.", "Nothing to do.", "There is no answer yet."):
         assert said in server.asked[-1]
-    if program.name in ("claude", "codex"):
-        assert counted(agent) == (server.tokens, server.cached_tokens)
+    if program.name in ("opencode", "mimo"):  # they keep no count for a conversation's title
+        assert agent.usage.tokens == server.tokens - server.aside_tokens
     else:
-        assert agent.usage.tokens is None
+        assert counted(agent) == (server.tokens, server.cached_tokens)
 
 
 @pytest.mark.tape("goal")
@@ -67,6 +67,8 @@ def test_a_native_goal_is_followed_through_its_turns(program, server, agent, ver
     assert "Two." in server.asked[-1]
     if program.name != "kimi":
         assert counted(agent) == (server.tokens, server.cached_tokens)
+    else:  # it may exit as its closing message arrives
+        assert 0 <= server.tokens - agent.usage.tokens < 200
     assert settings == {path: path.read_bytes() for path in Path.home().rglob("*.toml")}
     assert not (Path.home() / ".claude/settings.json").exists()
 
@@ -104,7 +106,7 @@ def test_a_cancelled_goal_leaves_no_process_and_no_goal(program, server, agent, 
 
 
 @pytest.mark.tape("login")
-@on("claude", "codex", "kimi", "opencode")
+@on(*ALL)
 def test_a_failed_login_is_named(server, agent):
     server.steps = [Refusal(401, "authentication_error", "invalid x-api-key")]
     with pytest.raises(hdrgroup.AgentUnavailable, match="cannot log in"):
@@ -139,7 +141,7 @@ def test_a_program_that_was_never_logged_in_says_so(agent, monkeypatch):
 
 
 @pytest.mark.tape("lost")
-@on("claude", "codex", "kimi", "opencode")
+@on(*ALL)
 def test_a_lost_conversation_is_begun_again(program, server, caplog):
     answer, reports = take(program, conversation="of-another-program")
     assert answer == "Nothing to do." and "a new conversation begins" in caplog.text
@@ -184,9 +186,9 @@ def test_the_prompt_is_handed_back_after_a_compaction(program, server, tmp_path)
     )
 
 
-@on("claude", "codex", "opencode")
+@on("claude", "codex", "opencode", "mimo", "pi")
 def test_the_model_can_be_chosen(program, server):
-    model = "s/other" if program.name == "opencode" else "other"
+    model = "other" if program.name in ("claude", "codex") else "s/other"
     hdrgroup.Agent(program.name, command=program.command, model=model)("Hello.")
     assert '"model": "other"' in server.asked[0]
 
@@ -197,6 +199,20 @@ def test_a_goal_that_claude_code_refuses_is_an_error(server, agent):
     Path(".claude/settings.json").write_text('{"disableAllHooks": true}')
     with pytest.raises(hdrgroup.AgentUnavailable, match="hooks are restricted"):
         agent.pursue("Count to three.")
+
+
+@on("kimi", "opencode", "mimo", "pi")
+def test_an_error_that_acp_would_hide_fails_the_turn(server, agent):
+    server.steps = [Refusal(400, "invalid_request_error", "That was malformed.")]
+    with pytest.raises(hdrgroup.TurnFailed, match="That was malformed"):
+        agent("Hello.")
+
+
+@on("kimi", "pi")
+def test_the_thinking_can_be_turned_off(program, server):
+    for effort in ("", "off"):
+        hdrgroup.Agent(program.name, command=program.command, effort=effort)("Hello.")
+    assert ['"thinking": {"type": "disabled"}' in each for each in server.asked] == [False, True]
 
 
 @on("claude", "codex")

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from model_server import Failure, HangUp, Refusal
-from programs import on
+from model_server import Call, Failure, HangUp, Refusal
+from programs import ALL, NODE, PACKAGES, on
 
 from hdrgroup.goals.runs import find_run
 
@@ -19,7 +19,7 @@ def tokens():
     return next(each for each in find_run(Path()).state().gauges() if each.name == "tokens")
 
 
-@on("claude", "codex", "kimi", "opencode")
+@on(*ALL)
 def test_a_run_edits_a_config_clears_a_gate_and_is_satisfied(
     program, server, cli, objective, rendered
 ):
@@ -37,10 +37,8 @@ def test_a_run_edits_a_config_clears_a_gate_and_is_satisfied(
     assert "This is turn 1" in server.asked[-1]  # so the conversation was resumed
     for shown in ("satisfied", "met          whole", "[x] Lower the threshold"):
         assert shown in cli("goal", "status")
-    if program.name in ("claude", "codex"):
-        assert (tokens().used, tokens().known) == (server.tokens, True)
-    else:
-        assert tokens().used <= server.tokens and not tokens().known
+    titles = server.aside_tokens if program.name in ("opencode", "mimo") else 0
+    assert (tokens().used, tokens().known) == (server.tokens - titles, True)
 
 
 @on("claude", "codex", "kimi")
@@ -211,3 +209,24 @@ def test_the_documented_rule_lets_only_hdrgroup_run_out_of_the_sandbox(
     cli("goal", "run", "idea", "budgets.turns=1", *program.options)  # the job outlives the turn
     assert (tmp_path / "let-out").exists() and not (tmp_path / "plain").exists()
     assert "Read-only file system" in server.asked[1]
+
+
+@on("pi")  # for its Node.js
+def test_deepseek_harness_is_driven_as_a_command(program, server, cli, monkeypatch):
+    for name, value in {"API_KEY": "dummy", "BASE_URL": server.url}.items():
+        monkeypatch.setenv(f"DEEPSEEK_{name}", value)
+    dsh = f'{NODE} {PACKAGES}/@deepseek-ai/dsh/lib/bin.js --profile headless "$(cat)"'
+    server.steps = [Refusal(401, "authentication_error", "Who are you?")]
+    assert "cannot log in" in cli(
+        "goal", "run", *GOAL, "--agent=command", "--command", dsh, status=2
+    )
+
+    goal = Call("create_goal", {"objective": "Write the answer."})
+    work = Call("bash", {"command": "echo 42 > answer", "description": "Write it"})
+    server.steps = [goal, "The goal is set.", work, "Written."]
+    cli("goal", "resume")
+    # It exits before its own goal's first round, so the work is left to the next turn.
+    assert [each["answer"] for each in recorded("TurnEnded")[1:]] == [
+        "The goal is set.",
+        "Written.",
+    ]

@@ -7,7 +7,23 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-INSPECTORS = {"test", "[", "grep", "wc", "ls", "ruff", "mypy"}  # what they are given is the work
+# These only look at a file, so what they are given is the work itself.
+INSPECTORS = {
+    "test",
+    "[",
+    "[[",
+    "cat",
+    "head",
+    "tail",
+    "grep",
+    "rg",
+    "jq",
+    "wc",
+    "ls",
+    "du",
+    "stat",
+}
+INSPECTORS |= {"ruff", "mypy", "flake8", "py_compile", "shellcheck"}
 _TEST_FOLDERS = {"test", "tests"}
 _INSTALLED = {".venv", "venv", "node_modules"}
 _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "while", "until", "do", "exec", "time"}
@@ -31,7 +47,7 @@ def named_files(line: str, workspace: Path) -> Iterator[Path]:
 
 def _commands(line: str) -> Iterator[list[str]]:
     """Each simple command's words, without the files that it writes."""
-    lexer = shlex.shlex(line.replace("\n", ";"), posix=True, punctuation_chars=True)
+    lexer = shlex.shlex(re.sub(r"[\n`]", ";", line), posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
         tokens = [*lexer, ";"]
@@ -39,6 +55,8 @@ def _commands(line: str) -> Iterator[list[str]]:
         tokens = [*line.split(), ";"]
     words: list[str] = []
     for before, token in zip(["", *tokens], tokens, strict=False):
+        for inner in re.findall(r"\$\((.+)\)", token):  # within quotation marks
+            yield from _commands(inner)
         if re.fullmatch(r"[;&|()]+", token):
             yield from [words] if words else []
             words = []
