@@ -79,7 +79,9 @@ def test_a_neutral_objective_is_measured_by_its_script(cli):
     assert load_goal(open_objective("fast")).commands == [Command(check)]
     pages = "".join(path.read_text() for path in Path().rglob("*.md"))
     assert not [word for word in ("gates", "misses", "photo", "MLX") if word in pages]
-    assert "measure.py is missing" in cli("objective", "check", status=1)
+    Path("app.py").touch()  # which is no stray in another project
+    (fault,) = cli("objective", "check", status=1).splitlines()
+    assert "measure.py is missing" in fault
 
     def measured(code, status):
         SCRIPT.write_text(f"from hdrgroup.objectives.script import *\n{code}")

@@ -6,7 +6,7 @@ from datetime import datetime
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.runs import Run, all_runs
-from hdrgroup.goals.state import replay
+from hdrgroup.goals.state import Replay
 from hdrgroup.objectives.report.efforts import Effort, Reading, Spending
 from hdrgroup.objectives.workspace import Objective
 
@@ -24,7 +24,10 @@ def efforts_on(objective: Objective) -> tuple[list[Effort], list[str]]:
 
 def _effort(run: Run) -> Effort:
     live, entries = run.is_live(), run.ledger().read().entries
-    state, readings = replay(entries[:1]), []
+    replay = Replay()
+    for entry in entries[:1]:
+        replay(entry)
+    state, readings = replay.state, []
     times = [datetime.fromisoformat(entry["time"]) for entry in entries]
     roles: dict[str, Spending] = defaultdict(Spending)
     unfinished = {}  # each such turn's role

@@ -5,8 +5,10 @@ a cut tail, so the head of the chain is also kept beside the key, outside the wo
 """
 
 import hashlib
+import io
 import json
 import os
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -23,12 +25,14 @@ from hdrgroup.redaction import redact
 FORMAT_VERSION = 2  # version 1 has fewer kinds of event
 
 Entry = dict[str, Any]  # `version`, `number` (from 1), `time`, `previous` and `event`
+Visitor = Callable[[Entry], object]
 
 
 @dataclass
 class Audit:
     entries: list[Entry] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    length: int = 0  # in lines
     torn: int = 0  # bytes at the end, from a write that a crash cut short
     last_hash: str = ""
 
@@ -57,11 +61,11 @@ class Ledger:
             scratch.write_bytes(Ed25519PrivateKey.generate().private_bytes_raw())
         self._save_head()
 
-    def reopen(self) -> Audit:
+    def reopen(self, visit: Visitor | None = None) -> Audit:
         """Get ready to append, and drop the remains of a torn write."""
-        audit = self.read()
+        audit = self.read(visit)
         os.truncate(self.path, self.path.stat().st_size - audit.torn)
-        self._length, self._last_hash = len(audit.entries), audit.last_hash
+        self._length, self._last_hash = audit.length, audit.last_hash
         return audit
 
     def append(self, event: dict[str, Any]) -> Entry:
@@ -89,9 +93,9 @@ class Ledger:
             self._save_head()  # after the line, so that a crash never looks like a cut
         return entry
 
-    def read(self) -> Audit:
-        """Its entries, which must be sound."""
-        audit = self.audit()
+    def read(self, visit: Visitor | None = None) -> Audit:
+        """The same as `audit`, for a ledger that must be sound."""
+        audit = self.audit(visit)
         if audit.faults:
             raise HdrGroupError(
                 f"{self.path} cannot be trusted, as {audit.faults[0]}: "
@@ -99,16 +103,16 @@ class Ledger:
             )
         return audit
 
-    def audit(self) -> Audit:
+    def audit(self, visit: Visitor | None = None) -> Audit:
+        """With `visit`, no entry is kept: each is handed to it, up to the first that is amiss."""
         key = self._key().public_key()
-        head = files.load(
-            self._head_file, _Head, "start a new run"
-        )  # first, as a writer may be at work
-        *lines, torn = (self.path.read_bytes() if self.path.exists() else b"").split(b"\n")
-        audit = Audit(torn=len(torn), last_hash=_hash(lines[-1]) if lines else "")
+        # The head is read first, as a writer may be at work.
+        head = files.load(self._head_file, _Head, "start a new run")
+        audit, links = Audit(), []
         hashes: dict[int, str] = {}
         changed, number, highest = set(), 0, 0
-        for place, line in enumerate(lines, 1):
+        for place, line in enumerate(self._lines(audit), 1):
+            audit.length, audit.last_hash = place, _hash(line)
             if not (entry := _signed(line, key)):
                 changed.add(number := number + 1)
                 audit.faults.append(f"entry {number} was changed or forged (line {place})")
@@ -117,11 +121,13 @@ class Ledger:
             if number <= highest:
                 how = "repeated" if number in hashes else f"out of order, after entry {highest}"
                 audit.faults.append(f"entry {number} is {how} (line {place})")
-            hashes[number], highest = _hash(line), max(highest, number)
-            audit.entries.append(entry)
+            hashes[number], highest = audit.last_hash, max(highest, number)
+            if hashes.get(number - 1, "") != entry["previous"]:
+                links.append((number - 1, entry["previous"]))
+            if not (visit and (audit.faults or links)):
+                (visit or audit.entries.append)(entry)
 
         # Signed entries can still come from another history of the run.
-        links = [(entry["number"] - 1, entry["previous"]) for entry in audit.entries]
         for number, expected in dict.fromkeys([*links, (head.length, head.hash)]):
             if hashes.get(number, expected) != expected:
                 audit.faults.append(f"entry {number} was replaced")
@@ -131,6 +137,14 @@ class Ledger:
         if last < head.length:
             audit.faults.append(f"its tail was cut: it ends at entry {last} of {head.length}")
         return audit
+
+    def _lines(self, audit: Audit) -> Iterator[bytes]:
+        with self.path.open("rb") if self.path.exists() else io.BytesIO() as ledger:
+            for line in ledger:
+                if not line.endswith(b"\n"):
+                    audit.torn = len(line)
+                    return
+                yield line[:-1]
 
     def _drop_unfinished(self) -> None:
         if self._unfinished is not None:

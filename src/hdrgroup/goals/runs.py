@@ -14,7 +14,7 @@ from hdrgroup.goals.ledger import Ledger
 from hdrgroup.goals.protected.originals import Originals
 from hdrgroup.goals.snapshots import Snapshots
 from hdrgroup.goals.spec import Aim, Spec
-from hdrgroup.goals.state import State, replay
+from hdrgroup.goals.state import Replay, State
 from hdrgroup.ids import new_id, pick
 from hdrgroup.objectives.jobs import Job, is_locked, live_jobs
 from hdrgroup.objectives.workspace import Objective, all_objectives
@@ -71,7 +71,8 @@ class Run:
         return Ledger(self.folder / LEDGER, self.state_dir)
 
     def state(self) -> State:
-        return replay(self.ledger().read().entries)
+        self.ledger().read(replay := Replay())
+        return replay.state
 
     def spec(self) -> Spec:
         return files.load(self.state_dir / "spec.json", Spec, "start a new run")

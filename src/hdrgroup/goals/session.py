@@ -20,7 +20,7 @@ from hdrgroup.goals.budgets import OverBudget, bytes_sent, exhausted
 from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.runs import Run
 from hdrgroup.goals.spec import Aim
-from hdrgroup.goals.state import replay
+from hdrgroup.goals.state import Replay
 from hdrgroup.processes import TICK_SECONDS, is_hdrgroup, project_environment
 
 SECONDS_BETWEEN_READINGS = 0.1
@@ -44,8 +44,8 @@ class Session:
         self, run: Run, listener: Listener = lambda heard: None, panel: Panel | None = None
     ) -> None:
         self.run, self.listener, self._ledger = run, listener, run.ledger()
-        audit = self._ledger.reopen()
-        self.spec, self.state = run.spec(), replay(audit.entries)
+        audit = self._ledger.reopen(replay := Replay())
+        self.spec, self.state = run.spec(), replay.state
         self.settings = self.spec.request.settings
         self.panel = panel or Panel(self.settings.judges, self.settings.judge_seconds)
         self.lock = threading.RLock()

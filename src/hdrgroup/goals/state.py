@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import reduce
@@ -131,14 +130,25 @@ def read_event(entry: Entry) -> events.Event:
     return event
 
 
-def replay(entries: Sequence[Entry]) -> State:
-    if not entries:
-        raise HdrGroupError("this run has recorded nothing, not even its start: start a new one")
-    started = msgspec.convert(entries[0]["event"], events.Started)
-    state = State(started.spec.request)
-    for entry in entries[1:]:
-        state.apply(entry)
-    return state
+class Replay:
+    """Adds up the entries that it is called with, and keeps none."""
+
+    def __init__(self) -> None:
+        self._state: State | None = None
+
+    def __call__(self, entry: Entry) -> None:
+        if self._state:
+            self._state.apply(entry)
+        else:
+            self._state = State(msgspec.convert(entry["event"], events.Started).spec.request)
+
+    @property
+    def state(self) -> State:
+        if not self._state:
+            raise HdrGroupError(
+                "this run has recorded nothing, not even its start: start a new one"
+            )
+        return self._state
 
 
 def _time(entry: Entry) -> float:

@@ -1,11 +1,13 @@
 """`hdrgroup goal status`: a run's turn, budgets, gates and plan."""
 
 import argparse
+import copy
 import json
 import sys
 import textwrap
 import time
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     found, shown = find_run(Path(), args.run), ""
     clear = _CLEAR_SCREEN if args.watch and sys.stdout.isatty() and not args.json else ""
+    ledger = found.ledger().path
+    read = lru_cache(maxsize=1)(lambda size: found.state())  # a long ledger is slow to verify
     while True:
         live = found.is_live()  # asked first, as a run records its end before it lets go
-        state = found.state()
+        state = copy.copy(read(ledger.stat().st_size if ledger.exists() else 0))
         if live and state.metered_at and not state.ended:
             state.seconds += max(0, time.time() - state.metered_at)
         phase = state.ended.ending if state.ended else "running" if live else "crashed"

@@ -13,12 +13,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     ledger = find_run(Path(), args.run).ledger()
-    audit = ledger.audit()
+    audit = ledger.audit(lambda entry: None)
     for fault in audit.faults:
         print(f"{ledger.path}: {fault}")
     if audit.faults:
         return 1
-    print(f"{ledger.path}: all {len(audit.entries)} entries are sound")
+    print(f"{ledger.path}: all {audit.length} entries are sound")
     if audit.torn:
         print(
             f"The last {audit.torn} bytes are no whole entry, as after a crash. Resume drops them"
