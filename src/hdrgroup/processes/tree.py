@@ -45,7 +45,7 @@ class ProcessTree:
             members = self._members(spare, sessions)
             if not members:
                 return
-            for member in members:
+            for member in members:  # parents first, or a shell would go on to its next command
                 with suppress(psutil.Error):
                     member.send_signal(how)
             deadline = time.monotonic() + GRACE_SECONDS
@@ -55,7 +55,7 @@ class ProcessTree:
                 with suppress(psutil.Error):
                     member.kill()
 
-    def _members(self, spare: Collection[int], sessions: Sessions) -> set[psutil.Process]:
+    def _members(self, spare: Collection[int], sessions: Sessions) -> list[psutil.Process]:
         homes = {pid: session_of(pid) for pid in psutil.pids() if pid != os.getpid()}
         marked = set(filter(self.has, homes))
         ours = marked | {each for each, seen in sessions.items() if self._owns(each, seen, homes)}
@@ -67,7 +67,8 @@ class ProcessTree:
                 branch = {process, *process.children(recursive=True)}
                 members |= branch
                 spared |= branch if pid in spare or homes[pid] in spare else set()
-        return {each for each in members - spared if each.pid != os.getpid() and _lives(each)}
+        living = [each for each in members - spared if each.pid != os.getpid() and _lives(each)]
+        return sorted(living, key=lambda each: (each.create_time(), each.pid))
 
     def _owns(self, session: int, seen: float, homes: dict[int, int | None]) -> bool:
         """Whether it is still the session that was `seen`. An empty one's id may be used again."""

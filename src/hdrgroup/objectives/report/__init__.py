@@ -30,7 +30,7 @@ def write_report(
         status=status,
         charts=main,
         more_charts=others,
-        metrics=of_scripts(status.goal, tried, shown),
+        metrics=of_scripts(status.goal, tried, efforts, shown),
         by_cost=by_cost(status.goal, efforts),
         efforts=efforts,
         unread=unread,

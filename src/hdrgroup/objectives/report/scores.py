@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from hdrgroup.evaluation.evaluate import load_eval_config
@@ -11,6 +12,7 @@ from hdrgroup.evaluation.gates import WHOLE, Gate
 from hdrgroup.objectives.criteria import locate
 from hdrgroup.objectives.goal import Goal, Score
 from hdrgroup.objectives.measure import read_outcome
+from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.records import load_evaluation
 from hdrgroup.objectives.report.efforts import Effort, Reading
 from hdrgroup.objectives.report.hypotheses import Tried
@@ -63,7 +65,9 @@ def over_time(
     return [*map(draw, main)], [draw(score) for score in scores if score not in main]
 
 
-def of_scripts(goal: Goal, tried: Sequence[Tried], listed: Collection[str]) -> list[Chart]:
+def of_scripts(
+    goal: Goal, tried: Sequence[Tried], efforts: Sequence[Effort], listed: Collection[str]
+) -> list[Chart]:
     """Each metric over time: first those that the goal bounds, then the most often reported."""
     dots: dict[tuple[str, float | None], list[Point]] = defaultdict(list)
     for each in tried:
@@ -73,36 +77,49 @@ def of_scripts(goal: Goal, tried: Sequence[Tried], listed: Collection[str]) -> l
                 keys: list[tuple[str, float | None]] = [(str(m), m.bound) for m in bounds]
                 for key in keys or [(f"{name}, from {Path(record.script).name}", None)]:
                     dots[key].append(_dot(each, value, f"{value:g}", listed))
-    return [
-        chart(title, own, _clock([dot.x for dot in own]), bound, scale=plain_scale)
-        for (title, bound), own in sorted(dots.items(), key=lambda i: (i[0][1] is None, -len(i[1])))
-    ]
+    lines: dict[tuple[str, float | None], list[list[Point]]] = {
+        (str(each), each.bound): _lines(each, efforts, lambda at: at.time.timestamp())
+        for each in goal.metrics
+    }
+    charts = []
+    for key in sorted({**lines, **dots}, key=lambda key: (key[1] is None, -len(dots[key]))):
+        own = lines.get(key, [])
+        if times := [point.x for points in (dots[key], *own) for point in points]:
+            charts.append(chart(key[0], dots[key], _clock(times), key[1], own, plain_scale))
+    return charts
 
 
 def by_cost(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
-    """The gate that any goal run was furthest from, by the minutes and the tokens used."""
+    """The gate that any goal run was furthest from, or else a metric, by minutes and tokens."""
     margins = {
         score: min(point.y for point in points) - score.gate.least
         for score in goal.scores
         if (points := [p for line in _lines(score, efforts, lambda at: 0) for p in line])
     }
-    if not margins:
+    measured = [each for each in goal.metrics if any(_lines(each, efforts, lambda at: 0))]
+    shown: Score | Metric
+    if margins:
+        shown = min(margins, key=lambda each: margins[each])
+        draw = partial(chart, rule=shown.gate.least)
+    elif measured:
+        shown = measured[0]
+        draw = partial(chart, rule=shown.bound, scale=plain_scale)
+    else:
         return []
-    score = min(margins, key=lambda each: margins[each])
-    by_minutes = _lines(score, efforts, lambda reading: reading.minutes)
-    by_tokens = _lines(score, efforts, lambda reading: reading.tokens)
+    by_minutes = _lines(shown, efforts, lambda reading: reading.minutes)
+    by_tokens = _lines(shown, efforts, lambda reading: reading.tokens)
     return [
-        chart(f"{score}, by minutes", [], "{:,.1f}".format, score.gate.least, by_minutes),
-        chart(f"{score}, by tokens", [], "{:,.0f}".format, score.gate.least, by_tokens),
+        draw(f"{shown}, by minutes", [], "{:,.1f}".format, lines=by_minutes),
+        draw(f"{shown}, by tokens", [], "{:,.0f}".format, lines=by_tokens),
     ]
 
 
 def _lines(
-    score: Score, efforts: Sequence[Effort], x: Callable[[Reading], float]
+    score: Score | Metric, efforts: Sequence[Effort], x: Callable[[Reading], float]
 ) -> list[list[Point]]:
     return [
         [
-            Point(x(reading), outcome.value, f"{outcome.value:.2%}, {effort.name}")
+            Point(x(reading), outcome.value, f"{outcome.figure}, {effort.name}")
             for reading in effort.readings
             for outcome in reading.outcomes
             if outcome.criterion == str(score) and outcome.value is not None
