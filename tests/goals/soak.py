@@ -103,7 +103,7 @@ def soak(turns, chance, rate, disk, out):
         "turns": state["turn"],
         "ledger": hdrgroup("goal", "verify").split(": ")[-1].strip(),
         "faults": seen + Counter((out / "faults").read_text().split()),
-        "by_fifth": [figures(samples[n * fifth :][:fifth]) for n in range(5)],
+        "by_fifth": [figures(part) for n in range(5) if (part := samples[n * fifth :][:fifth])],
     }
 
 

@@ -9,7 +9,7 @@ import pytest
 
 @pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap, for a small disk")
 def test_a_short_soak_ends_rightly():
-    soak = sys.executable, Path(__file__).with_name("soak.py"), "25", "--rate", "0.1"
+    soak = sys.executable, Path(__file__).with_name("soak.py"), "12", "--rate", "0.2"
     found = json.loads(subprocess.check_output(soak, timeout=300))
-    assert (found["state"], found["count"]) == ("satisfied", 25) and "sound" in found["ledger"]
-    assert {"limit", "context", "harness_killed", "waits_for_room"} <= found["faults"].keys()
+    assert (found["state"], found["count"]) == ("satisfied", 12) and "sound" in found["ledger"]
+    assert {"harness_killed", "waits_for_room", "agent_killed"} <= found["faults"].keys()

@@ -1,7 +1,6 @@
 """The goal loop: assess, stop if there is a reason to, let the agent work, and again."""
 
 import logging
-import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,19 +12,16 @@ from hdrgroup.goals.assess import assess
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.events import Assessed, Ended, Waiting
 from hdrgroup.goals.native import NATIVE, native_goal
+from hdrgroup.goals.notify import notify
 from hdrgroup.goals.prompt import turn_prompt
 from hdrgroup.goals.rounds import ROUNDS
 from hdrgroup.goals.rounds.round import one_round
 from hdrgroup.goals.session import Session, Stopped
 from hdrgroup.goals.turns import EXECUTOR, take_turn
-from hdrgroup.processes import SHELL, within
 from hdrgroup.processes.awake import awake
-from hdrgroup.processes.child import run
 from hdrgroup.processes.sessions import noted_sessions
-from hdrgroup.redaction import redact
 
 SECONDS_BETWEEN_LOOKS = 0.5  # at the jobs that it waits for
-NOTIFY_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +59,7 @@ def pursue(session: Session) -> Ended:
             session.meter()
             session.record(ended)
         finally:
-            _notify(session, ended)
+            notify(session, ended)
     return ended
 
 
@@ -93,19 +89,6 @@ def _loop(session: Session, step: Callable[[Session], None]) -> Ended:
             return ended
         with suppress(OverBudget):  # an interrupted turn is assessed too
             step(session)
-
-
-def _notify(session: Session, ended: Ended) -> None:
-    if command := session.settings.on_end.strip():
-        told = {
-            "HDRGROUP_GOAL_RUN": session.run.id,
-            "HDRGROUP_ENDING": ended.ending,
-            "HDRGROUP_REASON": redact(ended.reason).replace("\0", ""),
-        }
-        folder = session.run.origin or session.run.workspace
-        done = run([*SHELL, command], folder, os.environ | told, within(NOTIFY_SECONDS))
-        if done.status != 0:
-            log.warning("the on_end command failed: %s", done.complaint)
 
 
 def _ending(session: Session, assessed: Assessed) -> Ended | None:

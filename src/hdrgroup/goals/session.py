@@ -1,22 +1,18 @@
 """A run while this process holds it: its record, its meters and the user's messages."""
 
-import errno
-import logging
 import os
-import re
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from hdrgroup.git import GitFailed
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, bytes_sent, exhausted
+from hdrgroup.goals.full_disk import retry_while_full
 from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.runs import Run
 from hdrgroup.goals.spec import Aim
@@ -25,12 +21,9 @@ from hdrgroup.processes import TICK_SECONDS, is_hdrgroup, project_environment
 
 SECONDS_BETWEEN_READINGS = 0.1
 SECONDS_BETWEEN_RECORDS = 30.0  # of the meters, so the most that a crash forgets
-SECONDS_BETWEEN_TRIES = 1.0  # to write on a full disk
 
 T = TypeVar("T")
 Listener = Callable[[events.Event | str], None]  # of events, and of what agents say
-
-log = logging.getLogger(__name__)
 
 
 class Stopped(Exception):
@@ -62,25 +55,13 @@ class Session:
 
     def with_room(self, write: Callable[[], T]) -> T:
         """Try again for as long as a disk is full, unless the run is stopped or out of minutes."""
-        waited = False
-        try:
-            while True:
-                try:
-                    return write()
-                except (OSError, GitFailed) as error:
-                    self.meter(record=False)
-                    late = self.state.seconds >= self.settings.budgets.minutes * 60
-                    if late or self.run.stop_file.exists() or not (self.patient and _full(error)):
-                        raise
-                    if not waited:
-                        log.warning("waiting for room on the disk: %s", error)
-                waited = True
-                with suppress(OSError):
-                    self.run.no_room_file.touch()
-                time.sleep(SECONDS_BETWEEN_TRIES)
-        finally:
-            if waited:
-                self.run.no_room_file.unlink(missing_ok=True)
+
+        def may_wait() -> bool:
+            self.meter(record=False)
+            late = self.state.seconds >= self.settings.budgets.minutes * 60
+            return self.patient and not (late or self.run.stop_file.exists())
+
+        return retry_while_full(write, may_wait, self.run.no_room_file)
 
     def pause(self, turn: int, role: str, reason: str, earlier: int) -> None:
         """Wait for a model, twice as long for each `earlier` wait. A tick may end it."""
@@ -143,9 +124,3 @@ class Session:
         pins.add_named(self.run.workspace, aim.checks, self.settings.editable)
         self.run.originals.keep(pins.named)
         self.run.save_spec(self.spec)
-
-
-def _full(error: OSError | GitFailed) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return bool(re.search("No space left|Out of diskspace|quota exceeded", str(error)))
