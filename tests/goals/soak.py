@@ -39,6 +39,7 @@ esac
 echo $(($(cat count) + 1)) > next && mv next count; end false Counted.
 """
 FAULTS = "limit", "overload", "offline", "context", "agent_killed"
+NOTICED = threading.Event()
 
 
 def hdrgroup(*words):
@@ -46,9 +47,12 @@ def hdrgroup(*words):
 
 
 def fill(disk, seconds):
+    """Until the run has noticed, and for these seconds more."""
+    NOTICED.clear()
     with contextlib.suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
         while True:
             ballast.write(bytes(2**16))
+    NOTICED.wait(10)
     time.sleep(seconds)
     (disk / "ballast").unlink(missing_ok=True)
 
@@ -71,7 +75,9 @@ def soak(turns, chance, rate, disk, out):
         ) as harness:
             process, before = psutil.Process(harness.pid), None
             for line in harness.stdout:
-                seen["waits_for_room"] += "waiting for room" in line
+                if "waiting for room" in line:
+                    seen["waits_for_room"] += 1
+                    NOTICED.set()
                 if not line.startswith("Turn "):
                     continue
                 with contextlib.suppress(psutil.Error):
@@ -82,11 +88,12 @@ def soak(turns, chance, rate, disk, out):
                 if not (timer and timer.is_alive()) and chance.random() < 2 * rate:
                     kill = seen["harness_killed"] < seen["disk_filled"]
                     seen["harness_killed" if kill else "disk_filled"] += 1
-                    fault = (harness.kill,) if kill else (fill, [disk, chance.uniform(0.5, 1.5)])
+                    fault = (harness.kill,) if kill else (fill, [disk, chance.uniform(0, 1.5)])
                     (timer := threading.Timer(chance.uniform(0, 0.1), *fault)).start()
         status, words = harness.returncode, ("resume",)
         assert status in (0, -9), line
     if timer:
+        NOTICED.set()
         timer.join()
 
     def figures(part):
