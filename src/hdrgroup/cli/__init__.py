@@ -28,6 +28,7 @@ COMMANDS = {
     "data fetch": ("hdrgroup.cli.data.fetch", "download one of the challenge's packages"),
     "data prepare": ("hdrgroup.cli.data.prepare", "put labelled photos in hidden-set conditions"),
     "data seal": ("hdrgroup.cli.data.seal", "set part of a data set aside, against overfitting"),
+    "data audit": ("hdrgroup.cli.data.audit", "find wrong labels, and correct them in a browser"),
     "data render": ("hdrgroup.cli.data.render", "draw a labelled shoot of procedural rooms"),
     "data simulate": ("hdrgroup.cli.data.simulate", "make labelled brackets from ordinary photos"),
     "objective new": ("hdrgroup.cli.objective.new", "scaffold a goal and a home for experiments"),

@@ -31,13 +31,20 @@ def read_table(
     try:
         text = path.read_text(encoding="utf-8-sig")
         header, records = _find_header(path, text, required)
-        return list(_rows(path, header, records, required, optional))
+        return list(_rows(path, [*map(_key, header)], records, required, optional))
     except OSError as error:
         raise HdrGroupError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise HdrGroupError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from error
     except csv.Error as error:
         raise HdrGroupError(f"{path} is not a CSV file ({error}): check its quotes") from error
+
+
+def read_titles(path: Traversable, required: Sequence[str], optional: Sequence[str]) -> list[str]:
+    """The header of a file that `read_table` accepts, with these columns spelt our way."""
+    ours = {_key(name): name for name in (*required, *optional)}
+    header, _ = _find_header(path, path.read_text(encoding="utf-8-sig"), required)
+    return [ours.get(_key(title), title) for title in header]
 
 
 def as_typed(name: str) -> str:
@@ -65,7 +72,7 @@ def _key(title: str) -> str:
 def _find_header(
     path: Traversable, text: str, required: Sequence[str]
 ) -> tuple[list[str], Records]:
-    """The header's keys, and the records that follow it."""
+    """The header's titles, and the records that follow it."""
     absent = list(required)
     for separator in SEPARATORS:
         records = _records(text, separator)
@@ -73,7 +80,7 @@ def _find_header(
             header = [_key(cell) for cell in cells]
             absent = min(absent, [name for name in required if _key(name) not in header], key=len)
             if not absent:
-                return header, records
+                return cells, records
     raise HdrGroupError(
         f"{path} has no {' or '.join(absent)} column: its header must name {', '.join(required)}"
     )

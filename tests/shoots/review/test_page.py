@@ -109,13 +109,13 @@ def test_the_offered_group_follows_each_edit(card, bracket, review, tab):
     tab.open(review.start())
     tab.click(tab.frame(A[1]))
     assert tab.texts("#rival figcaption") == B
-    assert "the same scene" in tab.text("#call") and "close call" in tab.text("#call")
+    assert "a look-alike" in tab.text("#call") and "close call" in tab.text("#call")
     tab.press("s")
     assert tab.texts("#rival figcaption") == A[::2] and "in one group" in tab.text("#call")
     tab.press("j")
     assert tab.texts("#rival figcaption") == B
     tab.press("j")
-    assert "the same scene" not in tab.text("#call")
+    assert "a look-alike" not in tab.text("#call")
     assert not set(tab.texts("#rival figcaption")) & {*A, *B}
 
 

@@ -98,7 +98,6 @@ function decide(review) {
 export function offers() {
   if (state.stopped) return {};
   const [group, keys, groups] = [current(), selected(), selectedGroups()];
-  const name = (each) => groupName(each).split("/").at(-1);
   const offered = {};
   if (state.past.length) offered.undo = ["Undo", () => travel(state.past, state.future)];
   if (state.future.length) offered.redo = ["Redo", () => travel(state.future, state.past)];
@@ -108,13 +107,13 @@ export function offers() {
     if (isChecked(group)) {
       offered.confirm = ["Next", () => decide()];
       const changed = group.review === "corrected" || (state.findings && group.review === "accepted");
-      offered.reopen = [`Reopen ${name(group)}`, () => mark(changed ? "edited" : "")];
+      offered.reopen = [`Reopen ${groupName(group)}`, () => mark(changed ? "edited" : "")];
     } else if (state.findings) {
       offered.confirm = ["Accept the proposal", () => decide("accepted")];
       offered.reject = ["Keep the labels", () => decide("rejected")];
     } else {
       const review = group.review ? "corrected" : "confirmed";
-      offered.confirm = [`Confirm ${name(group)}`, () => decide(review)];
+      offered.confirm = [`Confirm ${groupName(group)}`, () => decide(review)];
     }
     if (state.findings) {
       const toggled = (each) => (each === group ? { ...each, excluded: !each.excluded } : each);
@@ -123,17 +122,17 @@ export function offers() {
     }
   }
   if (!keys.length) {
-    const frame = frameName(state.cursor).split("/").at(-1);
+    const frame = frameName(state.cursor);
     if (group.frames[1]) offered.split = [`Split off ${frame}`, () => splitOff([state.cursor])];
-    if (rival()) offered.join = [`Merge with ${name(rival())}`, () => move(rival().frames, group)];
+    if (rival()) offered.join = [`Merge with ${groupName(rival())}`, () => move(rival().frames, group)];
     return offered;
   }
-  const frames = `the ${counted(keys.length, "selected frame")}`;
+  const frames = `${keys.length} selected`;
   if (!groups.every(isSelected)) offered.split = [`Split off ${frames}`, () => splitOff(keys)];
   else if (canMove(keys, groups[0])) {
     offered.join = [`Merge the ${groups.length} selected groups`, () => move(keys, groups[0])];
   }
-  if (canMove(keys, group)) offered.move = [`Move ${frames} to ${name(group)}`, () => move(keys, group)];
+  if (canMove(keys, group)) offered.move = [`Move ${frames} to ${groupName(group)}`, () => move(keys, group)];
   return offered;
 }
 

@@ -5,7 +5,7 @@ import { groupOf, isChecked } from "./edits.js";
 import { drawFindings } from "./findings.js";
 import { unsaved } from "./saving.js";
 import {
-  counted, counterparts, current, frameName, groupName, lookalike, rival, selected, state, subject,
+  counted, counterparts, current, groupName, lookalike, pathOf, rival, selected, state, subject,
 } from "./state.js";
 import { drawFrames, drawStrips, highlight } from "./strips.js";
 import { view } from "./viewer.js";
@@ -28,7 +28,7 @@ function describeCall({ likeness, call, chance }) {
     changed: "The grouper has not judged them as they are now.",
     unknown: "",
   }[call];
-  const scene = likeness > SAME_SCENE ? "the same scene" : "probably another scene";
+  const scene = likeness > SAME_SCENE ? "a look-alike" : "probably another scene";
   return `Edges match by ${Math.floor(likeness * 100)}%: ${scene}. ${verdict}`;
 }
 
@@ -84,7 +84,7 @@ function drawStanding() {
   element("#missing").hidden = !missing.size;
   const remedy = findings ? "" : " No label is lost. If they moved, start the review again with --photos DIR.";
   write("#missing summary", `${counted(missing.size, "photo")} missing from ${state.folder}.${remedy}`);
-  write("#missing p", [...missing].filter((key) => state.frames[key]).map(frameName).sort().join(", "));
+  write("#missing p", [...missing].filter((key) => state.frames[key]).map(pathOf).sort().join(", "));
 
   const open = items.filter((group) => group.review === "edited").length;
   if (!state.finished) return;

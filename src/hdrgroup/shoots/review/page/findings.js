@@ -16,7 +16,7 @@ function drawFinding({ rank, summary, strength, labels }) {
   const element = copyOf("finding");
   element.querySelector("h2").textContent = `${rank}. ${summary}`;
   element.querySelector(".strength").textContent = strength;
-  for (const [id, keys] of Object.entries(labels)) {
+  for (const [id, keys] of labels) {
     const label = copyOf("label");
     label.querySelector("h2").textContent = id;
     label.querySelector(".count").textContent = counted(keys.length, "frame");

@@ -26,8 +26,19 @@ export const current = () => groupOf(state.groups, state.cursor);
 /** The frame that stands for a group, and that decides which way up its pictures are. */
 export const middle = (keys) => keys[keys.length >> 1];
 
-export const frameName = (key) => state.frames[key].names[0];
-export const groupName = (group) => group.frames.map(frameName).sort()[0];
+export const pathOf = (key) => state.frames[key].names[0];
+
+let namesakes;
+
+/** As short a name as tells a frame from the others. */
+export function frameName(key) {
+  const short = (each) => pathOf(each).split("/").at(-1).replace(/^([\da-f]{8})[\da-f-]{16,}/, "$1…");
+  namesakes ??= Map.groupBy(Object.keys(state.frames), short);
+  return namesakes.get(short(key)).length > 1 ? pathOf(key) : short(key);
+}
+
+export const firstOf = (group) => group.frames.reduce((a, b) => (pathOf(b) < pathOf(a) ? b : a));
+export const groupName = (group) => frameName(firstOf(group));
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const inOrder = () => state.groups.flatMap((group) => group.frames);
@@ -61,7 +72,10 @@ export function counterparts() {
 export function subject() {
   const group = current();
   if (state.selection.size) return { keys: selected(), title: "Selected" };
-  if (state.mode === "photo") return { keys: [state.cursor], title: `In ${groupName(group)}` };
+  if (state.mode === "photo") {
+    const place = `frame ${group.frames.indexOf(state.cursor) + 1} of ${group.frames.length}`;
+    return { keys: [state.cursor], title: `Group ${groupName(group)}, ${place}` };
+  }
   if (!state.comparing || !counterparts().length) {
     return { keys: group.frames, title: `Group ${groupName(group)}` };
   }

@@ -1,7 +1,7 @@
 // Draws the filmstrips. A group that has not changed keeps its element, and so its pictures.
 
 import { isChecked } from "./edits.js";
-import { counted, groupName, middle, state } from "./state.js";
+import { counted, firstOf, frameName, groupName, middle, pathOf, state } from "./state.js";
 
 const MARKS = { edited: "Edited, not yet confirmed", confirmed: "✓ Confirmed", corrected: "✓ Corrected" };
 
@@ -12,11 +12,11 @@ export const copyOf = (id) => document.getElementById(id).content.firstElementCh
 export function drawFrames(keys) {
   return keys.map((key) => {
     const element = copyOf("frame");
-    const { names, label } = state.frames[key];
+    const { names } = state.frames[key];
     element.dataset.key = key;
     element.title = names.join("\n");
-    const name = names[0].split("/").at(-1) + (names[1] ? " +RAW" : "");
-    element.querySelector("figcaption").textContent = label ? `${label}: ${name}` : name;
+    const name = frameName(key) + (names[1] ? " +RAW" : "");
+    element.querySelector("figcaption").textContent = name;
     const image = element.querySelector("img");
     image.onerror = () => (image.alt = "Unreadable");
     image.src = `thumbnail/${middle(keys)}/${key}`;
@@ -31,8 +31,8 @@ function drawStrip(group) {
   element.dataset.key = middle(keys);
   element.classList.toggle("checked", isChecked(group));
   element.classList.toggle("excluded", Boolean(group.excluded));
-  const folders = groupName(group).split("/");
-  write("h2", folders.pop());
+  const folders = pathOf(firstOf(group)).split("/").slice(0, -1);
+  write("h2", groupName(group));
   write(".count", counted(keys.length, "frame") + (folders.length ? ` in ${folders.join("/")}` : ""));
   write(".mark", state.findings ? (group.excluded ? "Excluded" : "") : (MARKS[review] ?? ""));
   if (typeof confidence === "number") {

@@ -4,7 +4,7 @@ import { counted, frameName, middle, state } from "./state.js";
 
 const BLINK_MILLISECONDS = 450;
 const MOST_ZOOM = 8;
-const HOW = { photo: "", blink: " in turn, with exposures evened out", fused: " fused, not aligned" };
+const HOW = { photo: "", blink: " in turn, exposures evened", fused: " fused, not aligned" };
 
 const stage = document.getElementById("stage");
 const caption = document.getElementById("caption");
@@ -44,7 +44,7 @@ function describe(mode, title, keys, used) {
   const lacking = keys.filter((key) => !used.includes(key));
   const count = (lacking.length ? `${used.length} of ` : "") + counted(keys.length, "frame");
   const [what, which, without] = caption.children;
-  what.textContent = `${title}: ${count}${used.length > 1 ? HOW[mode] : ""}`;
+  what.textContent = keys.length > 1 ? `${title}: ${count}${used.length > 1 ? HOW[mode] : ""}` : title;
   which.textContent = which.title = names(used);
   without.textContent = lacking.length ? `Missing or unreadable: ${names(lacking)}` : "";
 }

@@ -1,0 +1,111 @@
+"""What a person has decided in an audit: kept in `audit.json`, and carried out in `errata.csv`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from hdrgroup import files
+from hdrgroup.audit.errata import Errata
+from hdrgroup.audit.findings import Finding
+from hdrgroup.datasets.errata import ERRATA
+from hdrgroup.datasets.manifest import MANIFEST, read_labels
+
+DECISIONS = "audit.json"
+
+Verdict = Literal["", "edited", "accepted", "rejected"]
+
+
+@dataclass(frozen=True)
+class Proposed:
+    names: list[str]
+    excluded: bool = False
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    proposal: list[Proposed]
+    settled: list[list[str]] = field(default_factory=list)  # the groups that were called right
+    replaced: list[dict[str, str]] = field(default_factory=list)  # rows of the errata, for an undo
+
+    @property
+    def names(self) -> list[str]:
+        return [name for group in self.proposal for name in group.names]
+
+
+@dataclass(frozen=True)
+class _Stored:
+    decisions: dict[str, Decision]  # by the finding's id
+
+
+def read_decisions(folder: Path) -> dict[str, Decision]:
+    if not (folder / DECISIONS).exists():
+        return {}
+    remedy = "restore it, or delete it to be asked again"
+    return files.load(folder / DECISIONS, _Stored, remedy).decisions
+
+
+def undecided(findings: Iterable[Finding], decisions: Mapping[str, Decision]) -> list[Finding]:
+    """Without those whose labelled groups were all settled in one decision, and are unchanged."""
+    settled = [set(map(frozenset, decision.settled)) for decision in decisions.values()]
+    return [
+        finding
+        for finding in findings
+        if not any(groups >= set(map(frozenset, finding.labels.values())) for groups in settled)
+    ]
+
+
+def forget(folder: Path, findings: Collection[str]) -> None:
+    """Drop any verdict on these findings, and leave the errata as they are."""
+    decisions = read_decisions(folder)
+    kept = {n: d for n, d in decisions.items() if n not in findings or d.verdict == "edited"}
+    if kept != decisions:
+        files.save(folder / DECISIONS, _Stored(kept))
+
+
+def decide(folder: Path, changes: Mapping[str, Decision], reasons: Mapping[str, str]) -> None:
+    """Take back what was decided on these findings, and carry out the new decisions."""
+    errata = Errata.read(folder / ERRATA, read_labels(folder / MANIFEST))
+    decisions = read_decisions(folder)
+    for finding, decision in changes.items():
+        if (earlier := decisions.pop(finding, None)) and earlier.verdict == "accepted":
+            errata.remove(earlier.names)
+            errata.rows += earlier.replaced
+        if decision.verdict == "accepted":
+            decision = _accept(errata, decision, reasons.get(finding, "audited"))
+        elif decision.verdict == "rejected":
+            groups: dict[str | None, list[str]] = {}
+            for name, label in errata.labels_of(decision.names).items():
+                groups.setdefault(label, []).append(name)
+            decision = replace(decision, settled=[*groups.values()])
+        if decision.verdict:
+            decisions[finding] = decision
+    errata.write()
+    files.save(folder / DECISIONS, _Stored(decisions))
+
+
+def _accept(errata: Errata, decision: Decision, reason: str) -> Decision:
+    """Each group keeps the id that most of its frames have, unless a larger share has taken it."""
+    labels, groups = errata.labels_of(decision.names), decision.proposal
+    shares = Counter(
+        (place, label)
+        for place, group in enumerate(groups)
+        for name in group.names
+        if (label := labels[name]) and not group.excluded
+    )
+    ids: dict[int, str] = {}
+    for (place, label), _ in shares.most_common():
+        if place not in ids and label not in ids.values() and errata.can_receive(label):
+            ids[place] = label
+    taken = errata.ids()
+    for place, label in shares:
+        offers = (f"{label}-{turn}" for turn in count(2))
+        taken.add(ids.setdefault(place, next(offer for offer in offers if offer not in taken)))
+    targets = {name: ids.get(place) for place, group in enumerate(groups) for name in group.names}
+    replaced = errata.of(decision.names)
+    errata.relabel({name: new for name, new in targets.items() if new != labels[name]}, reason)
+    settled = [group.names for group in groups if not group.excluded]
+    return replace(decision, settled=settled, replaced=replaced)

@@ -1,0 +1,125 @@
+"""An audit on the review page: what the page is told, and how its decisions are saved."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from hdrgroup import files
+from hdrgroup.audit.decisions import (
+    DECISIONS,
+    Decision,
+    Proposed,
+    Verdict,
+    decide,
+    forget,
+    read_decisions,
+)
+from hdrgroup.audit.findings import Finding, finding_id
+from hdrgroup.datasets.errata import ERRATA
+from hdrgroup.datasets.manifest import IMAGES, load_dataset
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.fingerprints import digest
+from hdrgroup.shoots.review.server import ConflictError
+from hdrgroup.shoots.shoot import Frame, printable
+from hdrgroup.shoots.table import locked
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A proposed group as the page has it. All the groups of a finding have one review."""
+
+    finding: str
+    frames: list[str]
+    review: Verdict
+    excluded: bool = False
+
+
+@dataclass(frozen=True)
+class Draft:
+    revision: str
+    groups: list[Strip]
+
+
+class AuditState:
+    def __init__(self, folder: Path, findings: Sequence[Finding]) -> None:
+        self.folder, self.file, self._lock = folder, folder / ERRATA, threading.Lock()
+        files.check_writable(self.file)
+        self.findings = {finding.id: finding for finding in findings}
+        # A finding that is listed though it was decided has had its labels changed by hand since.
+        forget(folder, self.findings.keys())
+        # Only the open part can be seen or changed.
+        self.frames = {_key(path.name): Frame((path,)) for path in load_dataset(folder).paths}
+
+    def describe(self) -> dict[str, object]:
+        with self._lock:
+            decisions, revision = read_decisions(self.folder), self._revision()
+        frames, groups, findings = {}, [], {}
+        for rank, (number, finding) in enumerate(self.findings.items(), 1):
+            decision = decisions.get(number) or Decision("", [*map(Proposed, finding.proposal)])
+            groups += [
+                Strip(number, [*map(_key, group.names)], decision.verdict, group.excluded)
+                for group in decision.proposal
+            ]
+            for label, names in finding.labels.items():
+                for name in names:
+                    shown = {"names": [printable(name)], "brightness": finding.brightness[name]}
+                    frames[_key(name)] = shown | {"label": label}
+            findings[number] = {
+                "rank": rank,
+                "summary": finding.summary,
+                "strength": finding.verdict,
+                "labels": [(label, [*map(_key, names)]) for label, names in finding.labels.items()],
+            }
+        title = printable(self.folder.resolve().name)
+        return {
+            "title": title,
+            "revision": revision,
+            "frames": frames,
+            "groups": groups,
+            "findings": findings,
+        }
+
+    def status(self) -> dict[str, object]:
+        keys = [_key(name) for finding in self.findings.values() for name in finding.brightness]
+        with self._lock:
+            return {
+                "revision": self._revision(),
+                "folder": printable(str(self.folder / IMAGES)),
+                "missing": [key for key in keys if self.frames[key].missing],
+            }
+
+    def save(self, body: bytes) -> str:
+        draft = msgspec.json.decode(body, type=Draft)
+        wanted: dict[str, Decision] = {}
+        for strip in draft.groups:
+            names = [self.frames[key].path.name for key in strip.frames]
+            decision = wanted.setdefault(strip.finding, Decision(strip.review, []))
+            decision.proposal.append(Proposed(names, strip.excluded))
+        if any(finding_id(decision.names) != number for number, decision in wanted.items()):
+            raise HdrGroupError("each frame must stay within its finding: reload this page")
+        with self._lock, locked(self.file):
+            stored = {n: (d.verdict, d.proposal) for n, d in read_decisions(self.folder).items()}
+            changes = {
+                number: new
+                for number, new in wanted.items()
+                if stored.get(number) != ((new.verdict, new.proposal) if new.verdict else None)
+            }
+            if changes and draft.revision != self._revision():
+                raise ConflictError(f"{self.file} was changed in another tab or program")
+            if changes:
+                decide(self.folder, changes, {n: f.summary for n, f in self.findings.items()})
+            return self._revision()
+
+    def finish(self) -> None:
+        """Each decision has been carried out as it was made."""
+
+    def _revision(self) -> str:
+        paths = self.file, self.folder / DECISIONS
+        return digest(*(path.exists() and path.read_bytes() for path in paths))
+
+
+def _key(name: str) -> str:
+    return digest(name)[:16]

@@ -1,0 +1,74 @@
+"""`hdrgroup data audit`: finds wrong labels, for a person to correct in a browser."""
+
+import argparse
+import json
+import logging
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+from hdrgroup.api import choose_device
+from hdrgroup.audit.decisions import read_decisions, undecided
+from hdrgroup.audit.search import Audit, audit
+from hdrgroup.audit.state import AuditState
+from hdrgroup.cli.console import add_json, add_overrides
+from hdrgroup.cli.progress import progress
+from hdrgroup.cli.review import add_page_arguments, serve
+from hdrgroup.config import load_settings
+from hdrgroup.evaluation.score import Score
+from hdrgroup.grouping import Watcher
+
+SHOWN = 10  # findings, before the page opens
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the data set")
+    add_overrides(parser)
+    parser.add_argument("--list", action="store_true", help="print the findings, and open no page")
+    add_json(parser)
+    add_page_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = load_settings(args.overrides)
+    choose_device(settings)
+    decisions = read_decisions(args.folder)
+    result = audit(args.folder, settings, Watcher() if args.json else progress())
+    findings = undecided(result.findings, decisions)
+    if result.seen:
+        log.warning(
+            "the weights were fitted on %s of these %s photos, and may have learned their wrong "
+            "labels, so narrow agreements are listed too: weights=FILE, fitted elsewhere, is surer",
+            f"{result.seen:,}",
+            f"{result.photos:,}",
+        )
+    if args.json:
+        listed = [{**asdict(finding), "summary": finding.summary} for finding in findings]
+        print(json.dumps({"version": 1, **asdict(result), "findings": listed}))
+        return
+
+    _print_scores(result)
+    doubted = sum(len(finding.labels) for finding in findings)
+    print(f"findings to decide on: {len(findings):,} (labelled groups: {doubted:,})")
+    for rank, finding in enumerate(findings if args.list else findings[:SHOWN], 1):
+        print(f"{rank:>5}  {finding.summary}. {finding.verdict}")
+    if findings and not args.list:
+        serve(AuditState(args.folder, findings), args)
+        decisions = read_decisions(args.folder)
+        verdicts = Counter(decisions[f.id].verdict for f in findings if f.id in decisions)
+        left = len(findings) - verdicts["accepted"] - verdicts["rejected"]
+        print(
+            f"accepted: {verdicts['accepted']:,}, rejected: {verdicts['rejected']:,}, left: {left:,}"
+        )
+        _print_scores(audit(args.folder, settings, Watcher()))
+
+
+def _print_scores(result: Audit) -> None:
+    def words(score: Score) -> str:
+        return f"{score.score:.2%} ({score.matched:,} of {score.reference_groups:,} groups)"
+
+    print(f"raw score        {words(result.raw)}")
+    if result.corrected:
+        print(f"with the errata  {words(result.corrected)}; an audit's errata favour this grouper")
