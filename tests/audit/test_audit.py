@@ -1,0 +1,177 @@
+"""`hdrgroup data audit`: what it finds, and what a person's decisions write."""
+
+import json
+import shutil
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from hdrgroup import files
+from hdrgroup.audit import search
+from hdrgroup.audit.state import AuditState
+from hdrgroup.cli import main
+from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.datasets.predictions import write_rows
+from hdrgroup.datasets.seal import Seal
+from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping.models import Classifier
+from hdrgroup.grouping.weights import Weights
+from hdrgroup.shoots.review.server import ConflictError, ReviewServer
+
+TRUTH = {view: [f"{view}{turn}.jpg" for turn in range(3)] for view in "abcdefgh"}
+TRUTH["f"].insert(2, "f1 copy.jpg")
+WRONG = {**dict.fromkeys(TRUTH["b"], "a"), "c2.jpg": "c'", "d1.jpg": "e", "f1 copy.jpg": "g"}
+KINDS = {"two views": "a", "one view": "c c'", "wrong group": "d e", "two labels": "f g"}
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def images(tmp_path_factory, bracket):
+    folder = tmp_path_factory.mktemp("images")
+    for seed, view in enumerate(TRUTH):
+        for turn, frame in enumerate(bracket(seed)):
+            frame.save(folder / f"{view}{turn}.jpg")
+    shutil.copy(folder / "f1.jpg", folder / "f1 copy.jpg")
+    return folder
+
+
+@pytest.fixture
+def folder(tmp_path, images):
+    shutil.copytree(images, tmp_path / "images")
+    rows = [(WRONG.get(name, view), name) for view, names in TRUTH.items() for name in names]
+    write_rows(tmp_path / "public_manifest.csv", ("group_id", "filename"), rows)
+    return tmp_path
+
+
+@pytest.fixture
+def listed(folder, capsys):
+    def listed():
+        assert main(["data", "audit", str(folder), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return listed
+
+
+def kinds(answer):
+    return {finding["kind"]: " ".join(finding["labels"]) for finding in answer["findings"]}
+
+
+def groups(folder):
+    dataset, members = load_dataset(folder).with_errata(), {}
+    for name, group in zip(dataset.filenames, dataset.group, strict=True):
+        members.setdefault(group, []).append(name)
+    return sorted(map(sorted, members.values()))
+
+
+def opened(folder):
+    return AuditState(folder, search.audit(folder, Settings(), Watcher()).findings)
+
+
+def decide_all(state, review, revision=None):
+    page = state.describe()
+    strips = [vars(strip) | {"review": review} for strip in page["groups"]]
+    state.save(json.dumps({"revision": revision or page["revision"], "groups": strips}).encode())
+
+
+def test_each_kind_of_fault_is_found_and_nothing_is_written(folder, listed):
+    answer = listed()
+    assert kinds(answer) == KINDS
+    strengths = [finding["strength"] for finding in answer["findings"]]
+    assert strengths == sorted(strengths, reverse=True)
+    assert (answer["raw"]["matched"], answer["corrected"]) == (1, None)
+    assert {path.name for path in folder.iterdir()} == {"images", "public_manifest.csv"}
+
+
+def test_accepting_in_a_browser_restores_the_score(folder, listed, browser):
+    def go_to(name):
+        page.locator(f".proposal .frame[title='{name}']").click()
+
+    def press(keys):
+        for key in keys.split():
+            page.keyboard.press(key)
+        expect(page.locator("#saved")).to_have_text("Saved")
+
+    manifest, page = (folder / "public_manifest.csv").read_bytes(), browser.new_page()
+    with ReviewServer(opened(folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        page.goto(server.url)
+        expect(page.locator(".label")).to_have_count(7)
+        press("Enter Enter Enter Enter")
+        assert groups(folder) == sorted(map(sorted, TRUTH.values()))
+        answer = listed()
+        assert (answer["raw"]["matched"], answer["corrected"]["score"]) == (1, 1)
+
+        press("z z z z")
+        assert not (folder / "errata.csv").exists() and kinds(listed()) == KINDS
+        go_to("c0.jpg")
+        press("r")
+        go_to("b0.jpg")
+        press("s x")
+        assert not (folder / "errata.csv").exists()
+        press("Enter")
+        page.get_by_role("button", name="Finish").click()
+        expect(page.locator("#finished")).to_be_visible()
+    page.close()
+    assert groups(folder)[:4] == [TRUTH["a"], TRUTH["b"][1:], TRUTH["c"][:2], TRUTH["c"][2:]]
+    assert kinds(listed()).keys() == {"wrong group", "two labels"}  # none is asked twice
+    assert (folder / "public_manifest.csv").read_bytes() == manifest
+
+
+def test_a_persons_own_errata_are_kept_and_come_back_after_an_undo(folder):
+    own = "Checked in May\nGroup ID;Filename;Action;New group ID;Who\n"
+    own += "h;*;move;i;Ann\nd;d0.jpg;move;j;Bo\n"
+    (folder / "errata.csv").write_text(own)
+    before, state = groups(folder), opened(folder)
+    decide_all(state, "accepted")
+    assert groups(folder) == sorted(map(sorted, TRUTH.values()))
+    assert "h,*,move,i,Ann" in (folder / "errata.csv").read_text()
+    decide_all(state, "")
+    assert groups(folder) == before
+    assert "d,d0.jpg,move,j,Bo" in (folder / "errata.csv").read_text()
+    assert [path.read_text() for path in folder.glob("*.bak")] == [own]
+    with pytest.raises(ConflictError):
+        decide_all(state, "accepted", revision="of an older page")
+
+
+def test_a_finding_comes_back_if_its_errata_are_deleted(folder, listed):
+    decide_all(opened(folder), "accepted")
+    (folder / "errata.csv").unlink()
+    assert kinds(listed()) == KINDS
+    assert {strip.review for strip in opened(folder).describe()["groups"]} == {""}
+
+
+def test_a_sealed_part_is_left_alone(folder, listed):
+    unsealed = opened(folder).describe()
+    files.save(folder / "seal.json", Seal(0.2, 0, 10, TRUTH["a"], {}))
+    assert kinds(listed()).keys() == KINDS.keys() - {"two views"}
+    state = opened(folder)
+    strips = [vars(strip) | {"review": "accepted"} for strip in unsealed["groups"]]
+    with pytest.raises(KeyError):
+        state.save(json.dumps({"revision": unsealed["revision"], "groups": strips}).encode())
+    decide_all(state, "accepted")
+    assert "b0.jpg" not in (folder / "errata.csv").read_text()
+    assert not (folder / "seal_uses").exists()
+
+
+def test_blank_frames_contradict_no_label(folder, listed):
+    with (folder / "public_manifest.csv").open("a") as manifest:
+        for view in "ah":
+            Image.new("RGB", (512, 384), "white").save(folder / f"images/{view} white.jpg")
+            manifest.write(f"{view},{view} white.jpg\n")
+    assert kinds(listed()) == KINDS
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+def test_a_narrow_agreement_is_listed_if_the_weights_saw_the_labels(folder, monkeypatch, fitted):
+    """These weights keep all frames apart, as the labels do, but only by 3 to 1."""
+    rows = [(name, name) for name in TRUTH["a"][:2]]
+    write_rows(folder / "public_manifest.csv", ("group_id", "filename"), rows)
+    unsure = replace(search.load_weights(), merge=Classifier.linear({"link.odds": 0}, -np.log(3)))
+    monkeypatch.setattr(search, "load_weights", lambda path: unsure)
+    monkeypatch.setattr(Weights, "has_seen", lambda self, paths: np.full(len(paths), fitted))
+    findings = search.audit(folder, Settings(), Watcher()).findings
+    assert [(finding.kind, finding.doubt) for finding in findings] == [("one view", True)] * fitted
