@@ -58,10 +58,9 @@ def run(args: argparse.Namespace) -> None:
         serve(AuditState(args.folder, findings), args)
         decisions = read_decisions(args.folder)
         verdicts = Counter(decisions[f.id].verdict for f in findings if f.id in decisions)
-        left = len(findings) - verdicts["accepted"] - verdicts["rejected"]
-        print(
-            f"accepted: {verdicts['accepted']:,}, rejected: {verdicts['rejected']:,}, left: {left:,}"
-        )
+        accepted, rejected = verdicts["accepted"], verdicts["rejected"]
+        left = len(findings) - accepted - rejected
+        print(f"accepted: {accepted:,}, rejected: {rejected:,}, left: {left:,}")
         _print_scores(audit(args.folder, settings, Watcher()))
 
 

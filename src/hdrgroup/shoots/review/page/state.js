@@ -32,7 +32,7 @@ let namesakes;
 
 /** As short a name as tells a frame from the others. */
 export function frameName(key) {
-  const short = (each) => pathOf(each).split("/").at(-1).replace(/^([\da-f]{8})[\da-f-]{16,}/, "$1…");
+  const short = (each) => pathOf(each).split("/").at(-1).replace(/^([\da-f]{8})[\da-f-]{16,}\.\w+$/, "$1…");
   namesakes ??= Map.groupBy(Object.keys(state.frames), short);
   return namesakes.get(short(key)).length > 1 ? pathOf(key) : short(key);
 }

@@ -10,8 +10,12 @@ const drawn = new WeakMap();
 export const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 
 export function drawFrames(keys) {
+  // In an audit, frames whose label is not the group's commonest say what theirs is.
+  const byLabel = Map.groupBy(keys, (key) => state.frames[key].label);
+  const [usual] = [...byLabel.values()].sort((a, b) => b.length - a.length);
   return keys.map((key) => {
     const element = copyOf("frame");
+    if (!usual.includes(key)) element.dataset.from = state.frames[key].label;
     const { names } = state.frames[key];
     element.dataset.key = key;
     element.title = names.join("\n");
