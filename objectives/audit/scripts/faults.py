@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from hdrgroup.datasets.manifest import IMAGES, MANIFEST, load_dataset
@@ -29,7 +30,7 @@ def plant(source: Path, out: Path, kinds: list[str], share: float, seed: int) ->
     places = dict(zip(dataset.group, dataset.place, strict=True))
     members = {group: [name for name in labels if labels[name] == group] for group in places}
     order = list(places)
-    neighbours = {a: b for a, b in zip(order, order[1:], strict=False) if places[a] == places[b]}
+    neighbours = {a: b for a, b in pairwise(order) if places[a] == places[b]}
     free, faults = rng.sample(order, len(order)), []
     for turn in range(round(share * len(order))):
         kind = kinds[turn % len(kinds)]

@@ -1,4 +1,4 @@
-"""Fits weights on a rendered set with planted faults, and audits it with and without a handicap."""
+"""Fits weights on a set with planted faults, and audits it with and without a handicap."""
 
 import math
 import subprocess
@@ -8,15 +8,14 @@ from dataclasses import replace
 from faults import KINDS, among_first, plant
 
 from hdrgroup.audit.search import HANDICAP, audit
-from hdrgroup.datasets.synthetic import render
 from hdrgroup.grouping import Watcher
 from hdrgroup.objectives import script
 
 SHARE = 0.06  # more than in the challenge's data, so that a small set has enough to count
-clean, folder, weights = (script.outputs() / name for name in ("clean", "set", "w.safetensors"))
-render(clean, 400, 7003)
+(clean,) = script.datasets()
+folder, weights = script.outputs() / "planted", script.outputs() / "fitted.safetensors"
 faults = plant(clean, folder, list(KINDS), SHARE, 0)
-quick = "training.validated_folds=0", "training.embedding_steps=300", "training.members=2"
+quick = "training.folds=2", "training.embedding_steps=300", "training.members=2"
 train = sys.executable, "-m", "hdrgroup", "train", folder, "--out", weights, *quick
 subprocess.run(train, check=True)
 

@@ -1,15 +1,13 @@
-"""How often `group` offers the true twin, for the look-alike pairs of a freshly rendered set."""
+"""How often `group` offers the true twin, for the look-alike pairs of a rendered set."""
 
 import csv
 import subprocess
 import sys
 
 from hdrgroup.datasets.manifest import load_dataset
-from hdrgroup.datasets.synthetic import render
 from hdrgroup.objectives import script
 
-folder, table = script.outputs() / "rooms", script.outputs() / "groups.csv"
-render(folder, 600, 7004)
+(folder,), table = script.datasets(), script.outputs() / "groups.csv"
 group = sys.executable, "-m", "hdrgroup", "group", folder / "images", "--out", table
 subprocess.run(group, check=True)
 
