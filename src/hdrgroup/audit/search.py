@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.audit.findings import Finding, contradictions
+from hdrgroup.audit.contradictions import contradictions
+from hdrgroup.audit.findings import Finding
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation.score import Score, score
 from hdrgroup.evaluation.truth import shuffled

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, slices
-from hdrgroup.shoots.looks import Edges, combined, layout, likeness
+from hdrgroup.grouping.arrays import Floats
+from hdrgroup.shoots.looks import Edges, combined, likeness, nearest, spectrum
 from hdrgroup.shoots.shoot import Group
 
-CANDIDATES = 10  # groups of the nearest layout, which are then aligned and compared
+CANDIDATES = 10  # groups of the nearest spectra, which are then aligned and compared
 UNLIKE = 0.1  # a likeness that noise reaches
 
 Members = frozenset[Path]
@@ -24,7 +24,7 @@ class Lookalikes:
         def view(group: Members) -> Floats:
             return combined(edges[frame] for frame in group if frame in edges)
 
-        self._layout = cache(lambda group: layout(view(group)))
+        self._spectrum = cache(lambda group: spectrum(view(group)))
         self._likeness = cache(lambda first, second: likeness(view(first), view(second)))
 
     def noted(self, groups: Sequence[Group]) -> list[Group]:
@@ -37,13 +37,11 @@ class Lookalikes:
 
     def closest(self, groups: Sequence[Members]) -> list[tuple[int, float] | None]:
         """For each group, the other's place and their likeness, unless none is like it at all."""
-        layouts = np.array([self._layout(group) for group in groups])
-        count = min(CANDIDATES + 1, len(groups))
+        spectra = np.array([self._spectrum(group) for group in groups])
         found = []
-        for block in slices(len(groups), 1024):
-            nearest = np.argpartition(-layouts[block] @ layouts.T, count - 1)[:, :count]
-            for one, others in enumerate(nearest.tolist(), block.start):
-                rated = [(o, self._likeness(groups[one], groups[o])) for o in others if o != one]
-                best = max(sorted(rated), key=lambda rating: rating[1], default=None)
-                found.append(best if best and best[1] > UNLIKE else None)
+        for one, others in enumerate(nearest(spectra, spectra, CANDIDATES + 1) if groups else ()):
+            places = sorted(set(others.tolist()) - {one})
+            rated = [(other, self._likeness(groups[one], groups[other])) for other in places]
+            best = max(rated, key=lambda rating: rating[1], default=None)
+            found.append(best if best and best[1] > UNLIKE else None)
         return found

@@ -7,12 +7,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hdrgroup.grouping.arrays import Bytes, Floats
+from hdrgroup.grouping.arrays import Bytes, Floats, Indices, slices
 
 Edges = NDArray[np.int8]  # (32, 48, 2) the gradient of the log grey level, across and down
 GRID = 48, 32
 ZOOMS = 0.88, 1, 1.14
 SAME_SCENE = 0.6  # a likeness that different rooms seldom reach
+
+_WINDOW = np.sqrt(np.outer(*(np.hanning(side + 2)[1:-1] for side in GRID[::-1])))[..., None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +62,19 @@ def likeness(first: Floats, second: Floats) -> float:
     return max(float(cv2.matchTemplate(z, middle, cv2.TM_CCOEFF_NORMED).max()) for z in zoomed)
 
 
-def layout(edges: Floats) -> Floats:
-    """A short unit vector of where edges run in each direction, which a shift changes little."""
-    directions = cv2.GaussianBlur(np.dstack([edges, -edges]).clip(0), (0, 0), 2)
-    cells = np.asarray(cv2.resize(directions, (9, 6), interpolation=cv2.INTER_AREA))
-    cells -= cells.mean((0, 1))
-    vector = (cells - cells.mean(2, keepdims=True) / 2).ravel()
-    return np.asarray(vector / (np.linalg.norm(vector) + 1e-6))
+def spectrum(edges: Floats) -> Floats:
+    """The strength of each spatial frequency in the edges, which a shift leaves as it is."""
+    amplitudes = np.sqrt(np.abs(np.fft.rfft2(edges * _WINDOW, axes=(0, 1)))).ravel()
+    return _unit(amplitudes.astype(np.float32))
+
+
+def nearest(queries: Floats, gallery: Floats, count: int) -> Indices:
+    """For each spectrum, the places of the few in the gallery that are worth aligning with it."""
+    usual, count = gallery.mean(0), min(count, len(gallery))
+    queries, gallery = _unit(queries - usual), _unit(gallery - usual)
+    blocks = (queries[block] @ gallery.T for block in slices(len(queries), 1024))
+    return np.concatenate([np.argpartition(-each, count - 1)[:, :count] for each in blocks])
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6))

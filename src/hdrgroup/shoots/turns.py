@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hdrgroup.grouping.arrays import Floats
-from hdrgroup.shoots.looks import SAME_SCENE, Look, combined, layout, likeness
+from hdrgroup.shoots.looks import SAME_SCENE, Look, combined, likeness, nearest, spectrum
 
-CANDIDATES = 3
+CANDIDATES = 5
 
 
 def find_turns(
@@ -24,18 +24,20 @@ def find_turns(
 
     standing = [rows for rows in groups if upright.issuperset(rows)]
     level = [view(rows) for rows in groups if upright.isdisjoint(rows)] if standing else []
-    layouts = np.array([*map(layout, level)])
-
-    def match(edges: Floats) -> float:
-        nearest = np.argsort(-layouts @ layout(edges))[:CANDIDATES]
-        return max(likeness(edges, level[place]) for place in nearest)
-
-    turns: dict[int, int] = {}
-    for rows in standing if level else ():
-        matches = [match(_mirrored(view(rows), axis)) for axis in (0, 1)]
-        if max(matches) > SAME_SCENE:
-            turns |= dict.fromkeys(rows, int(np.argmax(matches)))
-    return turns
+    if not level:
+        return {}
+    turned = [_mirrored(view(rows), axis) for rows in standing for axis in (0, 1)]
+    queries, gallery = (np.array([*map(spectrum, views)]) for views in (turned, level))
+    matches = [
+        max(likeness(edges, level[place]) for place in places)
+        for edges, places in zip(turned, nearest(queries, gallery, CANDIDATES), strict=True)
+    ]
+    return {
+        row: int(both.argmax())
+        for rows, both in zip(standing, np.reshape(matches, (-1, 2)), strict=True)
+        for row in rows
+        if both.max() > SAME_SCENE
+    }
 
 
 def _mirrored(edges: Floats, axis: int) -> Floats:
