@@ -15,9 +15,11 @@ class LossChange:
 
     def __str__(self) -> str:
         low, high = max(self.interval[0], -1), self.interval[1]
+        small = self.verdict == NOISE and low * high > 0
+        verdict = "too small to count" if small else self.verdict
         return (
             f"loss {self.before:.4f} to {self.after:.4f}, {self.change:+.0%} "
-            f"({self.verdict}: 95% interval {low:+.0%} to {high:+.0%})"
+            f"({verdict}: 95% interval {low:+.0%} to {high:+.0%})"
         )
 
 
