@@ -1,9 +1,10 @@
 """One round with scripted agents, on a copy of this checkout and the real pipeline.
 
     hdrgroup data render data/hard --hard --groups 300 --seed 3000
-    hdrgroup run verdicts scripts/round.py data/hard --hypothesis TEXT
+    hdrgroup data render data/fit --hard --groups 300 --seed 500
+    hdrgroup run verdicts scripts/round.py data/hard data/fit --hypothesis TEXT
 
-It needs weights that a fine-tune on hard rooms can still improve.
+The copy starts from the first release's weights, which were fitted on no hard room.
 """
 
 import json
@@ -20,11 +21,8 @@ from hdrgroup.objectives import script
 from hdrgroup.processes import HDRGROUP
 
 CLUSTERER = "src/hdrgroup/grouping/cluster/agglomerative.py"
-RETRAIN = """
-hdrgroup data render data/fit --hard --groups 300 --seed 500
-hdrgroup train data/fit --from shipped --out data/new.safetensors
-cp data/new.safetensors src/hdrgroup/grouping/weights.safetensors
-"""
+START = "configs/start.safetensors"
+RETRAIN = f"hdrgroup train data/fit --from {START} --out {START}"
 SIMPLIFY = f"""
 sed -e '/twins = are_twins/d' -e 's/are_twins, //' \\
     -e 's/np.where(twins.*, np.abs(known))/np.abs(known)/' {CLUSTERER} > new
@@ -57,7 +55,12 @@ with tempfile.TemporaryDirectory() as scratch:
     for name in (".gitignore", "pyproject.toml", "solution.py"):
         shutil.copy(name, project)
     (project / "data").mkdir()
-    (project / "data/scored").symlink_to(script.datasets()[0].resolve())
+    for name, folder in zip(("scored", "fit"), script.datasets(), strict=True):
+        (project / "data" / name).symlink_to(folder.resolve())
+    released = git(Path(), "show", "09e55ae:src/hdrgroup/grouping/weights.safetensors")
+    (project / START).write_bytes(os.fsencode(released))
+    config = project / "configs/config.yaml"
+    config.write_text(config.read_text().replace('weights: ""', f"weights: {START}"))
     hdrgroup("objective", "new", "trial", "--data=data/scored", "--goal=Miss no hard room.")
     for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(project, *words)

@@ -35,4 +35,4 @@ def evaluate_committed(root: Path, folders: Sequence[Path]) -> Run:
         done = run([*HDRGROUP, *words], checkout, environment, lambda: None)
         for record in Path(scratch).glob(f"runs/*/{RECORD}"):
             return load_run(record.parent)
-    raise HdrGroupError(f"the last commit cannot be scored: {done.complaint}")
+    raise HdrGroupError(done.complaint)

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hdrgroup import files
@@ -10,7 +11,7 @@ from hdrgroup.config import build
 from hdrgroup.datasets.seal import is_sealed
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.compare import compare
-from hdrgroup.evaluation.comparison import WORSE, Comparison
+from hdrgroup.evaluation.comparison import WORSE
 from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.results import Run
 from hdrgroup.ids import new_id
@@ -18,27 +19,12 @@ from hdrgroup.objectives import shipping
 from hdrgroup.objectives.committed import evaluate_committed, uncommitted
 from hdrgroup.objectives.criteria import locate
 from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.promotion import Promotion, hold_to_all
 from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
 from hdrgroup.objectives.sealed_scores import check_uses, sealed_result
 from hdrgroup.objectives.workspace import Objective
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Promotion:
-    run: str
-    changes: dict[str, tuple[object, object]]  # before and after; for `weights`, their hashes
-    force: bool = False
-    overridden: list[str] = field(default_factory=list)  # the refusals that `force` set aside
-    cpu: dict[str, float] = field(default_factory=dict)  # the score on each data set
-    against: dict[str, tuple[Comparison, ...]] = field(default_factory=dict)  # by what ships
-    sealed: dict[str, tuple[float, float]] = field(default_factory=dict)  # before and after
-
-    def refuse(self, why: str) -> None:
-        if not self.force:
-            raise HdrGroupError(f"run {self.run} is not promoted, as {why}. --force overrides this")
-        self.overridden.append(why)
 
 
 def promote(
@@ -65,11 +51,13 @@ def promote(
 
     run = _repeat_on_cpu(load_evaluation(objective, record), candidate)
     promotion.cpu = {result.folder: result.score for result in run.datasets}
-    if promotion.changes:
-        _hold_to(promotion, "the shipped settings", compare(_evaluate(incumbent, run), run))
+    rivals = (
+        {"the shipped settings": partial(_evaluate, incumbent, run)} if promotion.changes else {}
+    )
     if edited:
-        committed = evaluate_committed(objective.root, [*map(Path, promotion.cpu)])
-        _hold_to(promotion, "the last commit", compare(committed, run))
+        folders = [*map(Path, promotion.cpu)]
+        rivals["the last commit"] = partial(evaluate_committed, objective.root, folders)
+    hold_to_all(promotion, rivals, run)
     results = list(run.datasets)
     for folder in sealed:
         before, after = (sealed_result(objective, each, folder) for each in (incumbent, candidate))
@@ -119,19 +107,6 @@ def _repeat_on_cpu(recorded: Run, settings: EvalSettings) -> Run:
                 f"gives {change.after:.2%}: tune it with device=cpu"
             )
     return run
-
-
-def _hold_to(promotion: Promotion, rival: str, comparisons: tuple[Comparison, ...]) -> None:
-    """More misses are refused even within noise, since the gates count them."""
-    promotion.against[rival] = comparisons
-    more = 0
-    for each in comparisons:  # a lead on fitted data counts for neither side
-        lost, (theirs, ours) = len(each.broken) - len(each.fixed), each.fitted
-        more += max(lost, 0) if ours else min(lost, 0) if theirs else lost
-    if worse := [each for each in comparisons if each.outcome == WORSE]:
-        promotion.refuse(f"beside {rival} it is {worse[0]}")
-    elif more > 0:
-        promotion.refuse(f"it misses more groups than {rival}: {more:,} more")
 
 
 def _ship(

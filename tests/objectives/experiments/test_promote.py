@@ -76,7 +76,9 @@ def test_a_rejected_run_keeps_its_verdict(checkout):
 
 
 def test_a_run_that_is_worse_when_sealed_is_refused(checkout, monkeypatch):
-    monkeypatch.setattr(promote, "_hold_to", lambda *_: None)  # as if the open part hid the fault
+    monkeypatch.setattr(
+        promote, "hold_to_all", lambda *_: None
+    )  # as if the open part hid the fault
     checkout("data", "seal", str(DATA), "--share", "0.3", "--max-uses", "2")
     checkout.evaluate(STRICT)
     for _ in range(2):  # the second refusal spends nothing

@@ -49,7 +49,7 @@ def for_worker(context: RoundContext, candidate: Candidate) -> str:
 hdrgroup eval --objective {slug} --whole-only --no-page  # add key=value to try a setting
 hdrgroup compare {context.relative.artifacts / CHECKS}/baseline last
 # To refit, from the shipped weights, on photos that the goal does not score:
-hdrgroup data render data/fit --hard --groups 300 --seed 500
+hdrgroup data render data/fit --hard --groups 300 --seed 77
 hdrgroup train data/fit --from shipped --out data/new.safetensors  # and your key=value
 cp data/new.safetensors {WEIGHTS}
 ```
