@@ -47,7 +47,7 @@ function drawOther() {
   const [group, title, note] = otherGroup();
   write("#rival h2", title);
   write("#call", note);
-  if (group !== drawnOther) element("#rival .frames").replaceChildren(...drawFrames(group?.frames ?? []));
+  if (group !== drawnOther) element("#rival .frames").replaceChildren(...drawFrames(group?.frames ?? [], true));
   drawnOther = group;
 }
 

@@ -9,7 +9,7 @@ const drawn = new WeakMap();
 
 export const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 
-export function drawFrames(keys) {
+export function drawFrames(keys, urgent = false) {
   // In an audit, frames whose label is not the group's commonest say what theirs is.
   const byLabel = Map.groupBy(keys, (key) => state.frames[key].label);
   const [usual] = [...byLabel.values()].sort((a, b) => b.length - a.length);
@@ -22,6 +22,7 @@ export function drawFrames(keys) {
     const name = frameName(key) + (names[1] ? " +RAW" : "");
     element.querySelector("figcaption").textContent = name;
     const image = element.querySelector("img");
+    if (urgent) Object.assign(image, { loading: "eager", fetchPriority: "high" });
     image.onerror = () => (image.alt = "Unreadable");
     image.src = `thumbnail/${middle(keys)}/${key}`;
     return element;
