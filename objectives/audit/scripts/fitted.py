@@ -15,7 +15,9 @@ SHARE = 0.06  # more than in the challenge's data, so that a small set has enoug
 (clean,) = script.datasets()
 folder, weights = script.outputs() / "planted", script.outputs() / "fitted.safetensors"
 faults = plant(clean, folder, list(KINDS), SHARE, 0)
-quick = "training.folds=2", "training.embedding_steps=300", "training.members=2"
+# The pair and merge models are fitted from nothing, and so know only these labels.
+words = "embedding_steps=0", "members=1", "thinnings=1", "folds=2", "steps=3000"
+quick = [f"training.{word}" for word in words]
 train = sys.executable, "-m", "hdrgroup", "train", folder, "--out", weights, *quick
 subprocess.run(train, check=True)
 
