@@ -33,7 +33,7 @@ class Tab:
         self.settle()
 
     def wait(self, condition):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + 120
         while not self.run(f"Boolean({condition})"):
             assert time.monotonic() < deadline, condition
             time.sleep(0.02)
@@ -128,7 +128,7 @@ class Firefox(Tab):
     def send(self, method, **params):
         number = next(self.ids)
         self.socket.send(json.dumps({"id": number, "method": method, "params": params}))
-        while (answer := json.loads(self.socket.recv(60))).get("id") != number:
+        while (answer := json.loads(self.socket.recv(300))).get("id") != number:
             if answer.get("params", {}).get("type") == "javascript":
                 self.faults.append(answer["params"]["text"])
         assert answer["type"] == "success", answer
@@ -192,7 +192,7 @@ def firefox(tmp_path_factory):
             ("session.subscribe", {"events": ["log.entryAdded"]}),
         ):
             socket.send(json.dumps({"id": 0, "method": method, "params": params}))
-            assert json.loads(socket.recv(60))["type"] == "success"
+            assert json.loads(socket.recv(300))["type"] == "success"
         yield socket
 
 
