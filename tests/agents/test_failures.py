@@ -9,9 +9,13 @@ SAID = {
         "You've hit your limit · resets 3pm",
         "You've hit your usage limit. Purchase more credits or try again at 5:04 PM.",
         "stream disconnected before completion: error sending request",
-        "API Error: Connection error.",
+        "server_error API Error: Connection error.",
     ],
-    Overloaded: ["API Error: 529 Overloaded", "serverOverloaded", "unexpected status 503."],
+    Overloaded: [
+        "API Error: 529 Overloaded",
+        "serverOverloaded",
+        "httpConnectionFailed status 503.",
+    ],
     ContextFull: [
         "Prompt is too long",
         "contextWindowExceeded",

@@ -21,6 +21,7 @@ def _status(numbers: str) -> str:
 
 
 _LOGIN = "cannot log in: run it once by hand and log in, or check its key"
+_BUSY = "finds its model's server overloaded"
 _CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
     (
         r"(prompt|input) is too long|prompt_too_long|request_too_large|maximum context length"
@@ -48,6 +49,7 @@ _CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
         _LOGIN,
     ),
     (r"model.?not.?found", AgentUnavailable, "cannot find its model: check --model"),
+    (rf"{_status('50[0234]|529')}|overloaded|high demand|at capacity", Overloaded, _BUSY),
     (
         r"ECONN(REFUSED|RESET)|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|(unable to|cannot) connect"
         r"|connection.?(error|refused|failed|reset|closed|lost|dropped)|stream.?disconnected"
@@ -55,11 +57,7 @@ _CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
         Limited,
         "cannot reach its model",
     ),
-    (
-        rf"{_status('50[0234]|529')}|overloaded|server.?error|high demand|at capacity",
-        Overloaded,
-        "finds its model's server overloaded",
-    ),
+    (r"server.?error", Overloaded, _BUSY),  # last, as Claude Code calls a lost connection one
 ]
 
 
