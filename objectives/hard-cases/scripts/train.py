@@ -1,7 +1,6 @@
 """Fit new weights, and record the misses of each kind on the places left out of each fit.
 
-The embedding is fitted once, on the synthetic sets alone, so that it has seen no real place and
-every fold can share it. Settings of the fit are added with a plus, as in `+training.steps=8000`.
+Settings of the fit are added with a plus, as in `+training.steps=8000`.
 """
 
 from dataclasses import replace
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.synthetic.shoot import RECIPE
-from hdrgroup.grouping.weights import load_weights
 from hdrgroup.objectives import script
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.settings import TrainingSettings
@@ -23,14 +21,7 @@ datasets, settings, out = (
 training = TrainingSettings(
     **{"folds": 2, "validated_folds": 2} | script.config().get("training", {})
 )
-if training.embedding_steps:
-    synthetic = [dataset for dataset in datasets if (dataset.folder / RECIPE).exists()]
-    first = Trainer(synthetic, settings, training, StageCache())
-    embedded = replace(load_weights(), embedding=first.embedding(None), fitted_on=first.seen(None))
-    embedded.save(out / "embedding.safetensors")
-    settings = replace(settings, weights=str(out / "embedding.safetensors"))
-
-trainer = Trainer(datasets, settings, replace(training, embedding_steps=0), StageCache())
+trainer = Trainer(datasets, settings, training, StageCache())
 trained = trainer.train()
 trained.save(out / "weights.safetensors")
 for fold in range(training.validated_folds):  # from the checkpoints

@@ -12,12 +12,12 @@ class TrainingSettings:
     validated_folds: int = 1
     shard_images: int = 8000
     thinnings: int = 2
-    max_examples: int = 400_000
-    embedding_steps: int = 1200
+    max_examples: int = 600_000
+    embedding_steps: int = 1500
     embedding_images: int = 60_000
     members: int = 4
     width: int = 48
-    steps: int = 4000
+    steps: int = 6000
     input_noise: float = 0.15
     weight_decay: float = 0.3
     wrong_labels: float = 0.0002

@@ -26,7 +26,7 @@ def shoot_hard_take(take: Take, view: Composition, camera: Camera, rng: Generato
     """As `shoot_take`, which it leaves the ordinary cases to."""
     if take.case not in _CASES:
         return shoot_take(take, view, camera, rng)
-    if take.case != "nudged" and rng.random() < 0.4:
+    if take.case not in ("nudged", "relit") and rng.random() < 0.4:
         view = _Closer(view, rng.uniform(1.2, 3), rng.random(2))
     return _CASES[take.case](Setup.metered(view, camera, rng))
 

@@ -30,14 +30,14 @@ SHARES = {
 }
 # A hard set holds the cases that groupers get wrong, each beside the case that it is mistaken for.
 HARD_SHARES = {
-    Take("fast-drift", 1): 0.15,
-    Take("nudged", 2): 0.14,
-    Take("relit", 1): 0.22,
-    Take("ends-only", 1): 0.12,
-    Take("rearranged", 2): 0.16,
-    Take("changed", 2): 0.12,
+    Take("fast-drift", 1): 0.14,
+    Take("nudged", 2): 0.1,
+    Take("relit", 1): 0.2,
+    Take("ends-only", 1): 0.1,
+    Take("rearranged", 2): 0.22,
+    Take("changed", 2): 0.14,
     Take("moving-subject", 1): 0.04,
-    Take("single", 2): 0.05,
+    Take("single", 2): 0.06,
 }
 
 

@@ -84,10 +84,10 @@ def rearrange(radiance: Array, rng: Generator) -> Array:
 def refurnish(radiance: Array, rng: Generator) -> Array:
     """Fill 8 to 50% of the picture with something else, or with what stood beside it."""
     size = np.array(size_of(radiance))
-    area, shape = rng.uniform(0.08**0.5, 0.5**0.5), 2 ** rng.uniform(-0.7, 0.7)
+    area, shape = rng.uniform(0.08**0.5, 0.5**0.5), 2 ** rng.uniform(-0.9, 0.5)
     width, height = part = (np.minimum([area * shape, area / shape], 0.95) * size).astype(int)
     left, top = corner = (rng.random(2) * (size - part)).astype(int)
-    if rng.random() < 0.35:
+    if slid := rng.random() < 0.2:
         source = corner + part * rng.uniform(0.1, 0.5, 2) * rng.choice([-1, 1], 2) * [1, 0.3]
     else:
         source = rng.random(2) * (size - part)
@@ -95,8 +95,11 @@ def refurnish(radiance: Array, rng: Generator) -> Array:
     thing = radiance[y : y + height, x : x + width, :][:, :: rng.choice([1, -1])]
     result = radiance.copy()
     behind = result[top : top + height, left : left + width]
-    if rng.random() < 0.5:
-        thing = thing * (mid_level(behind) / mid_level(thing) * 2 ** rng.normal(0, 0.5))
+    if not slid:  # of another size, colour and brightness, and perhaps as plain as a blind
+        zoom = rng.choice([1, 2, 12], p=[0.4, 0.35, 0.25])
+        thing = cv2.resize(thing[: height // zoom + 1, : width // zoom + 1], (width, height))
+        gain = mid_level(radiance) / mid_level(thing) * 2 ** rng.normal(0.3, 1.3)
+        thing = thing * (gain * light_colour(rng.normal(0, 0.6)))
     across, down = np.linspace(-1, 1, width), np.linspace(-1, 1, height)[:, None]
     rim = across**4 + down**4 + 0.2 * noise(rng, (width, height), width / 4)
     inside = (rim < 0.8) | (rng.random() < 0.5)

@@ -18,7 +18,7 @@ class Grey(Statistics):
     summarised: ClassVar[tuple[str, ...]] = (
         *("shift", "gap", "tile_correlation", "parallax"),
         *("misfit_patch", "tone_patch", "misfit_peak", "tone_peak"),
-        *("parallel", "clashing", "misfit"),
+        *("parallel", "clashing", "misfit", "unlike_patch"),
     )
 
     def statistics(self, pair: Comparison) -> Columns:
@@ -143,7 +143,14 @@ def _change(tiles: Tiles, misfit: Array, tone: Array) -> Columns:
         "residual": residuals[:, 24:72].mean(1),
         "residual_peak": residuals[:, :3].mean(1),
     }
-    return {name: namespace(tone).log(values + 0.003) for name, values in columns.items()}
+    # A thing that was replaced spoils the common tone curve, but not the other tiles' directions.
+    xp, (first, second) = namespace(tone), tiles.energies
+    most = xp.maximum(first, second)
+    weight = most / (most + 0.02 + 0.1 * most.mean((1, 2), keepdims=True))
+    unlike = weight * (1 - xp.clip(tiles.parallel / (xp.sqrt(first * second) + 1e-4), 0, 1))
+    columns["unlike_patch"] = 1 - worst_patch(unlike)
+    columns["unlike_least"] = descending(unlike + 1 - weight)[:, -24:].mean(1)
+    return {name: xp.log(xp.maximum(values, 0) + 0.003) for name, values in columns.items()}
 
 
 def _opened(correlation: Array) -> Array:
