@@ -41,7 +41,8 @@ class FineTuner(Trainer):
                     left_out[shard.rows] = shard.folds == fold
             if left_out.any():
                 target = Target(dataset.folder.name, dataset.select(left_out.tolist()), "", ())
-                comparisons.append(compare_results(*(self._score(target, each) for each in both)))
+                found = compare_results(*(self._score(target, each) for each in both))
+                comparisons.append(found if found.loss else replace(found, tie=False))  # one place
         return comparisons
 
     def _score(self, target: Target, weights: Weights) -> Result:

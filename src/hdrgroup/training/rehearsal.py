@@ -58,7 +58,8 @@ def tune_classifier(
             yield loss
 
     nothing = [mx.zeros_like(layer) for layer in teacher]
-    layers = changed(descend(nothing, losses, settings.tuning_steps, LEARNING_RATE, DECAY))
+    rate = LEARNING_RATE * min(len(new) / len(old), 1)  # Adam takes full steps on any evidence
+    layers = changed(descend(nothing, losses, settings.tuning_steps, rate, DECAY))
     # Some of the new rows are kept too, so that the next fine-tuning does not forget these.
     fresh = new.rows[batches.telling(layers, min(len(new) // 30, settings.kept_examples // 3))]
     kept = np.vstack([fresh, batches.random.permutation(old)])[: settings.kept_examples]
