@@ -67,7 +67,8 @@ class Stopwatch(Watcher):
 
 def warm_file_cache(paths: Sequence[Path]) -> None:
     for path in paths:
-        path.read_bytes()
+        with suppress(OSError):
+            path.read_bytes()
 
 
 def measure_solution(folder: Path, overrides: Sequence[str], out: Path) -> Cost:

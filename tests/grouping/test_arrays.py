@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hdrgroup.grouping import Settings, Watcher, group_photos
-from hdrgroup.grouping.device import select
+from hdrgroup.grouping.device import Device, select
 from hdrgroup.grouping.embed.learned import Learned
 from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.grouping.pairs.colour import Colour
@@ -15,7 +15,8 @@ from hdrgroup.grouping.photos import Frames, Photos
 from hdrgroup.grouping.photos.tones import tone_profiles
 
 
-def test_both_kinds_give_the_same_statistics_and_groups(rendered):
+def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
+    monkeypatch.setattr(Device, "_feeds_gpu", property(lambda device: device.arrays == "mlx"))
     settings = Settings(pairs=Colour())
     ours, theirs = (
         group_photos(rendered.paths[:30], replace(settings, arrays=arrays))

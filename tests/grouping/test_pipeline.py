@@ -8,7 +8,8 @@ from PIL import Image, PngImagePlugin
 
 from hdrgroup.evaluation.score import score
 from hdrgroup.grouping import Settings, Watcher, group_photos
-from hdrgroup.grouping.photos.read import THUMBNAIL, View, read_view, view_of
+from hdrgroup.grouping.pairs import Statistics
+from hdrgroup.grouping.photos.read import THUMBNAIL, UnreadableError, View, read_view, view_of
 from hdrgroup.grouping.pipeline import group_rows
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
@@ -113,3 +114,20 @@ def test_any_failure_of_a_decoder_costs_only_its_file(rendered, tmp_path, monkey
 def test_the_fast_jpeg_decoder_gives_the_pixels_of_pillow(rendered, tmp_path, size, view):
     Image.open(rendered.paths[0]).resize(size).save(path := tmp_path / "photo.jpg")
     assert np.array_equal(read_view(path, view), view_of(Image.open(path), view))
+
+
+def test_a_jpeg_that_the_fast_decoder_chokes_on_is_still_read(rendered, monkeypatch):
+    expected = read_view(rendered.paths[0])
+    monkeypatch.setattr("simplejpeg.decode_jpeg_header", lambda content: {}["4:4:1"])
+    assert np.array_equal(read_view(rendered.paths[0]), expected)
+
+
+def test_a_photo_that_fails_only_in_colour_costs_a_warning(rendered, caplog):
+    def read(path, view=THUMBNAIL):
+        if view.colour and path == rendered.paths[0]:
+            raise UnreadableError("no colour")
+        return read_view(path, view)
+
+    paths = rendered.paths[:8]
+    groups = group_photos(paths, Settings(pairs=Statistics.named("colour")()), read=read).groups
+    assert groups == group_photos(paths, Settings()).groups and "no colour" in caplog.text

@@ -44,3 +44,9 @@ with start_pool(2) as helpers:
     # The helpers hold the same stderr, so this returns only once they have gone.
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert (result.returncode, result.stderr) == (-9, b"")
+
+
+def test_helpers_that_cannot_start_are_done_without(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+    with start_pool(2) as helpers:
+        assert helpers.run(os.getpid) == os.getpid()

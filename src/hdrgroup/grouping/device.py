@@ -103,7 +103,7 @@ class Device:
         """What runs where."""
         mlx, host = f"MLX on {self.kind}", "NumPy and OpenCV on the host"
         return {
-            "decoding": f"{self.workers} threads on the host",
+            "decoding thumbnails": f"{self.workers} threads on the host",
             "tones, planes, pairs": mlx if self.arrays == "mlx" else host,
             "top-k neighbours": mlx if self.arrays == "mlx" else f"{mlx}, then NumPy",
             "embedding, models": mlx,

@@ -58,10 +58,10 @@ def group_photos(
     weights, photos = load_weights(settings.weights), Photos.unread(paths, read)
     worthwhile = device.arrays == "numpy" and device.workers > 1 and len(paths) >= POOL_FROM
     with start_pool(device.workers if worthwhile else 0) as pool:
-        embeddings = embed_photos(
+        embeddings = embed_photos(  # which reads them as it goes
             photos, settings.embedding, weights.embedding, device, watcher, read=True
         )
-        pairs = PairTable(photos, settings.pairs, device, pool)
+        pairs = PairTable(photos, settings.pairs, device, pool)  # measured as the clusterer asks
         features = Features(photos, embeddings, pairs, device)
         return group_rows(features, np.arange(len(paths)), weights, settings, watcher, advice)
 

@@ -10,7 +10,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import TypeVar
@@ -71,12 +71,13 @@ def start_pool(count: int) -> Iterator[ProcessPool]:
     environment = os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
     connections = []
     with ExitStack() as stack:
-        for _ in range(count):
-            ours, theirs = Pipe()
-            with theirs:
-                command = [sys.executable, "-B", "-P", "-c", _SERVE, str(theirs.fileno())]
-                process = subprocess.Popen(command, env=environment, pass_fds=[theirs.fileno()])
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-            connections.append(stack.enter_context(ours))
+        with suppress(OSError):  # if the system has no more processes to give, fewer will do
+            for _ in range(count):
+                ours, theirs = map(stack.enter_context, Pipe())
+                with theirs:
+                    command = [sys.executable, "-B", "-P", "-c", _SERVE, str(theirs.fileno())]
+                    process = subprocess.Popen(command, env=environment, pass_fds=[theirs.fileno()])
+                stack.callback(process.wait)
+                stack.callback(process.kill)
+                connections.append(ours)
         yield ProcessPool(*connections)

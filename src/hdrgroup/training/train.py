@@ -122,7 +122,7 @@ class Trainer:
             return load_weights(self.settings.weights).embedding
 
         def fit() -> Arrays:
-            most = self.training.embedding_images // len(self.shards)
+            most = max(self.training.embedding_images // len(self.shards), 1)
             siblings = [
                 draw_siblings(features.photos, rows, shard.groups, most, network)
                 for shard, features in self._open(None)

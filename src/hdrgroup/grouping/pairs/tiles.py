@@ -114,7 +114,7 @@ def _moments(
     """The fields of `Slopes`, then the means of `more`, which is given x and y times 16, and d."""
     xp, pixels, size = namespace(firsts), primitives(firsts), firsts[0].size
     steps = []
-    for step in slices(len(firsts), pixels.PIXELS_AT_ONCE // size):
+    for step in slices(len(firsts), max(pixels.PIXELS_AT_ONCE // size, 1)):
         d = seconds[step] - firsts[step]
         x, y = pixels.slopes(firsts[step] + seconds[step])
         terms = [(x,), (y,), (d,), (x, x), (x, y), (y, y), (x, d), (y, d), (d, d), *more(x, y, d)]

@@ -1,6 +1,7 @@
 """The first stage: reads a list of files into thumbnails and tone profiles."""
 
 import hashlib
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,14 +10,17 @@ from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Array, Bytes, Floats, Indices
 from hdrgroup.grouping.device import Device
-from hdrgroup.grouping.photos.read import THUMBNAIL, Read, UnreadableError, View, read_view
+from hdrgroup.grouping.photos.read import THUMBNAIL, Read, UnreadableError, View, read_view, view_of
 from hdrgroup.grouping.photos.tones import RANKS, tone_profiles
 
 HELD_BYTES = 2**29  # of each view but the thumbnail; a picture that is dropped is decoded again
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -101,4 +105,7 @@ class Photos:
         try:
             return self.reader(self.paths[row], view)
         except UnreadableError as error:
-            raise HdrGroupError(f"{self.paths[row]} can no longer be read: {error}") from error
+            if not self.paths[row].exists():  # a stand-in would be cached as its picture
+                raise HdrGroupError(f"{self.paths[row]} can no longer be read: {error}") from error
+            log.warning("%s is judged by its grey thumbnail alone: %s", self.paths[row].name, error)
+            return view_of(Image.fromarray(self.thumbnails[row]), view)

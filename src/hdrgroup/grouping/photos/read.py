@@ -57,7 +57,7 @@ class Read(Protocol):
 
 
 def read_view(path: Path, view: View = THUMBNAIL) -> Bytes:
-    with suppress(OSError, ValueError, MemoryError):
+    with suppress(Exception):  # Pillow either copes or names the fault
         return _squeezed(_decode_jpeg(path, view), view)
     with opened(path) as image:  # any other format, and a JPEG that is less than perfect
         return view_of(image, view)
