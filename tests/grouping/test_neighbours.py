@@ -1,18 +1,19 @@
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hdrgroup.grouping import Watcher, neighbours
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.neighbours import NeighbourSettings
+from hdrgroup.grouping.neighbours import NeighbourSettings, find_neighbours
 
 
 def search(vectors, keep, tile, workers=0):
     with patch.object(neighbours, "TILE", tile):
         device = select("auto", workers)
-        return neighbours.find_neighbours(vectors, NeighbourSettings(count=keep), device, Watcher())
+        return find_neighbours(vectors, NeighbourSettings(count=keep), device, Watcher())
 
 
 @settings(deadline=None, max_examples=20)
@@ -34,3 +35,13 @@ def test_ties_fall_the_same_way_on_any_number_of_cores():
     vectors = np.random.default_rng(0).integers(0, 2, (600, 6), np.int8)
     one, many = (search(vectors, 4, 32, workers) for workers in (1, 4))
     assert np.array_equal(one.pairs, many.pairs)
+
+
+@pytest.mark.parametrize("arrays", ["numpy", "mlx"])
+def test_a_faint_photo_gets_a_longer_list(arrays):
+    embeddings = np.random.default_rng(0).integers(-200, 201, (1500, 24), np.int16)
+    exposures = np.where(np.arange(1500) == 7, -5.0, 0)
+    given = embeddings, NeighbourSettings(), select("auto", 0, arrays), Watcher()
+    short, long = ({*map(tuple, find_neighbours(*given, e).pairs)} for e in (None, exposures))
+    products = embeddings.astype(int) @ embeddings[7]
+    assert long == short | {tuple(sorted((7, other))) for other in np.argsort(-products)[1:49]}

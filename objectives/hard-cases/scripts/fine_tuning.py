@@ -1,6 +1,6 @@
 """Time `train --from`, and count misses before and after: fine_tuning.py FIT_ON SCORE_ON ...
 
-The run's `weights` are the start, and its `pairs` are used. The set is grouped first, to warm the cache.
+It starts from the run's `weights`, with its `pairs`. The set is grouped first, to warm the cache.
 """
 
 import subprocess

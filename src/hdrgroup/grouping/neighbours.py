@@ -27,9 +27,12 @@ Found = tuple[Indices, Indices, Floats]  # for which photo, which other, at what
 @dataclass(frozen=True)
 class NeighbourSettings:
     count: int = 16
+    faint_count: int = 48
+    faint_exposure: float = 3.5
 
     def __post_init__(self) -> None:
         require(1 <= self.count <= 64, "neighbours.count must be from 1 to 64")
+        require(1 <= self.faint_count <= 64, "neighbours.faint_count must be from 1 to 64")
 
 
 @dataclass(frozen=True)
@@ -43,16 +46,17 @@ class Shortlist:
 class _Nearest:
     """Each photo's nearest so far, in falling order. Of equals, the earlier one stays."""
 
-    def __init__(self, count: int, keep: int) -> None:
-        self.others = np.zeros((count, keep), np.int64)
-        self.products = np.full((count, keep), -np.inf, np.float32)
+    def __init__(self, lengths: Indices) -> None:
+        self.others = np.zeros((len(lengths), lengths.max(initial=0)), np.int64)
+        self.products = np.full(self.others.shape, -np.inf, np.float32)
+        self._lasts = np.arange(len(lengths)) * self.others.shape[1] + lengths - 1
 
-    def bars(self, photos: slice) -> Floats:
+    def bars(self, photos: slice | Indices) -> Floats:
         """What a product must beat. A thread that reads an outdated bar only finds too many."""
-        return self.products[photos, -1].copy()
+        return np.asarray(self.products.take(self._lasts[photos]))
 
     def take(self, queries: Indices, others: Indices, products: Floats) -> None:
-        better = products > self.products[queries, -1]
+        better = products > self.bars(queries)
         queries, others, products = queries[better], others[better], products[better]
         keep = self.others.shape[1]
         photos, rows = np.unique(queries, return_inverse=True)
@@ -67,20 +71,29 @@ class _Nearest:
 
 
 def find_neighbours(
-    embeddings: Embeddings, settings: NeighbourSettings, device: Device, watcher: Watcher
+    embeddings: Embeddings,
+    settings: NeighbourSettings,
+    device: Device,
+    watcher: Watcher,
+    exposures: Floats | None = None,
 ) -> Shortlist:
-    keep = min(settings.count + 1, len(embeddings))  # a photo finds itself too
-    search = _search_by_rows if device.arrays == "mlx" and keep else _search_by_tiles
-    others, products = search(embeddings, keep, device, watcher)
-    shortlist = _each_pair_once(others, products / SCALE**2)
+    """The embedding of a nearly black or white photo is a poor guide, so its list is longer."""
+    lengths = np.full(len(embeddings), settings.count)
+    if exposures is not None:
+        faint = np.abs(exposures) > settings.faint_exposure
+        lengths[faint] = max(settings.count, settings.faint_count)
+    lengths = np.minimum(lengths + 1, len(embeddings))  # a photo finds itself too
+    search = _search_by_rows if device.arrays == "mlx" and len(lengths) else _search_by_tiles
+    others, products = search(embeddings, lengths, device, watcher)
+    shortlist = _each_pair_once(others, products / SCALE**2, lengths)
     watcher.end()
     return shortlist
 
 
 def _search_by_rows(
-    embeddings: Embeddings, keep: int, device: Device, watcher: Watcher
+    embeddings: Embeddings, lengths: Indices, device: Device, watcher: Watcher
 ) -> tuple[Indices, Floats]:
-    count = len(embeddings)
+    count, keep = len(embeddings), int(lengths.max())
     size = -(-count // SEGMENT) * SEGMENT
     gallery = mx.array(padded(embeddings, size))
     absent = mx.array(np.where(np.arange(size) < count, 0, -np.inf).astype(np.float32))
@@ -102,10 +115,10 @@ def _search_by_rows(
 
 
 def _search_by_tiles(
-    embeddings: Embeddings, keep: int, device: Device, watcher: Watcher
+    embeddings: Embeddings, lengths: Indices, device: Device, watcher: Watcher
 ) -> tuple[Indices, Floats]:
-    count = len(embeddings)
-    nearest = _Nearest(count, keep)
+    count, keep = len(embeddings), int(lengths.max(initial=0))
+    nearest = _Nearest(lengths)
     blocks = slices(count, TILE)
     gallery = {each.start: mx.array(padded(embeddings[each], min(TILE, count))) for each in blocks}
 
@@ -138,10 +151,10 @@ def _search_by_tiles(
     return nearest.others, nearest.products
 
 
-def _each_pair_once(found: Indices, similarities: Floats) -> Shortlist:
+def _each_pair_once(found: Indices, similarities: Floats, lengths: Indices) -> Shortlist:
     count, keep = found.shape
     query, other = np.repeat(np.arange(count), keep), found.ravel()
-    real = other != query
+    real = (other != query) & (np.arange(keep) < lengths[:, None]).ravel()
     pairs = np.sort(np.column_stack([query, other])[real], axis=1)
     _, first = np.unique(pairs[:, 0] * count + pairs[:, 1], return_index=True)
     alike = similarities.ravel()[real][first]

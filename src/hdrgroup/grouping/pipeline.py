@@ -34,7 +34,8 @@ class Features:
 
     def shortlist(self, rows: Indices, settings: NeighbourSettings, watcher: Watcher) -> Shortlist:
         """The pairs worth measuring among some rows of the photos, as places among those rows."""
-        return find_neighbours(self.embeddings[rows], settings, self.device, watcher)
+        exposures = self.photos.exposures[rows]
+        return find_neighbours(self.embeddings[rows], settings, self.device, watcher, exposures)
 
 
 @dataclass(frozen=True)
