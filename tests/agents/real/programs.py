@@ -32,8 +32,9 @@ class Program:
         return "--agent", self.name, "--command", self.command, "--permission-mode", self.mode
 
     def run(self, line, **more):
-        described = {"description": "Work"} if self.name == "mimo" else {}
-        return Call(self.shell[0], {self.shell[1]: line, **described}, **more)
+        # Codex would leave a command behind after 10 seconds, which a busy machine can take.
+        own = {"mimo": {"description": "Work"}, "codex": {"yield_time_ms": 30_000}}
+        return Call(self.shell[0], {self.shell[1]: line, **own.get(self.name, {})}, **more)
 
     def finish(self):
         """The steps that end a native goal, before the last answer."""

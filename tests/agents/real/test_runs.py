@@ -131,7 +131,6 @@ def test_the_sandbox_may_write_the_stage_cache_and_what_its_user_allows(
         f"hdrgroup run idea {rendered.folder} --whole-only --no-page --hypothesis H && touch answer"
     )
     step = program.run("sh work")
-    step.arguments.update({"yield_time_ms": 30000} if program.name == "codex" else {})
     server.steps = ["Not yet.", step, "Done."]  # so it holds for a resumed conversation too
     cli("goal", "run", "idea", "budgets.turns=2", *program.options)
     assert list(cache.glob("photos-*")) and (own / "mine").exists()
