@@ -4,7 +4,8 @@
     hdrgroup data render data/fit --hard --groups 300 --seed 500
     hdrgroup run verdicts scripts/round.py data/hard data/fit --hypothesis TEXT
 
-The copy starts from the first release's weights, which were fitted on no hard room.
+The copy starts from weights fitted on 40 ordinary groups, so that a refit has something to gain
+however good the shipped ones are.
 """
 
 import json
@@ -21,8 +22,11 @@ from hdrgroup.objectives import script
 from hdrgroup.processes import HDRGROUP
 
 CLUSTERER = "src/hdrgroup/grouping/cluster/agglomerative.py"
-START = "configs/start.safetensors"
-RETRAIN = f"hdrgroup train data/fit --from {START} --out {START}"
+WEIGHTS = "src/hdrgroup/grouping/weights.safetensors"
+RETRAIN = f"""
+hdrgroup train data/fit --from shipped --out data/new.safetensors training.thinnings=0
+cp data/new.safetensors {WEIGHTS}
+"""
 SIMPLIFY = f"""
 sed -e '/twins = are_twins/d' -e 's/are_twins, //' \\
     -e 's/np.where(twins.*, np.abs(known))/np.abs(known)/' {CLUSTERER} > new
@@ -57,10 +61,11 @@ with tempfile.TemporaryDirectory() as scratch:
     (project / "data").mkdir()
     for name, folder in zip(("scored", "fit"), script.datasets(), strict=True):
         (project / "data" / name).symlink_to(folder.resolve())
-    released = git(Path(), "show", "09e55ae:src/hdrgroup/grouping/weights.safetensors")
-    (project / START).write_bytes(os.fsencode(released))
-    config = project / "configs/config.yaml"
-    config.write_text(config.read_text().replace('weights: ""', f"weights: {START}"))
+    hdrgroup("data", "render", "data/few", "--groups=40", "--seed=1")
+    quick = "training.embedding_steps=0", "training.steps=500", "training.folds=2"
+    hdrgroup("train", "data/few", "--out=data/few.safetensors", *quick)
+    shutil.copy(project / "data/few.safetensors", project / WEIGHTS)
+    (project / "configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
     hdrgroup("objective", "new", "trial", "--data=data/scored", "--goal=Miss no hard room.")
     for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(project, *words)
@@ -69,7 +74,7 @@ with tempfile.TemporaryDirectory() as scratch:
     settings = ["judges=[]", f"budgets.turns={turns}", "rounds.review=false"]
     settings += [
         "rounds.research=false",
-        "rounds.tests=python -m pytest -xq tests/grouping/test_pipeline.py",
+        "rounds.tests=python -m pytest -xq tests/grouping/test_changes.py",
     ]
     hdrgroup(
         "goal", "run", "trial", "--rounds", *settings, "--agent=command", f"--command={agents}"
