@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 from bench import linked
 
 from hdrgroup.benchmark import measure_decode_floor, measure_solution, warm_file_cache
@@ -28,3 +29,10 @@ for name, count in (("tenth", len(dataset) // 10), ("whole", len(dataset))):
         ).score,
     }
     script.report(**{f"{name}.{key}": value for key, value in figures.items()})
+
+table = pd.DataFrame({"group": dataset.group, "case": dataset.case})
+table["predicted"] = [predicted[name] for name in dataset.filenames]
+whole = table.groupby("group")["predicted"].transform("nunique") == 1
+pure = table.groupby("predicted")["group"].transform("nunique") == 1
+for case, right in (whole & pure).groupby([table["case"], table["group"]]).all().groupby("case"):
+    script.report(**{f"{case}.groups": len(right), f"{case}.misses": (~right).sum()})
