@@ -38,3 +38,7 @@ SAID = {
 @pytest.mark.parametrize(("kind", "said"), [(kind, each) for kind in SAID for each in SAID[kind]])
 def test_an_error_is_known_by_its_words(kind, said):
     assert type(failure("It", said)) is kind
+
+
+def test_the_number_of_a_flag_is_no_http_status():
+    assert type(failure("it", "`render --seed 500 --groups=429` failed")) is TurnFailed

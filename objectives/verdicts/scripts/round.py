@@ -1,7 +1,7 @@
 """One round with scripted agents, on a copy of this checkout and the real pipeline.
 
-    hdrgroup data render data/hard --hard --groups 300 --seed 3000
-    hdrgroup data render data/fit --hard --groups 300 --seed 500
+    hdrgroup data render data/hard --hard --groups 400 --seed 1006
+    hdrgroup data render data/fit --hard --groups 400 --seed 1
     hdrgroup run verdicts scripts/round.py data/hard data/fit --hypothesis TEXT
 
 The copy starts from weights fitted on 40 ordinary groups, so that a refit has something to gain
@@ -28,8 +28,7 @@ hdrgroup train data/fit --from shipped --out data/new.safetensors training.thinn
 cp data/new.safetensors {WEIGHTS}
 """
 SIMPLIFY = f"""
-sed -e '/twins = are_twins/d' -e 's/are_twins, //' \\
-    -e 's/np.where(twins.*, np.abs(known))/np.abs(known)/' {CLUSTERER} > new
+sed -e '/^    are_large = /d' -e 's/(best | .*)\\.all(1)/best.all(1)/' {CLUSTERER} > new
 mv new {CLUSTERER}
 """
 NUDGE = """
@@ -38,7 +37,7 @@ mv new configs/cluster/default.yaml
 """
 IDEAS = {  # each with its worker's commands, and the outcome that is expected
     "retrained_kept": ("Fine-tune on hard rooms", RETRAIN, "kept"),
-    "simplified_kept": ("Twins need no rule of their own", SIMPLIFY, "kept"),
+    "simplified_kept": ("Large groups need no rule of their own", SIMPLIFY, "kept"),
     "harmless_inconclusive": ("Raise the threshold to 0.51", NUDGE, "inconclusive"),
 }
 

@@ -62,8 +62,9 @@ _CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
 
 
 def known_failure(name: str, message: str, code: object = "") -> HdrGroupError | None:
+    said = re.sub(r"--[\w-]+[ =]\d+", "", f"{code} {_one_line(message)}")  # as in `--seed 500`
     for pattern, kind, cause in _CAUSES:
-        if re.search(pattern, f"{code} {_one_line(message)}", re.IGNORECASE):
+        if re.search(pattern, said, re.IGNORECASE):
             return kind(f"{name} {cause}. It said: {_one_line(message)}")
     return None
 
