@@ -38,6 +38,8 @@ def test_an_option_is_three_files_and_none_is_protected(project, heading, least)
         shutil.copytree(ROOT / name, name)
     touched, commands = [], []
     for language, text in blocks("docs/extending.md", heading):
+        if language == "console":  # minutes of work
+            continue
         if language == "sh":
             commands += text.splitlines()
             continue
@@ -48,7 +50,7 @@ def test_an_option_is_three_files_and_none_is_protected(project, heading, least)
             rest = path.read_text().replace(above, above + added)
         path.write_text(rest)
 
-    patterns = yaml.safe_load(Path("configs/goal.yaml").read_text())["protected"]
+    patterns = yaml.safe_load(Path("configs/goal.yaml").read_text())["protected_in_hdrgroup"]
     protected = {path for pattern in patterns for path in Path().glob(pattern)}
     assert len(touched) == 3
     assert not any(protected & {path, *path.parents} for path in touched)

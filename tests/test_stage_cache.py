@@ -123,7 +123,7 @@ def test_editing_a_stage_recomputes_it_and_those_that_use_it(copy):
 
 
 def test_work_done_during_an_edit_is_credited_to_no_code(copy):
-    ruin = "print('SHARES = SHARES * 0', file=open('src/hdrgroup/grouping/photos/tones.py', 'a'))"
+    ruin = "print('LEVELS = LEVELS * 0', file=open('src/hdrgroup/grouping/photos/tones.py', 'a'))"
     sound, _ = copy.group(first=ruin)  # which it had loaded by then
     ruined, made = copy.group()
     assert made == ALL and ruined != sound

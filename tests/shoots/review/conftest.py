@@ -21,7 +21,11 @@ WEBDRIVER_KEYS = {
     **{"Enter": "\ue006", "Shift": "\ue008", "Control": "\ue009", "Escape": "\ue00c", "Space": " "},
     **{"ArrowLeft": "\ue012", "ArrowUp": "\ue013", "ArrowRight": "\ue014", "ArrowDown": "\ue015"},
 }
-SYNCHRONISE = "import(location.href + 'saving.js').then((saving) => saving.save())"
+# After Finish, a request can be left waiting on a server that is still bound but no longer serves.
+SYNCHRONISE = """Promise.race([
+    import(location.href + 'saving.js').then((saving) => saving.save()),
+    new Promise((resolve) => setTimeout(resolve, 20000)),
+])"""
 
 
 class Tab:
