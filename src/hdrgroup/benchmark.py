@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
-import mlx.core as mx
 import psutil
 
 from hdrgroup.config import CONFIGS
@@ -106,11 +105,14 @@ def measure_stages(
     threads, waits = _threads_seconds(device), replace(WAITS)
     group_photos(paths, settings, stopwatch, read)
     own = _threads_seconds(device) - threads - sum(decoding) - WAITS.cpu_seconds + waits.cpu_seconds
-    host = HostShare(own, WAITS.count - waits.count, mx.get_peak_memory() / 1e6)
+    on_device = device.arrays == "mlx"
+    host = HostShare(
+        own, WAITS.count - waits.count, device.xp.get_peak_memory() / 1e6 if on_device else 0
+    )
     # The helper processes work for the last stage, and their time is known once they have ended.
     stage, cost = stopwatch.costs.popitem()
     helped = replace(cost, cpu_seconds=cost.cpu_seconds + _children_seconds() - children)
-    return stopwatch.costs | {stage: helped}, host if device.arrays == "mlx" else None
+    return stopwatch.costs | {stage: helped}, host if on_device else None
 
 
 def measure_decode_floor(paths: Sequence[Path]) -> float:

@@ -103,6 +103,12 @@ def test_submission_writes_the_zip_or_names_what_is_missing(tmp_path):
         }
 
 
+@pytest.mark.parametrize("module", ["benchmark", "cli.bench", "cli.train", "cli.challenge"])
+def test_a_command_loads_the_fast_blas_before_mlx(module):
+    program = f"import hdrgroup.{module}; from hdrgroup.grouping import blas; assert blas.FAST_BLAS"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_bench_reports_the_share_of_the_host_with_mlx_arrays(shoot, capsys):
     assert main(["bench", str(shoot[0]), "arrays=mlx", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)

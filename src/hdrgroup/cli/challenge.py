@@ -1,5 +1,6 @@
 """What `solution.py` does: one flat folder in, and `predictions.csv` out, from pixels alone."""
 
+import ctypes
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,8 +20,17 @@ def group_folder(folder: Path, out: Path, overrides: Sequence[str]) -> None:
     device = choose_device(settings)
     check_writable(out)
     print(device)
+    _keep_freed_memory()
     if not paths:
         log.warning("%s has no JPEG, PNG or TIFF files (its subfolders are not searched)", folder)
     groups = group_files(paths, settings, progress()) if paths else []
     write_predictions(out, [names for names, _ in groups])
     print(f"wrote {out} (photos: {len(paths):,}, groups: {len(groups):,})")
+
+
+def _keep_freed_memory() -> None:
+    """Or glibc returns each batch's memory to the kernel, and faults it in again for the next."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for parameter, size in (trim_threshold, 2**28), (top_pad, 2**26), (mmap_threshold, 2**25):
+            mallopt(parameter, size)
