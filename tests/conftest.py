@@ -17,6 +17,19 @@ def scratch_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def empty_suite(tmp_path_factory):
+    """No set to render, and a tolerance that a goal's dozen groups can meet.
+
+    A test that wants a suite lists folders in its project's `data/suite.txt`.
+    """
+    path = tmp_path_factory.mktemp("suite") / "suite.yaml"
+    path.write_text("tolerance: {pooled: 0.25, part: 0.04}\nrendered: []\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HDRGROUP_SUITE", str(path))
+        yield
+
+
 @pytest.fixture(scope="session")
 def rendered(tmp_path_factory):
     """40 groups of rendered rooms, from a seed that the shipped weights never saw. Read only."""

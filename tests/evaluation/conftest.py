@@ -1,6 +1,7 @@
 """Data sets that exist only as labels, and a grouper that knows them."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.grouper import Answer
+from hdrgroup.evaluation.judge import with_gates
 from hdrgroup.evaluation.splits import SplitSettings
 
 
@@ -58,7 +60,8 @@ def gates():
 def assessed(gates):
     def assessed(dataset, spoiled=(), gates=gates, **splits):
         target = Target("labels", dataset, str(len(dataset)), gates)
-        return assess(target, splitting(set(spoiled)), SplitSettings(**splits))
+        found = assess(target, splitting(set(spoiled)), SplitSettings(**splits))
+        return replace(found, result=with_gates(found.result, gates))
 
     return assessed
 

@@ -1,4 +1,4 @@
-"""Scores one grouper on one data set: the whole of it, then each draw, then the gates."""
+"""Scores one grouper on one data set: the whole of it, then each draw that is asked for."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -12,9 +12,9 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.gates import WHOLE, Gate, allowed_misses
 from hdrgroup.evaluation.grouper import Answer, Grouper
 from hdrgroup.evaluation.intervals import score_interval
-from hdrgroup.evaluation.loss import by_place, group_losses
+from hdrgroup.evaluation.loss import by_place, group_losses, reproduces
 from hdrgroup.evaluation.misses import Miss, describe
-from hdrgroup.evaluation.results import Missed, Result, Split, Tally
+from hdrgroup.evaluation.results import NO_CASE, Missed, Result, Split, Tally
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draw_size, draws, percent_of
 from hdrgroup.evaluation.truth import Group, matches, rows_of, shuffled, true_groups
 
@@ -64,7 +64,9 @@ def assess(
             return replace(answer, explain=None), right  # which frees the grouper's workings
 
         answer, right = attempt(truth, WHOLE)
-        losses = group_losses(truth, right, answer.margins) if answer.margins else None
+        losses = None
+        if answer.margins and reproduces(answer.margins, answer.groups):
+            losses = group_losses(truth, right, answer.margins)
         stages = Counter(miss.stage for miss in misses.values())
         if len(rows_of(truth)) < len(paths):
             answer = replace(group_rows(list(range(len(paths)))), explain=None)
@@ -82,7 +84,7 @@ def assess(
             on_progress(len(splits) * settings.draws, len(percents) * settings.draws)
 
     result = replace(
-        _judge(target, truth, right, splits),
+        _result(target, truth, right, splits),
         allowed_misses=(
             allowed_misses(len(truth), target.gates, settings.draws) if target.gates else None
         ),
@@ -94,17 +96,14 @@ def assess(
     return Assessment(result, paths, answer, list(misses.values()))
 
 
-def _judge(
+def _result(
     target: Target, truth: list[Group], right: list[bool], splits: dict[str, Split]
 ) -> Result:
     whole = Tally.of(right)
-    checks = tuple(
-        gate.check(getattr(splits.get(gate.split, whole), gate.statistic)) for gate in target.gates
-    )
     places = _tallies((group.place for group in truth), right)
     matched, sizes = np.array([(place.matched, place.groups) for place in places.values()]).T
     frames = (len(group.rows) for group in truth)
-    lost = sorted((g.name, g.place) for g, ok in zip(truth, right, strict=True) if not ok)
+    lost = sorted((g.name, g.place, g.case) for g, ok in zip(truth, right, strict=True) if not ok)
     return Result(
         name=target.name,
         folder=str(target.dataset.folder),
@@ -114,17 +113,19 @@ def _judge(
         matched=whole.matched,
         score=whole.score,
         interval=score_interval(matched, sizes),
-        passed=all(check.passed for check in checks) if checks else None,
-        gates=checks,
+        passed=None,
+        gates=(),
         splits=splits,
         by_case=(
-            _tallies((group.case or "(none)" for group in truth), right)
+            _tallies((group.case or NO_CASE for group in truth), right)
             if any(target.dataset.case)
             else {}
         ),
         by_size=_tallies((str(n) if n < LARGE else f"{LARGE}+" for n in frames), right),
         places={str(size): count for size, count in sorted(Counter(sizes.tolist()).items())},
-        missed=tuple(Missed(name, place, places[place].groups) for name, place in lost),
+        missed=tuple(
+            Missed(name, at, places[at].groups, case or NO_CASE) for name, at, case in lost
+        ),
     )
 
 

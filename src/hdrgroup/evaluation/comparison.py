@@ -1,8 +1,26 @@
-"""What changed between two runs on one data set. These fields are the keys of `compare --json`."""
+"""What changed between two runs. These fields are the keys of `compare --json`."""
 
 from dataclasses import dataclass
 
-BETTER, WORSE, NOISE, INCONCLUSIVE = "better", "worse", "within noise", "inconclusive"
+BETTER, NO_WORSE, WORSE, INCONCLUSIVE = "better", "no worse", "worse", "inconclusive"
+NOISE = "within noise"
+
+
+@dataclass(frozen=True)
+class Change:
+    """On a case, on a data set, or on all of them pooled."""
+
+    name: str
+    groups: int
+    fixed: int
+    broken: int
+    difference: float  # of the score
+    interval: tuple[float, float]
+    outcome: str
+
+    @property
+    def flips(self) -> str:
+        return f"fixed {self.fixed:,} and broke {self.broken:,} groups"
 
 
 @dataclass(frozen=True)
@@ -15,11 +33,9 @@ class LossChange:
 
     def __str__(self) -> str:
         low, high = max(self.interval[0], -1), self.interval[1]
-        small = self.verdict == NOISE and low * high > 0
-        verdict = "too small to count" if small else self.verdict
         return (
             f"loss {self.before:.4f} to {self.after:.4f}, {self.change:+.0%} "
-            f"({verdict}: 95% interval {low:+.0%} to {high:+.0%})"
+            f"(95% interval {low:+.0%} to {high:+.0%})"
         )
 
 
@@ -35,9 +51,15 @@ class Comparison:
     broken: tuple[str, ...]
     loss: LossChange | None = None  # None unless both runs have one
     fitted: tuple[bool, bool] = False, False  # whether each run's weights were fitted on the set
-    outcome: str = ""  # better, worse or inconclusive. Empty in the first release's ledgers
-    tie: bool = False  # inconclusive, because any difference is shown to be too small to matter
+    outcome: str = ""  # the judge's, on this set alone. Empty in the first release's ledgers
+    tie: bool = False  # no group flipped
     groups_needed: int | None = None  # inconclusive, and a set of this size would settle it
+    groups: int = 0
+
+    @property
+    def change(self) -> Change:
+        counts = self.groups, len(self.fixed), len(self.broken)
+        return Change(self.dataset, *counts, self.difference, self.interval, self.outcome)
 
     @property
     def headline(self) -> str:
@@ -54,13 +76,11 @@ class Comparison:
 
     @property
     def remarks(self) -> list[str]:
-        whose = {(True, True): "both runs'", (True, False): "the first run's"}
         remarks = []
-        if any(self.fitted):
-            named = whose.get(self.fitted, "the second run's")
-            remarks.append(f"{named} weights were fitted on this set: a lead here is no evidence")
+        if self.fitted[1]:
+            remarks.append("the weights were fitted on this set: only broken groups count")
         if self.tie:
-            remarks.append("a tie: any difference is too small to matter")
+            remarks.append("a tie")
         if self.groups_needed:
             remarks.append(f"a set of about {self.groups_needed:,} such groups would settle it")
         return remarks

@@ -1,4 +1,4 @@
-"""The data set that is scored when none is named."""
+"""Data sets that are rendered from a seed, once: the suite's, and the default one of `eval`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,37 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import load
 
 FIRST_SEED = 1000  # those below are kept for training
+
+
+@dataclass(frozen=True)
+class RenderedSet:
+    folder: str
+    groups: int
+    seed: int
+    hard: bool = False
+
+    def __post_init__(self) -> None:
+        if self.seed < FIRST_SEED:
+            raise HdrGroupError(
+                f"the seed of {self.folder} must be {FIRST_SEED} or more; the rest are for training"
+            )
+
+    def ready(self, on_progress: Callable[[int, int], None] | None, root: Path) -> Path:
+        """Its folder, after rendering it if that has not been done."""
+        folder = root / self.folder
+        if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
+            render(folder, self.groups, self.seed, hard=self.hard, on_progress=on_progress)
+        recipe = load(folder / RECIPE, dict[str, object], "delete its folder", FORMAT_VERSION)
+        found = recipe["groups"], recipe["seed"], bool(recipe.get("hard"))
+        if found != (self.groups, self.seed, self.hard):
+            raise HdrGroupError(
+                f"{folder} holds {'a hard set of ' if found[2] else ''}{found[0]} groups of seed "
+                f"{found[1]}: move it away, or name a new folder for another set"
+            )
+        return folder
+
+    def has_place(self, place: str) -> bool:
+        return place.startswith(f"{'hard-' if self.hard else ''}room-{self.seed}-")
 
 
 @dataclass(frozen=True)
@@ -27,16 +58,4 @@ class DefaultSet:
     def ready(
         self, on_progress: Callable[[int, int], None] | None = None, root: Path = Path()
     ) -> Path:
-        """Its folder, after rendering it if that has not been done."""
-        folder = root / self.folder
-        if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
-            render(folder, self.groups, self.seed, on_progress=on_progress)
-        recipe = load(folder / RECIPE, dict[str, object], "delete its folder", FORMAT_VERSION)
-        if recipe.get("hard"):
-            raise HdrGroupError(f"{folder} holds a hard set: set dataset.folder to a new folder")
-        if (recipe["groups"], recipe["seed"]) != (self.groups, self.seed):
-            raise HdrGroupError(
-                f"{folder} holds {recipe['groups']} groups of seed {recipe['seed']}: "
-                "set dataset.folder to a new folder for another set"
-            )
-        return folder
+        return RenderedSet(self.folder, self.groups, self.seed).ready(on_progress, root)

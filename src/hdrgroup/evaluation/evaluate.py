@@ -1,8 +1,7 @@
 """Evaluates the pipeline, or another solution, on labelled data sets, and saves the run."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,10 +13,13 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation import runs
 from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.conditions import warn_if_unprepared
+from hdrgroup.evaluation.counting import Counting as Counting
+from hdrgroup.evaluation.counting import uncounted as uncounted
 from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.groupers.program import program_grouper
+from hdrgroup.evaluation.judge import with_gates
 from hdrgroup.evaluation.report import write_report
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings
@@ -31,12 +33,6 @@ from hdrgroup.grouping.weights import load_weights
 from hdrgroup.ids import new_id
 
 log = logging.getLogger(__name__)
-
-Counting = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
-
-
-def uncounted(stage: str) -> AbstractContextManager[Callable[[int, int], None]]:
-    return nullcontext(lambda done, total: None)
 
 
 @dataclass(frozen=True)
@@ -114,7 +110,8 @@ def evaluate(
         with counting("draws") as on_progress:
             each = assess(target, grouper, splits, on_progress)
         fitted = 0 if solution else int(load_weights(settings.weights).has_seen(each.paths).sum())
-        found.append(replace(each, result=replace(each.result, fitted=fitted)))
+        result = with_gates(replace(each.result, fitted=fitted), target.gates)
+        found.append(replace(each, result=result))
 
     results = tuple(_score_only(each.result) if sealed else each.result for each in found)
     verdicts = [result.passed for result in results if result.passed is not None]

@@ -1,6 +1,6 @@
 """95% intervals. Groups of one place fail together, so the place is the unit of chance."""
 
-from collections import Counter
+from collections.abc import Collection
 from statistics import NormalDist
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 Z = NormalDist().inv_cdf(0.975)
-RESAMPLES = 10_000
+UNSEEN = 2  # flips that are added to every variance, as a small set may have had none by luck
 
 
 def score_interval(matched: NDArray[np.int64], sizes: NDArray[np.int64]) -> tuple[float, float]:
@@ -28,14 +28,10 @@ def score_interval(matched: NDArray[np.int64], sizes: NDArray[np.int64]) -> tupl
     return max(0.0, min(low, share)), min(1.0, max(high, share))
 
 
-def paired_interval(places: Counter[tuple[int, int]]) -> tuple[float, float]:
-    """A percentile bootstrap of a change in score, from a count of places by (groups, net gain)."""
-    kinds = sorted(+places)
-    counts = np.array([places[kind] for kind in kinds])
-    drawn = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
-    groups, gains = (drawn @ np.array(kinds)).T
-    low, high = np.percentile(gains / groups, [2.5, 97.5])
-    return float(low), float(high)
+def paired_interval(gains: Collection[int], groups: int) -> tuple[float, float]:
+    """The interval of a change in score, from each place's fixed groups less its broken ones."""
+    net, reach = sum(gains), Z * (sum(gain**2 for gain in gains) + UNSEEN) ** 0.5
+    return max(-1.0, (net - reach) / groups), min(1.0, (net + reach) / groups)
 
 
 def sum_interval(changes: NDArray[np.float64]) -> tuple[float, float]:

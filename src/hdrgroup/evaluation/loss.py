@@ -1,17 +1,34 @@
-"""The loss: how near each true group came to being missed. It moves long before a group flips."""
+"""The loss: how near each true group came to being missed. It ranks ideas that flip none."""
 
 import base64
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
+from hdrgroup.evaluation.comparison import BETTER, NOISE, WORSE, LossChange
 from hdrgroup.evaluation.grouper import Margins
+from hdrgroup.evaluation.intervals import sum_interval
+from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.truth import Group
 
 Losses = NDArray[np.float64]
 
 TYPICAL = 5.0  # the log odds that the median group's margin is scaled to
+LEAST_EFFECT = 1.15  # a smaller ratio of losses is no difference, however sure
+
+
+def reproduces(margins: Margins, groups: Sequence[Sequence[int]]) -> bool:
+    """Whether the links with odds above 0 make these groups, of the photos that links name."""
+    rows, ends = np.unique(margins.links, return_inverse=True)
+    first, second = ends.reshape(-1, 2)[margins.odds > 0].T
+    merges = coo_array((np.ones(len(first)), (first, second)), (len(rows), len(rows)))
+    count, pieces = connected_components(merges, directed=False)
+    numbers = {row: number for number, group in enumerate(groups) for row in group}
+    owners = [numbers.get(row, -1 - row) for row in rows.tolist()]
+    return bool(count == len(set(owners)) == len(set(zip(pieces, owners, strict=True))))
 
 
 def group_losses(truth: Sequence[Group], right: Sequence[bool], margins: Margins) -> Losses:
@@ -33,6 +50,17 @@ def by_place(truth: Sequence[Group], losses: Losses) -> str:
     places = np.unique([group.place for group in truth], return_inverse=True)[1]
     sums = np.bincount(places, losses).clip(max=np.finfo(np.float16).max)
     return base64.b64encode(sums.astype("<f2").tobytes()).decode()
+
+
+def loss_change(before: Result, after: Result) -> LossChange | None:
+    old, new = read_places(before.place_losses), read_places(after.place_losses)
+    if len(old) < 2 or len(new) < 2 or not (before.loss and after.loss):
+        return None
+    low, high = (end / (before.loss * before.groups) for end in sum_interval(new - old))
+    ratio = after.loss / before.loss
+    better, worse = high < 0 and ratio <= 1 / LEAST_EFFECT, low > 0 and ratio >= LEAST_EFFECT
+    verdict = BETTER if better else WORSE if worse else NOISE
+    return LossChange(before.loss, after.loss, ratio - 1, (low, high), verdict)
 
 
 def read_places(text: str) -> Losses:

@@ -5,6 +5,8 @@ from typing import Any
 
 from hdrgroup.evaluation.gates import Check
 
+NO_CASE = "(none)"
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -29,11 +31,12 @@ class Split:
 
 @dataclass(frozen=True)
 class Missed:
-    """A true group that the whole set's grouping lost, with what `compare` needs to know."""
+    """A true group that the whole set's grouping lost, with what the judge needs to know."""
 
     group: str
     place: str
     place_groups: int
+    case: str = ""  # empty in the runs of older releases
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,9 @@ class Result:
     by_stage: dict[str, int] = field(default_factory=dict)  # the whole set's misses
     places: dict[str, int] = field(default_factory=dict)  # how many hold each number of groups
     missed: tuple[Missed, ...] = ()
-    loss: float | None = None  # the mean over groups; None if the grouper shows no decisions
+    loss: float | None = (
+        None  # the mean over groups; None if the grouper shows no odds that give its groups
+    )
     place_losses: str = ""  # for `compare`, as `loss.by_place` writes them
 
 

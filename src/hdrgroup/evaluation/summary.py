@@ -10,7 +10,7 @@ def verdict(run: Run) -> str:
         return "No gate was checked"
     met = sum(check.passed for check in checks)
     seen = any(result.fitted and result.gates for result in run.datasets)
-    mark = ", with data that the weights were fitted on" if seen else ""
+    mark = ". None is met on data that the weights were fitted on" if seen else ""
     return f"{'PASSED' if run.passed else 'FAILED'}: {met} of {len(checks)} gates met{mark}"
 
 
@@ -26,12 +26,12 @@ def fitted(result: Result) -> str:
         return ""
     return (
         f"The weights were fitted on {result.fitted:,} of these photos, so this score is no "
-        "evidence of how they do on others."
+        "evidence of how they do on others, and meets no gate."
     )
 
 
 def allowance(result: Result) -> str:
-    if result.allowed_misses is None:
+    if result.allowed_misses is None or result.fitted:
         return ""
     missed = result.groups - result.matched
     has = f"it has {missed:,}" if missed else "it has none"

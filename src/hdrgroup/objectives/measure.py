@@ -15,7 +15,7 @@ from hdrgroup.evaluation.evaluate import (
     load_eval_config,
     uncounted,
 )
-from hdrgroup.evaluation.gates import WHOLE
+from hdrgroup.evaluation.judge import check_gate
 from hdrgroup.evaluation.results import Run
 from hdrgroup.grouping import Watcher
 from hdrgroup.ids import new_id
@@ -33,7 +33,7 @@ from hdrgroup.redaction import redact
 CHECKS = "checks"  # within `artifacts/`. A check is no experiment, so the state need not cite it
 LAST = "last.json"
 OUTPUT_BYTES = 2000
-FITTED = "the weights were fitted on this data"
+FITTED = "the weights were fitted on this data, so it meets no gate"
 NOT_YET = "scored only once all the others hold"
 
 
@@ -146,9 +146,7 @@ def read_outcome(objective: Objective, score: Score, run: Run, settings: EvalSet
     gate, folder = score.gate, locate(objective, score.dataset, settings).resolve()
     for result in run.datasets if run.sealed == score.sealed else ():
         homes = Path(result.folder).resolve(), (objective.root / result.folder).resolve()
-        figures = result if gate.split == WHOLE else result.splits.get(gate.split)
-        if folder in homes and figures:
-            check = gate.check(getattr(figures, gate.statistic))
+        if folder in homes and (check := check_gate(gate, result)):
             note = FITTED if result.fitted else ""
             return Outcome(str(score), check.passed, check.value, check.margin, run.id, note)
     return Outcome(str(score))

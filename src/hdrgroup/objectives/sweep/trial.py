@@ -2,7 +2,6 @@
 
 import threading
 import zlib
-from collections import Counter
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,10 @@ from typing import Any
 
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.comparison import WORSE
 from hdrgroup.evaluation.evaluate import evaluate
+from hdrgroup.evaluation.flips import Flip, weigh
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
-from hdrgroup.evaluation.intervals import paired_interval
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import content_hash
@@ -70,7 +70,7 @@ def _score(experiment: Experiment, best: Result | None) -> Ending:
 
 
 def _hopeless(settings: Settings, best: Result) -> float | None:
-    """The score on a fixed sample of places, if it is below the best's there beyond noise."""
+    """The score on a fixed sample of places, if it is worse than the best's there."""
     dataset = load_dataset(Path(best.folder))
     paths = shuffled(dataset)
     truth = true_groups(dataset.with_errata(), paths)
@@ -80,8 +80,7 @@ def _hopeless(settings: Settings, best: Result) -> float | None:
     with pipeline_grouper(settings, Watcher())(paths) as group_rows:
         right = matches(sample, group_rows(rows_of(sample)))
     missed = {miss.group for miss in best.missed}
-    sizes, gains = Counter(group.place for group in sample), Counter[str]()
-    for group, ok in zip(sample, right, strict=True):
-        gains[group.place] += ok - (group.name not in missed)
-    _, high = paired_interval(Counter((sizes[place], gains[place]) for place in sizes))
-    return sum(right) / len(right) if high < 0 else None
+    gains = [ok - (group.name not in missed) for group, ok in zip(sample, right, strict=True)]
+    flips = [Flip(gain, group.place) for group, gain in zip(sample, gains, strict=True) if gain]
+    behind = weigh(best.name, flips, len(sample), margin=0).outcome == WORSE
+    return sum(right) / len(right) if behind else None

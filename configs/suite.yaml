@@ -1,0 +1,9 @@
+# The standing suite, which every change is held to. Nothing is ever fitted on it.
+# To add sets of your own, list their folders in data/suite.txt. See docs/evaluation.md.
+tolerance:
+  pooled: 0.005 # to ship, the whole 95% interval of the pooled change lies above minus this
+  part: 0.04 # and no case or data set falls by more than this share of its groups
+
+rendered: # once, when a verdict first needs them
+  - {folder: data/suite-hard, groups: 1200, seed: 1101, hard: true}
+  - {folder: data/suite-rooms, groups: 800, seed: 1102}

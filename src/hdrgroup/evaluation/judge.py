@@ -1,0 +1,150 @@
+"""The one judge: whether a change is better, no worse or worse, and whether a gate is met.
+
+A verdict comes from groups alone. The loss only ranks ideas that flip none.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.comparison import BETTER, INCONCLUSIVE, NOISE, WORSE, Change, Comparison
+from hdrgroup.evaluation.flips import Flip, flips_between, groups_needed, weigh
+from hdrgroup.evaluation.gates import WHOLE, Check, Gate
+from hdrgroup.evaluation.judgement import Judgement
+from hdrgroup.evaluation.loss import loss_change
+from hdrgroup.evaluation.results import NO_CASE, Result, Run
+from hdrgroup.evaluation.suite import Tolerance, load_suite
+
+ONE_MISTAKE = 2  # the groups that one false merge breaks
+
+Pair = tuple[Result, Result]  # before and after, on the same photos and labels
+
+
+def judge(
+    before: Sequence[Result], after: Sequence[Result], tolerance: Tolerance | None = None
+) -> Judgement:
+    """Judge the data sets that both have scored: pooled, each one, and each case."""
+    tolerance = tolerance or load_suite().tolerance
+    old, new = ({each.fingerprint: each for each in side} for side in (before, after))
+    if not (pairs := [(old[key], new[key]) for key in old if key in new]):
+        raise HdrGroupError(
+            "the two runs share no data set with the same photos and labels: "
+            "evaluate both on the same data"
+        )
+    flips = [flip for pair in pairs for flip in _counted(pair)]
+    evidence = sum(result.groups for _, result in pairs if _speaks_for(result))
+    pooled = weigh("pooled", flips, evidence, tolerance.pooled)
+    sets = [weigh(b.name, _counted((a, b)), b.groups, tolerance.part) for a, b in pairs]
+    cases = _cases(pairs, tolerance)
+    outcome, reason = _decide(pooled, [*sets, *cases], tolerance)
+    return Judgement(
+        outcome=outcome,
+        reason=reason,
+        pooled=pooled,
+        cases=cases,
+        datasets=tuple(_comparison(*each, tolerance) for each in zip(pairs, sets, strict=True)),
+        left_out=tuple(sorted((old | new)[key].folder for key in old.keys() ^ new.keys())),
+        loss=_pooled_loss(pairs),
+    )
+
+
+def judge_runs(before: Run, after: Run) -> Judgement:
+    for run in (before, after):
+        if run.sealed:
+            raise HdrGroupError(
+                f"run {run.id} scored a sealed part, whose misses are not kept: compare open runs"
+            )
+    return judge(before.datasets, after.datasets)
+
+
+def merit(metrics: Mapping[str, float], fitted: bool) -> tuple[float, ...]:
+    """Orders runs that are not judged in pairs, the best lowest. A fitted score is no evidence."""
+    return fitted, -metrics.get("score", 0), metrics.get("misses", 0)
+
+
+def check_gate(gate: Gate, result: Result) -> Check | None:
+    """None if the gate's split was not drawn. No gate is met on photos that were fitted on."""
+    if not (figures := result if gate.split == WHOLE else result.splits.get(gate.split)):
+        return None
+    check = gate.check(getattr(figures, gate.statistic))
+    return replace(check, passed=False) if result.fitted else check
+
+
+def with_gates(result: Result, gates: Sequence[Gate]) -> Result:
+    checks = tuple(check for gate in gates if (check := check_gate(gate, result)))
+    passed = all(check.passed for check in checks) if checks else None
+    return replace(result, gates=checks, passed=passed)
+
+
+def _speaks_for(result: Result) -> bool:
+    """Fitted photos can only count against a change. So can a sealed part, which hides flips."""
+    return bool(result.places) and not result.fitted
+
+
+def _counted(pair: Pair) -> list[Flip]:
+    return [flip for flip in flips_between(*pair) if flip.gain < 0 or _speaks_for(pair[1])]
+
+
+def _cases(pairs: Sequence[Pair], tolerance: Tolerance) -> tuple[Change, ...]:
+    sizes, flips = Counter[str](), list[Flip]()
+    for before, after in pairs:
+        if all(miss.case for miss in (*before.missed, *after.missed)):  # older runs noted none
+            sizes.update({case: tally.groups for case, tally in after.by_case.items()})
+            flips += _counted((before, after))
+    return tuple(
+        weigh(case, [flip for flip in flips if flip.case == case], sizes[case], tolerance.part)
+        for case in sorted(sizes.keys() - {NO_CASE})
+    )
+
+
+def _decide(pooled: Change, parts: Sequence[Change], tolerance: Tolerance) -> tuple[str, str]:
+    if pooled.outcome == WORSE:
+        return WORSE, f"it {pooled.flips} in all"
+    if worse := [f"on {part.name} it {part.flips}" for part in parts if part.outcome == WORSE]:
+        return WORSE, "; ".join(worse)
+    for part in parts:
+        if part.broken - part.fixed > max(ONE_MISTAKE, tolerance.part * part.groups):
+            more = f"about {groups_needed(part, 0):,} such groups would settle it"
+            return INCONCLUSIVE, f"on {part.name} it {part.flips}, of {part.groups:,}: {more}"
+    if not pooled.groups:
+        why = "its weights were fitted on all that it scored: other data would settle it"
+        return INCONCLUSIVE, why
+    found = f"it {pooled.flips}, of {pooled.groups:,}"
+    fall = f"a fall of {100 * tolerance.pooled:g} in 100"
+    if needed := groups_needed(pooled, tolerance.pooled):
+        why = f"{found}, which does not rule out {fall}: about {needed:,} groups would settle it"
+        return INCONCLUSIVE, why
+    shows = "is beyond noise" if pooled.outcome == BETTER else f"rules out {fall}"
+    return pooled.outcome, f"{found}, which {shows}"
+
+
+def _comparison(pair: Pair, counted: Change, tolerance: Tolerance) -> Comparison:
+    before, after = pair
+    flips = flips_between(before, after)
+    plain = weigh(after.name, flips, after.groups, tolerance.part)
+    unproven = counted.outcome != WORSE and not _speaks_for(after)
+    return Comparison(
+        dataset=before.name,
+        before=before.score,
+        after=after.score,
+        difference=plain.difference,
+        interval=plain.interval,
+        verdict=plain.outcome if plain.outcome in (BETTER, WORSE) else NOISE,
+        fixed=tuple(flip.group for flip in flips if flip.gain > 0),
+        broken=tuple(flip.group for flip in flips if flip.gain < 0),
+        loss=loss_change(before, after),
+        fitted=(bool(before.fitted), bool(after.fitted)),
+        outcome=INCONCLUSIVE if unproven else counted.outcome,
+        tie=not (flips or unproven),
+        groups_needed=None if unproven else groups_needed(counted, tolerance.part),
+        groups=after.groups,
+    )
+
+
+def _pooled_loss(pairs: Sequence[Pair]) -> float | None:
+    sums = [(a.loss * a.groups, b.loss * b.groups) for a, b in pairs if a.loss and b.loss]
+    if len(sums) < len(pairs):
+        return None
+    sums = [each for each, (_, after) in zip(sums, pairs, strict=True) if _speaks_for(after)]
+    return sum(new for _, new in sums) / sum(old for old, _ in sums) - 1 if sums else None

@@ -1,0 +1,97 @@
+"""The standing suite: the data sets that every change is held to, and by what margin."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from hdrgroup.config import CONFIGS
+from hdrgroup.datasets.manifest import MANIFEST, Dataset, load_dataset
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.counting import Counting, uncounted
+from hdrgroup.evaluation.default_set import RenderedSet
+from hdrgroup.fingerprints import content_hash
+
+VARIABLE = "HDRGROUP_SUITE"  # names a file to read in place of `configs/suite.yaml`
+OWN_SETS = Path("data/suite.txt")  # a user's further folders, one to a line. git ignores it
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """Falls in score, as shares."""
+
+    pooled: float  # the whole of the pooled interval must lie above minus this
+    part: float  # no case and no data set may fall by more
+
+    def __post_init__(self) -> None:
+        if not (0 < self.pooled <= 1 and 0 < self.part <= 1):
+            raise ValueError("a tolerance is a share above 0, such as 0.005")
+
+
+class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    tolerance: Tolerance
+    rendered: list[RenderedSet]
+
+
+def load_suite() -> Suite:
+    path = Path(os.environ.get(VARIABLE) or CONFIGS / "suite.yaml")
+    try:
+        return msgspec.convert(yaml.safe_load(path.read_bytes()), Suite, strict=False)
+    except (OSError, yaml.YAMLError, msgspec.ValidationError, HdrGroupError) as error:
+        cause = " ".join(str(error).split())
+        raise HdrGroupError(f"cannot read the suite in {path} ({cause}): correct it") from error
+
+
+def suite_folders(root: Path = Path(), counting: Counting = uncounted) -> list[Path]:
+    """Every set of the suite, under `root` unless it is absolute. Missing ones are rendered."""
+    own, folders = own_folders(root), []
+    for each in load_suite().rendered:
+        with counting(f"render {each.folder}") as on_progress:
+            folders.append(each.ready(on_progress, root))
+    return distinct([*folders, *own])
+
+
+def own_folders(root: Path = Path()) -> list[Path]:
+    if not (path := root / OWN_SETS).exists():
+        return []
+    try:
+        lines = [line.strip() for line in path.read_text("utf-8-sig").splitlines()]
+    except UnicodeDecodeError as error:
+        raise HdrGroupError(f"{path} is not UTF-8 text: save it again as UTF-8") from error
+    folders = [root / Path(line).expanduser() for line in lines if line[:1] not in ("", "#")]
+    for folder in folders:
+        if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113 (pathlib raises on a long name)
+            raise HdrGroupError(
+                f"{path} names {str(folder)!r}, which has no {MANIFEST}: "
+                "give a data set's folder on each line, from the project's root"
+            )
+    return folders
+
+
+def distinct(folders: Sequence[Path]) -> list[Path]:
+    """Each folder once, under the first of its names."""
+    first: dict[Path, Path] = {}
+    for folder in folders:
+        first.setdefault(folder.resolve(), folder)
+    return list(first.values())
+
+
+def refuse_to_fit(datasets: Sequence[Dataset], root: Path = Path()) -> None:
+    """A rendered set is known by its places, even in another folder; a user's, by its photos."""
+    rendered = load_suite().rendered
+    own = {folder: _photos(load_dataset(folder)) for folder in own_folders(root)}
+    for dataset in datasets:
+        shared = [each.folder for each in rendered if any(map(each.has_place, set(dataset.place)))]
+        shared += [str(folder) for folder in own if own[folder] & _photos(dataset)]
+        if shared:
+            raise HdrGroupError(
+                f"{dataset.folder} has photos of the suite's {shared[0]}, and weights that were "
+                "fitted on the suite cannot be judged by it: train on other data"
+            )
+
+
+def _photos(dataset: Dataset) -> set[str]:
+    return set(map(content_hash, dataset.paths))

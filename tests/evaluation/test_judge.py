@@ -1,0 +1,149 @@
+from contextlib import nullcontext
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.assess import Target, assess
+from hdrgroup.evaluation.gates import Gate
+from hdrgroup.evaluation.grouper import Answer, Margins
+from hdrgroup.evaluation.judge import judge, judge_runs, with_gates
+from hdrgroup.evaluation.results import Missed, Result, Tally
+from hdrgroup.evaluation.splits import SplitSettings
+from hdrgroup.evaluation.suite import Tolerance
+
+STRICT = Tolerance(pooled=0.005, part=0.04)
+
+
+def result(missed=(), groups=2000, name="rooms", per_place=1, **more):
+    """The first hundred groups are nudged tripods, and the rest drift."""
+    lost = tuple(
+        Missed(str(n), str(n // per_place), per_place, "nudged" if n < 100 else "drift")
+        for n in missed
+    )
+    sizes = {"nudged": min(groups, 100), "drift": groups - 100}
+    cases = {case: Tally(1, size, size) for case, size in sizes.items() if size > 0}
+    right = groups - len(lost)
+    found = Result(
+        name, f"data/{name}", name, groups, groups, right, right / groups, (0, 1), None, ()
+    )
+    return replace(found, **{"missed": lost, "by_case": cases, "places": {"1": groups}} | more)
+
+
+def verdict(before, after, **both):
+    return judge([result(before, **both)], [result(after, **both)], STRICT)
+
+
+def test_it_names_the_groups_fixed_and_broken_and_counts_them_by_case():
+    found = verdict([1, 200, 300], [300, 99])
+    (change,) = found.datasets
+    assert (change.fixed, change.broken) == (("1", "200"), ("99",))
+    assert [(c.name, c.fixed, c.broken) for c in found.cases] == [("drift", 1, 0), ("nudged", 1, 1)]
+    assert (found.outcome, found.ships, found.pooled.difference) == ("no worse", True, 1 / 2000)
+    assert found.lines()[-1].startswith("Verdict: no worse: it fixed 2 and broke 1 groups")
+
+
+def test_ten_fixes_count_in_ten_places_and_not_in_one():
+    assert verdict(range(200, 210), []).outcome == "better"
+    assert verdict(range(200, 210), [], per_place=10).outcome != "better"
+
+
+def test_a_tie_on_a_small_set_ships_nothing_and_says_what_would_settle_it():
+    found = verdict([], [], groups=55)
+    assert (found.outcome, found.ships) == ("inconclusive", False)
+    assert "about 1,100 groups would settle it" in found.reason
+    assert verdict([], [], groups=1100).outcome == "no worse"
+
+
+@pytest.mark.parametrize("per_place", [1, 2])
+def test_six_broken_and_none_fixed_over_three_sets_is_worse(per_place):
+    before = [result(name=name) for name in "abc"]
+    after = [result([200, 201], name=name, per_place=per_place) for name in "abc"]
+    assert judge(before, after, STRICT).outcome == "worse"
+
+
+def test_a_large_gain_does_not_pay_for_a_case_or_a_set():
+    gained = range(200, 300)
+    assert "on nudged it fixed 0 and broke 8" in str(found := verdict(gained, range(8)))
+    assert (found.outcome, found.pooled.outcome) == ("worse", "better")
+    assert (found := verdict(gained, range(5))).outcome == "inconclusive"
+    assert "on nudged" in found.reason and "would settle it" in found.reason
+    real = {"groups": 600, "name": "real"}
+    before, after = [result(gained), result(**real)], [result(), result(range(400, 408), **real)]
+    assert str(judge(before, after, STRICT)) == "worse: on real it fixed 0 and broke 8 groups"
+
+
+def test_fitted_photos_count_against_a_change_and_never_for_it():
+    assert verdict(range(200, 300), [], fitted=1).outcome == "inconclusive"
+    assert verdict(range(200, 300), range(300, 306), fitted=1).outcome == "worse"
+    small = result(groups=55, name="small")
+    assert not judge([result(), small], [result(fitted=1), small], STRICT).ships
+    assert judge([result(fitted=1)], [result()], STRICT).ships
+
+
+def test_no_gate_is_met_on_fitted_photos():
+    gates = [Gate("whole", "score", 0.5)]
+    assert [with_gates(result(fitted=n), gates).passed for n in (0, 1)] == [True, False]
+
+
+def test_a_sealed_part_counts_only_against_a_change():
+    def sealed(matched):
+        return result(groups=300, name="sealed", matched=matched, places={}, by_case={})
+
+    for matched, outcome in ((300, "no worse"), (279, "no worse"), (274, "worse")):
+        found = judge([result(), sealed(280)], [result(), sealed(matched)], STRICT)
+        assert found.outcome == outcome
+
+
+def test_runs_are_judged_on_the_sets_that_they_share():
+    found = judge([result(), result(name="a")], [result(range(9), name="b"), result()], STRICT)
+    assert (found.outcome, found.left_out) == ("no worse", ("data/a", "data/b"))
+    with pytest.raises(HdrGroupError, match="same data"):
+        judge([result()], [result(name="b")])
+    with pytest.raises(HdrGroupError, match="sealed"):
+        judge_runs(*[SimpleNamespace(id="a-run", sealed=True)] * 2)
+
+
+def test_equally_good_candidates_ship_and_are_seldom_called_better():
+    random = np.random.default_rng(0)
+    outcomes = [
+        verdict(*(np.flatnonzero(random.random(4000) < 0.002) for _ in "ab"), groups=4000).outcome
+        for _ in range(200)
+    ]
+    assert outcomes.count("no worse") >= 180 and outcomes.count("better") <= 5
+
+
+@pytest.fixture
+def scored(make_labels):
+    """A run that merges the two frames of each group, and reports these log odds for that."""
+
+    def scored(odds):
+        def grouper(paths):
+            rows = {path.stem: row for row, path in enumerate(paths)}
+            links = [[rows[f"{n}-a"], rows[f"{n}-b"]] for n in range(len(odds))]
+            return nullcontext(lambda _: Answer(links, margins=Margins(np.array(links), odds)))
+
+        target = Target("labels", make_labels(len(odds), 2), "same", ())
+        return [assess(target, grouper, SplitSettings(percents=())).result]
+
+    return scored
+
+
+def test_the_loss_sees_what_flips_no_group_and_makes_no_verdict(scored):
+    odds = np.random.default_rng(0).normal(9, 2, 600).clip(0.5)
+    for other, sign in (
+        (odds * 10, 0),
+        (np.sqrt(odds), -1),
+        (np.where(odds > 10, 10, 1) * odds, 0),
+        (odds**2, 1),
+    ):
+        found = judge(scored(odds), scored(other), STRICT)
+        assert (found.outcome, found.datasets[0].tie) == ("no worse", True)
+        assert not sign or np.sign(found.loss) == sign
+
+
+def test_odds_that_do_not_give_the_groups_have_no_loss(scored):
+    assert scored(np.array([3.0, 4, 5, 6]))[0].loss
+    assert scored(np.array([3.0, 4, 5, -6]))[0].loss is None
