@@ -135,6 +135,10 @@ _Loader.add_implicit_resolver(
 )
 
 
+def read_yaml(content: bytes) -> Any:
+    return yaml.load(content, _Loader)
+
+
 def _read_plain(name: str, configs: Path) -> dict[str, Any] | None:
     """What Hydra would compose, if each group is one plain file. Otherwise None."""
     try:

@@ -104,7 +104,7 @@ def test_train_from_shipped_says_what_changed_and_remembers_the_data(rendered, t
         main(["train", str(rendered.folder), "--from", "shipped", "--out", str(out), *quick]) == 0
     )
     said = capsys.readouterr().out
-    assert "on the places left out" in said and "are not shown to be any better" in said
+    assert "fold 1 left out" in said and "Verdict: inconclusive" in said
     tuned = load_weights(str(out))
     assert tuned.has_seen(rendered.paths).all()
     assert set(load_weights().fitted_on) < set(tuned.fitted_on)

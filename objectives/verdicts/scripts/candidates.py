@@ -1,40 +1,61 @@
-"""Variants of the weights, and their evaluation on the whole of the script's data sets."""
+"""Changes to the shipped pipeline, each as overrides, and their verdicts on the script's sets."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate
-from hdrgroup.evaluation.results import Run
-from hdrgroup.grouping.weights import Weights
+from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.evaluation.evaluate import Evaluation, evaluate, load_eval_config
+from hdrgroup.evaluation.judge import judge
+from hdrgroup.evaluation.judgement import Judgement
+from hdrgroup.evaluation.results import Result
+from hdrgroup.evaluation.suite import load_suite, suite_folders
+from hdrgroup.grouping.weights import Weights, load_weights
 from hdrgroup.objectives import script
+from hdrgroup.stage_cache import StageCache
+from hdrgroup.training.fine_tune import FineTuner
+from hdrgroup.training.settings import TrainingSettings
 
 
-def damaged(weights: Weights, noise: float, seed: int) -> Weights:
+def saved(weights: Weights, name: str) -> str:
+    weights.save(path := script.outputs() / f"{name}.safetensors")
+    return f"weights={path}"
+
+
+def damaged(noise: float) -> str:
     """Each number of the merge model is multiplied by 1 plus normal noise."""
-    random = np.random.default_rng(seed)
-    layers = [each * random.normal(1, noise, each.shape) for each in weights.merge.layers]
-    return replace(weights, merge=replace(weights.merge, layers=[*map(np.float32, layers)]))
+    weights, random = load_weights(), np.random.default_rng(0)
+    layers = [
+        np.float32(each * random.normal(1, noise, each.shape)) for each in weights.merge.layers
+    ]
+    return saved(replace(weights, merge=replace(weights.merge, layers=layers)), f"noise-{noise}")
 
 
-def rescaled(weights: Weights, factor: float) -> Weights:
-    """The same opinions, with every log odds of merging multiplied."""
-    *hidden, weight, bias = weights.merge.layers
-    layers = [*hidden, weight * factor, bias * factor]
-    return replace(weights, merge=replace(weights.merge, layers=layers))
+def fine_tuned(folder: Path, seed: int) -> str:
+    tuner = FineTuner(
+        [load_dataset(folder)], script.settings(), TrainingSettings(seed=seed), StageCache()
+    )
+    return saved(tuner.fit(), f"seed-{seed}")
 
 
-def members(weights: Weights, pair: tuple[int, ...], merge: tuple[int, ...]) -> Weights:
-    """Some members of each ensemble. They were fitted alike, from different first weights."""
-    chosen = {"pair": (weights.pair, pair), "merge": (weights.merge, merge)}
-    parts = {
-        name: replace(model, layers=[layer[[*kept]] for layer in model.layers])
-        for name, (model, kept) in chosen.items()
-    }
-    return replace(weights, **parts)
+def score(*overrides: str) -> tuple[Result, ...]:
+    settings, _ = load_eval_config(overrides)
+    return evaluate(Evaluation(settings, dict.fromkeys(suite_folders(), ()), True), None).datasets
 
 
-def score(weights: Weights) -> Run:
-    weights.save(path := script.outputs() / "candidate.safetensors")
-    settings = EvalSettings(**vars(script.settings()) | {"weights": str(path)})
-    return evaluate(Evaluation(settings, dict.fromkeys(script.datasets(), ()), True), None)
+def verdicts(changes: Mapping[str, str]) -> Iterator[tuple[Judgement, Judgement]]:
+    """For each change: on the whole suite, and on its rendered sets alone, as in a fresh clone."""
+    shipped, rendered = score(), len(load_suite().rendered)
+    for name, override in changes.items():
+        found = score(override)
+        whole, fresh = judge(shipped, found), judge(shipped[:rendered], found[:rendered])
+        print(
+            f"\n{name}",
+            *whole.lines(),
+            f"On the rendered sets alone: {fresh}",
+            sep="\n",
+            flush=True,
+        )
+        yield whole, fresh

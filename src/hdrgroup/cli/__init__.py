@@ -22,6 +22,7 @@ COMMANDS = {
     "runs": ("hdrgroup.cli.runs", "rank an objective's experiments"),
     "verdict": ("hdrgroup.cli.verdict", "note whether a run's idea was kept, and why"),
     "sweep": ("hdrgroup.cli.sweep", "evaluate a grid of settings, or search among them"),
+    "judge": ("hdrgroup.cli.judge", "tell whether a change can ship, on the standing suite"),
     "promote": ("hdrgroup.cli.promote", "ship a run's settings and weights"),
     "wait": ("hdrgroup.cli.wait", "wait for an objective's jobs"),
     "train": ("hdrgroup.cli.train", "fit the learned parts on labelled data sets"),

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from hdrgroup.cli.console import add_json
-from hdrgroup.evaluation.compare import compare, overall
+from hdrgroup.evaluation.judge import judge_runs
 from hdrgroup.objectives.records import find_evaluation
 
 LISTED = 20  # groups named on a line; the JSON has them all
@@ -19,17 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     before, after = map(find_evaluation, (args.before, args.after))
-    changes = compare(before, after)
+    found = judge_runs(before, after)
     if args.json:
-        runs = {"version": 1, "before": before.id, "after": after.id, "outcome": overall(changes)}
-        print(json.dumps({**runs, "datasets": list(map(asdict, changes))}))
+        print(json.dumps({"version": 1, "before": before.id, "after": after.id, **asdict(found)}))
         return
-    for change in changes:
-        print(change.headline, *change.figures, sep="\n  ")
+    for change in found.datasets:
+        print(change.dataset, *change.figures, sep="\n  ")
         for title, groups in (("fixed", change.fixed), ("broken", change.broken)):
             names = ", ".join([*groups[:LISTED], *(["..."] if groups[LISTED:] else [])])
             print(f"  {title} {len(groups):,}{f' ({names})' if names else ''}")
-        for remark in change.remarks:
-            print(f"  {remark}")
-    if len(changes) > 1:
-        print(f"In all: {overall(changes)}")
+    print("", *found.lines(), sep="\n")

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from hdrgroup.cli.progress import counting
 from hdrgroup.objectives.committed import uncommitted
 from hdrgroup.objectives.promote import promote
 from hdrgroup.objectives.records import find_record
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="DIR",
-        help="a sealed data set to check, besides the run's and the goal's",
+        help="a sealed data set to check, besides the run's, the goal's and the suite's",
     )
     parser.add_argument(
         "--force",
@@ -30,11 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     objective = open_objective(args.slug)
     record = find_record(objective, args.run)
-    if not (promotion := promote(objective, record, args.sealed, args.force)):
+    if not (promotion := promote(objective, record, args.sealed, args.force, counting, print)):
         print(f"The code, settings and weights of {record.id} are already the shipped ones")
         return
-    for rival, comparisons in promotion.against.items():
-        print(f"On the CPU, beside {rival}", *comparisons, sep="\n  ")
     for folder, (before, after) in promotion.sealed.items():
         print(f"Sealed part of {folder}: {before:.2%} to {after:.2%}")
     for why in promotion.overridden:

@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.api import choose_device
+from hdrgroup.cli.progress import counting
 from hdrgroup.config import build, compose, split_words, take_executor
 from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.compare import overall
-from hdrgroup.evaluation.comparison import BETTER, WORSE
+from hdrgroup.evaluation.suite import refuse_to_fit
 from hdrgroup.files import check_writable
 from hdrgroup.grouping import Settings
+from hdrgroup.objectives.held import held_folders
+from hdrgroup.objectives.workspace import BASELINE, Objective, all_objectives, open_objective
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.fine_tune import FineTuner
 from hdrgroup.training.settings import TrainingSettings
@@ -41,6 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="shipped|FILE",
         help="fine-tune these weights, which takes far less data and time than starting anew",
     )
+    parser.add_argument(
+        "--objective",
+        metavar="SLUG",
+        help="with --from, judge on this goal's sets too (default: the one that holds --out)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -53,16 +60,25 @@ def run(args: argparse.Namespace) -> None:
     training = build(TrainingSettings, values.pop("training"), "training")
     settings = build(Settings, values)
     check_writable(args.out)
+    refuse_to_fit(datasets)
     print(choose_device(settings))
 
     with where.open() as executor:
         cache = StageCache(executor=executor)
         if args.start:
             settings = replace(settings, weights="" if args.start == "shipped" else args.start)
-            _fine_tune(datasets, settings, training, cache, args.out)
+            held = held_folders(_objective(args), counting=counting)
+            _fine_tune(datasets, settings, training, cache, args.out, held)
         else:
             _train(datasets, settings, training, cache, args.out)
     print(f"wrote {args.out}; use it with weights={args.out}")
+
+
+def _objective(args: argparse.Namespace) -> Objective | None:
+    if args.objective:
+        return open_objective(args.objective)
+    homes = (each for each in all_objectives() if each.slug != BASELINE)
+    return next((e for e in homes if args.out.resolve().is_relative_to(e.folder.resolve())), None)
 
 
 def _train(
@@ -92,16 +108,11 @@ def _fine_tune(
     training: TrainingSettings,
     cache: StageCache,
     out: Path,
+    held: list[Path],
 ) -> None:
     folds = max(min(training.folds, len({p for dataset in datasets for p in dataset.place})), 2)
     training = replace(training, folds=folds, validated_folds=min(training.validated_folds, folds))
     tuner = FineTuner(datasets, settings, training, cache)
-    by_fold = [tuner.validate(fold) for fold in range(training.validated_folds)]
-    tuner.fit().save(out)
-    for fold, comparisons in enumerate(by_fold, 1):
-        print(f"\nBefore and after, on the places left out (fold {fold} of {folds}):")
-        for each in comparisons:
-            print("\n    ".join([f"  {each.headline}", *each.figures, *each.remarks]))
-    outcome = overall([each for comparisons in by_fold for each in comparisons])
-    said = {BETTER: "are better", WORSE: "are worse"}.get(outcome, "are not shown to be any better")
-    print(f"\nOn those places, the fine-tuned weights {said} than those that they started from.")
+    (tuned := tuner.fit()).save(out)
+    lines = tuner.verdict(tuned, held).lines()
+    print("\nBeside the weights that they started from", "", *lines, sep="\n")

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import yaml
 
-from hdrgroup.config import CONFIGS
+from hdrgroup.config import CONFIGS, build, read_yaml
 from hdrgroup.datasets.manifest import MANIFEST, Dataset, load_dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.counting import Counting, uncounted
@@ -28,19 +27,20 @@ class Tolerance:
 
     def __post_init__(self) -> None:
         if not (0 < self.pooled <= 1 and 0 < self.part <= 1):
-            raise ValueError("a tolerance is a share above 0, such as 0.005")
+            raise HdrGroupError("a tolerance is a share above 0, such as 0.005")
 
 
-class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Suite:
     tolerance: Tolerance
-    rendered: list[RenderedSet]
+    rendered: tuple[RenderedSet, ...]
 
 
 def load_suite() -> Suite:
     path = Path(os.environ.get(VARIABLE) or CONFIGS / "suite.yaml")
     try:
-        return msgspec.convert(yaml.safe_load(path.read_bytes()), Suite, strict=False)
-    except (OSError, yaml.YAMLError, msgspec.ValidationError, HdrGroupError) as error:
+        return build(Suite, read_yaml(path.read_bytes()), "suite")
+    except (OSError, yaml.YAMLError, TypeError, HdrGroupError) as error:
         cause = " ".join(str(error).split())
         raise HdrGroupError(f"cannot read the suite in {path} ({cause}): correct it") from error
 

@@ -1,25 +1,24 @@
-"""Ships the settings and weights of a run that is no worse than what ships now."""
+"""Ships the settings and weights of a run that is shown to be no worse than what ships now."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.config import build
 from hdrgroup.datasets.seal import is_sealed
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.compare import compare
 from hdrgroup.evaluation.comparison import WORSE
-from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
+from hdrgroup.evaluation.counting import Counting, uncounted
+from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
+from hdrgroup.evaluation.judge import judge, judge_runs
 from hdrgroup.evaluation.results import Run
+from hdrgroup.evaluation.suite import distinct
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import shipping
-from hdrgroup.objectives.committed import evaluate_committed, uncommitted
-from hdrgroup.objectives.criteria import locate
-from hdrgroup.objectives.goal import load_goal
-from hdrgroup.objectives.promotion import Promotion, hold_to_all
+from hdrgroup.objectives.held import SETTINGS, Held, as_shipped, differs, held_folders, hold
+from hdrgroup.objectives.promotion import Promotion
 from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
 from hdrgroup.objectives.sealed_scores import check_uses, sealed_result
 from hdrgroup.objectives.workspace import Objective
@@ -28,55 +27,50 @@ log = logging.getLogger(__name__)
 
 
 def promote(
-    objective: Objective, record: Record, others: Sequence[Path] = (), force: bool = False
+    objective: Objective,
+    record: Record,
+    others: Sequence[Path] = (),
+    force: bool = False,
+    counting: Counting = uncounted,
+    say: Callable[[str], None] = lambda line: None,
 ) -> Promotion | None:
     """None if it all ships already. Nothing is written before every check has passed."""
-    _check_record(objective, record)
+    candidate = candidate_of(objective, record)
     shipping.check_checkout(objective.root)
-    candidate = replace(build(EvalSettings, record.config), device="cpu", workers=0)
-    incumbent = replace(load_eval_config()[0], device="cpu")
-    promotion = Promotion(record.id, shipping.changes(incumbent, candidate), force)
-    edited = uncommitted(objective.root)
-    if not (promotion.changes or edited):
+    if record.config.get("arrays") == "mlx":
+        log.warning("arrays=mlx is not shipped: it is for a GPU, and the container has none")
+    if not differs(objective.root, candidate):
         return None
+    incumbent = as_shipped(load_eval_config()[0])
+    promotion = Promotion(record.id, shipping.changes(incumbent, candidate), force)
     if record.verdict == "rejected":
         promotion.refuse(f"it is marked rejected ({record.why})")
     edits = shipping.edits(candidate) if promotion.changes else {}
 
-    named = [locate(objective, s.dataset, incumbent) for s in load_goal(objective).scores]
-    found = [each for each in [*map(Path, record.data), *named] if is_sealed(each)]
-    sealed = {each.resolve(): each for each in [*others, *found] if promotion.changes}.values()
+    folders = held_folders(objective, [*map(Path, record.data)], counting)
+    sealed = distinct([*others, *filter(is_sealed, folders)]) if promotion.changes else []
     for folder in sealed:
         check_uses(objective, (incumbent, candidate), folder)
 
-    run = _repeat_on_cpu(load_evaluation(objective, record), candidate)
+    held = hold(objective.root, candidate, folders)
+    run = held.run
+    _check_repeated(load_evaluation(objective, record), run)
+    say("\n".join(held.lines()))
     promotion.cpu = {result.folder: result.score for result in run.datasets}
-    rivals = (
-        {"the shipped settings": partial(_evaluate, incumbent, run)} if promotion.changes else {}
-    )
-    if edited:
-        folders = [*map(Path, promotion.cpu)]
-        rivals["the last commit"] = partial(evaluate_committed, objective.root, folders)
-    hold_to_all(promotion, rivals, run)
-    results = list(run.datasets)
-    for folder in sealed:
-        before, after = (sealed_result(objective, each, folder) for each in (incumbent, candidate))
-        promotion.sealed[folder.as_posix()] = before.score, after.score
-        results.append(after)
-        if after.score < before.score:
-            why = f"worse on the sealed part of {folder}: {after.score:.2%}, against "
-            why += f"{before.score:.2%}"
-            save_record(objective, replace(record, verdict="rejected", why=why))
-            promotion.refuse(f"it is {why}")
-    if all(result.fitted for result in results):
-        promotion.refuse("its weights were fitted on all that it scored: run it on other data")
-    if not sealed:
+    promotion.against = {rival: each.datasets for rival, each in held.verdicts.items()}
+    promotion.verdicts = {rival: str(each) for rival, each in held.verdicts.items()}
+    for why in held.refusals():
+        promotion.refuse(why)
+    if sealed and SETTINGS in held.rivals:
+        _check_sealed(objective, record, promotion, held, (incumbent, candidate), sealed)
+    else:
         log.warning("no sealed part was scored, so nothing guards against overfitting")
     _ship(objective, record, promotion, edits)
     return promotion
 
 
-def _check_record(objective: Objective, record: Record) -> None:
+def candidate_of(objective: Objective, record: Record) -> EvalSettings:
+    """The settings that a run would ship, if it is one that can."""
     if record.script:
         raise HdrGroupError(
             f"run {record.id} is a script's: evaluate what it made, as in "
@@ -90,23 +84,37 @@ def _check_record(objective: Objective, record: Record) -> None:
         raise HdrGroupError(f"run {record.id} is marked {record.outcome}: choose one that finished")
     if changed := staleness(objective, [record])[record.id]:
         raise HdrGroupError(f"run {record.id} is stale ({', '.join(changed)} changed): run it anew")
+    return as_shipped(build(EvalSettings, record.config))
 
 
-def _evaluate(settings: EvalSettings, like: Run) -> Run:
-    folders = [Path(result.folder) for result in like.datasets]
-    return evaluate(Evaluation(settings, dict.fromkeys(folders, ()), whole_only=True), None)
+def _check_repeated(recorded: Run, run: Run) -> None:
+    if (found := judge_runs(recorded, run)).outcome == WORSE:
+        raise HdrGroupError(
+            f"run {recorded.id} scored {recorded.score:.2%}, but the CPU gives less "
+            f"({found.reason}): tune it with device=cpu"
+        )
 
 
-def _repeat_on_cpu(recorded: Run, settings: EvalSettings) -> Run:
-    """The container has no GPU, so the score must not owe anything to one."""
-    run = _evaluate(settings, recorded)
-    for change in compare(recorded, run):
-        if change.verdict == WORSE:
-            raise HdrGroupError(
-                f"run {recorded.id} scored {change.before:.2%} on {change.dataset}, but the CPU "
-                f"gives {change.after:.2%}: tune it with device=cpu"
-            )
-    return run
+def _check_sealed(
+    objective: Objective,
+    record: Record,
+    promotion: Promotion,
+    held: Held,
+    both: tuple[EvalSettings, EvalSettings],
+    folders: Sequence[Path],
+) -> None:
+    """The same verdict, with the sealed parts among its sets."""
+    before, after = list(held.rivals[SETTINGS].datasets), list(held.run.datasets)
+    for folder in folders:
+        for results, settings in zip((before, after), both, strict=True):
+            found = sealed_result(objective, settings, folder)
+            results.append(replace(found, name=f"the sealed part of {folder}"))
+        promotion.sealed[folder.as_posix()] = before[-1].score, after[-1].score
+    if held.verdicts[SETTINGS].ships and not (verdict := judge(before, after)).ships:
+        why = f"with the sealed parts it is {verdict}"
+        if verdict.outcome == WORSE:
+            save_record(objective, replace(record, verdict="rejected", why=why))
+        promotion.refuse(why)
 
 
 def _ship(

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from hdrgroup import files
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.judge import merit
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
 from hdrgroup.evaluation.runs import load_run
@@ -176,16 +177,18 @@ def rank(
 ) -> list[Record]:
     """Best first: finished before not, fresh before stale, then by the metric.
 
-    A tie in score goes to fewer misses. Any other goes to fewer overrides, and then to the older
-    run, so that equalling a baseline is no win.
+    The judge orders scores. A tie goes to fewer overrides, and then to the older run,
+    so that equalling a baseline is no win.
     """
 
     def order(record: Record) -> tuple[float | str, ...]:
-        sign, is_stale = 1 if lowest else -1, bool(stale and stale[record.id])
-        misses = -record.metrics.get("misses", 0) if by == "score" else 0
+        sign, is_stale = -1 if lowest else 1, bool(stale and stale[record.id])
+        figures: tuple[float, ...] = (-record.metrics.get(by, 0),)
+        if by == "score":
+            figures = merit(record.metrics, bool(record.fitted))
         standing = record.outcome != "finished", by not in record.metrics, is_stale
         overrides = sum(map(is_override, record.arguments))
-        return *standing, sign * record.metrics.get(by, 0), sign * misses, overrides, record.id
+        return *standing, *(sign * each for each in figures), overrides, record.id
 
     return sorted(records, key=order)
 

@@ -19,7 +19,7 @@ from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
 from hdrgroup.grouping import Settings
 from hdrgroup.objectives.provenance import weights_file
 
-_OF_THE_MACHINE = ("device", "workers")
+_OF_THE_MACHINE = ("device", "arrays", "workers")
 
 
 def deciding(settings: Settings) -> dict[str, Any]:

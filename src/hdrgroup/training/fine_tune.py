@@ -1,15 +1,19 @@
 """`train --from`: starts from existing weights, and says whether the result is any better."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
+from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation.assess import Target, assess
-from hdrgroup.evaluation.compare import compare_results
-from hdrgroup.evaluation.comparison import Comparison
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
+from hdrgroup.evaluation.judge import judge
+from hdrgroup.evaluation.judgement import Judgement
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.splits import SplitSettings
+from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.weights import Weights, load_weights
 from hdrgroup.training.rehearsal import tune_classifier
@@ -31,19 +35,36 @@ class FineTuner(Trainer):
         seen = np.union1d(weights.fitted_on, self.seen(without_fold))
         return replace(weights, fitted_on=seen)
 
-    def validate(self, fold: int) -> list[Comparison]:
-        """Before and after, on each data set's places in a fold that the fit leaves out."""
-        both, comparisons = (load_weights(self.settings.weights), self.fit(fold)), []
+    def verdict(self, tuned: Weights, folders: Sequence[Path]) -> Judgement:
+        """On these data sets, and on each validated fold, with a fit that leaves the fold out."""
+        trials = [
+            (Target(str(dataset.folder), dataset, fingerprint(dataset), ()), tuned)
+            for dataset in map(load_dataset, folders)
+        ]
+        for fold in range(self.training.validated_folds):
+            without = self.fit(fold)
+            trials += [(target, without) for target in self._left_out(fold)]
+        start = load_weights(self.settings.weights)
+        self.say("judging the weights, before and after")
+        return judge(
+            [self._score(target, start) for target, _ in trials],
+            [self._score(*trial) for trial in trials],
+        )
+
+    def _left_out(self, fold: int) -> list[Target]:
+        targets = []
         for dataset in dict.fromkeys(shard.dataset for shard in self.shards):
             left_out = np.zeros(len(dataset), bool)
             for shard in self.shards:
                 if shard.dataset is dataset:
                     left_out[shard.rows] = shard.folds == fold
             if left_out.any():
-                target = Target(dataset.folder.name, dataset.select(left_out.tolist()), "", ())
-                found = compare_results(*(self._score(target, each) for each in both))
-                comparisons.append(found if found.loss else replace(found, tie=False))  # one place
-        return comparisons
+                name, part = (
+                    f"{dataset.folder}, fold {fold + 1} left out",
+                    dataset.select(left_out.tolist()),
+                )
+                targets.append(Target(name, part, fingerprint(part), ()))
+        return targets
 
     def _score(self, target: Target, weights: Weights) -> Result:
         grouper = pipeline_grouper(self.settings, Watcher(), self.cache.executor, weights)

@@ -59,12 +59,12 @@ def test_a_promotion_changes_what_the_solution_does(project):
 
 def test_a_worse_run_is_refused_unless_forced_and_that_is_recorded(checkout):
     checkout.evaluate(STRICT)
-    assert "shipped settings it is worse on rooms" in checkout("promote", "idea", "last", status=2)
+    assert "shipped settings it is worse: " in checkout("promote", "idea", "last", status=2)
     assert not checkout.git("diff")
     assert "no sealed part" in checkout("promote", "idea", "last", "--force")
     assert load_settings(configs=shipping.CONFIGS).cluster.threshold > 0.99
     (saved,) = checkout.objective.artifacts.glob("promotions/*/promotion.json")
-    assert "worse on rooms" in json.loads(saved.read_text())["overridden"][0]
+    assert "it is worse: " in json.loads(saved.read_text())["overridden"][0]
     assert "--force, although" in checkout.records()[0].why
 
 
@@ -76,13 +76,15 @@ def test_a_rejected_run_keeps_its_verdict(checkout):
 
 
 def test_a_run_that_is_worse_when_sealed_is_refused(checkout, monkeypatch):
-    monkeypatch.setattr(
-        promote, "hold_to_all", lambda *_: None
-    )  # as if the open part hid the fault
+    def blind(root, candidate, folders, hold=promote.hold):  # as if the open part hid the fault
+        return hold(root, replace(candidate, cluster=nearly.cluster), folders)
+
+    nearly = load_settings([HARMLESS])
+    monkeypatch.setattr(promote, "hold", blind)
     checkout("data", "seal", str(DATA), "--share", "0.3", "--max-uses", "2")
     checkout.evaluate(STRICT)
     for _ in range(2):  # the second refusal spends nothing
-        assert "worse on the sealed part" in checkout("promote", "idea", "last", status=2)
+        assert "with the sealed parts it is worse" in checkout("promote", "idea", "last", status=2)
     assert (checkout.records()[0].verdict, count_uses(DATA)) == ("rejected", 2)
     checkout.evaluate("cluster.rivals=5")
     assert "seal fresh data" in checkout("promote", "idea", "last", status=2)
@@ -167,3 +169,36 @@ def test_a_score_on_fitted_data_is_marked_and_is_no_evidence(checkout):
         assert "fitted on" in checkout(*words)
     refusal = checkout("promote", "idea", checkout.records()[1].id, status=2)
     assert "fitted on all that it scored" in refusal
+    assert "meets no gate" in checkout("eval", f"weights={weights}", "--objective=idea", status=1)
+
+
+def test_a_run_is_held_to_the_suite_and_to_every_set_of_the_goal(checkout, rendered):
+    """It is scored on lone frames, which no threshold can split."""
+    lone = [n for n, group in enumerate(rendered.group) if rendered.group.count(group) == 1][:2]
+    Path("data/lone").mkdir()
+    Path("data/lone/images").symlink_to(rendered.folder / "images")
+    rows = [f"{n},{rendered.filenames[n]}" for n in lone]
+    Path("data/lone/public_manifest.csv").write_text("\n".join(["group_id,filename", *rows]))
+    checkout("run", "idea", "data/lone", STRICT, "--whole-only", "--no-page", "--hypothesis=h")
+    assert "it is worse: " in checkout("promote", "idea", "last", status=2)
+
+    goal = checkout.objective.goal_file
+    goal.write_text(goal.read_text().replace("rooms", "lone"))
+    checkout("judge", "idea", "last", status=1)
+    assert "Verdict: inconclusive" in checkout.out and "would settle it" in checkout.out
+    Path("data/suite.txt").write_text("data/rooms\n")
+    before = checkout.git("status", "--porcelain", "--ignored", "--untracked-files=all")
+    verdict = checkout("judge", "idea", "last", status=1).splitlines()[:-1]
+    assert verdict[-2].startswith("Verdict: worse") and "tripod" in checkout.out
+    assert checkout.json("judge", HARMLESS)["ships"]
+    assert checkout.git("status", "--porcelain", "--ignored", "--untracked-files=all") == before
+    assert "\n".join(verdict) in checkout("promote", "idea", "last", status=2)
+
+
+def test_the_arrays_of_this_machine_are_not_shipped(checkout):
+    run = checkout.objective.artifacts / "runs" / checkout.evaluate(HARMLESS)["id"]
+    record = run / "experiment.json"
+    saved = json.loads(record.read_text())
+    record.write_text(json.dumps(saved | {"config": saved["config"] | {"arrays": "mlx"}}))
+    assert "arrays=mlx is not shipped" in checkout("promote", "idea", "last")
+    assert checkout.git("diff", "--name-only").split() == ["configs/cluster/default.yaml"]

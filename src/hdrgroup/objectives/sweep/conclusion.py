@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hdrgroup import files
-from hdrgroup.evaluation.compare import compare
-from hdrgroup.evaluation.comparison import Comparison
+from hdrgroup.evaluation.judge import judge_runs
+from hdrgroup.evaluation.judgement import Judgement
 from hdrgroup.ids import TAIL
 from hdrgroup.objectives.records import Record, load_evaluation, rank
 from hdrgroup.objectives.sweep.driver import Trial
@@ -36,10 +36,10 @@ class Trials:
         level = self._level()
         return self.baseline if self.baseline in level else level[0]
 
-    def comparisons(self, trial: Trial | None = None) -> tuple[Comparison, ...]:
+    def verdict(self, trial: Trial | None = None) -> Judgement:
         """A finished trial, or else the best, against the baseline."""
         records = self.baseline.record, (trial or self.best).record
-        return compare(*(load_evaluation(self.objective, record) for record in records))
+        return judge_runs(*(load_evaluation(self.objective, record) for record in records))
 
     def conclusion(self) -> list[str]:
         counts, best = Counter(trial.record.outcome for trial in self.trials), self.best
@@ -61,7 +61,7 @@ class Trials:
         return lines
 
     def _beside_baseline(self, trial: Trial) -> list[str]:
-        return [f"Beside the baseline it is {each}." for each in self.comparisons(trial)]
+        return [f"Beside the baseline it is {self.verdict(trial)}."]
 
     def _level(self) -> list[Trial]:
         """The first in rank, and all that equal it."""

@@ -58,7 +58,8 @@ class Report(Trials):
             "sweep": self.sweep.name,
             "baseline": self.baseline.record.id,
             "best": self.best.record.id,
-            "comparisons": list(map(asdict, self.comparisons())),
+            "outcome": (verdict := self.verdict()).outcome,
+            "comparisons": list(map(asdict, verdict.datasets)),
             "trials": trials,
         }
         return json.dumps(fields, indent=1)

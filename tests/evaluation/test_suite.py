@@ -1,0 +1,75 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from hdrgroup.cli import main
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation import default_set
+from hdrgroup.evaluation.suite import VARIABLE, load_suite, refuse_to_fit, suite_folders
+
+TOLERANCE = "tolerance: {pooled: 5e-3, part: 0.04}\n"
+
+
+@pytest.fixture
+def suite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(VARIABLE, "suite.yaml")
+    Path("data").mkdir()
+    Path("suite.yaml").write_text(f"{TOLERANCE}rendered: []")
+    return Path("suite.yaml")
+
+
+def test_the_shipped_suite_is_mostly_hard_and_large_enough_for_a_tie_to_ship(monkeypatch):
+    monkeypatch.delenv(VARIABLE)
+    shipped = load_suite()
+    hard, all_ = (sum(s.groups for s in shipped.rendered if s.hard >= least) for least in (1, 0))
+    assert all_ / 2 <= hard < all_ and all_ * shipped.tolerance.pooled >= 6
+
+
+def test_it_is_rendered_once_and_a_users_sets_are_added(suite, rendered, monkeypatch):
+    suite.write_text(
+        f"{TOLERANCE}rendered: [{{folder: data/a, groups: 1, seed: 1001, hard: true}}]"
+    )
+    Path("data/suite.txt").write_text(f"\ufeff# Mine\r\n\r\n {rendered.folder} \r\n./data/a/\r\n")
+    default_set.render(Path("data/a"), 1, 1001, hard=True)
+    monkeypatch.setattr(default_set, "render", None)
+    assert suite_folders() == [Path("data/a"), rendered.folder]
+    suite.write_text(suite.read_text().replace("true", "false"))
+    with pytest.raises(HdrGroupError, match="holds a hard set"):
+        suite_folders()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "suite.yaml"),
+        (f"{TOLERANCE}rendered: [{{folder: a, groups: 9, seed: 7}}]", "1000 or more"),
+        (f"{TOLERANCE}rendered: [{{folder: a, groups: 9, seed: 1007, hrad: true}}]", "hrad"),
+        (f"{TOLERANCE}rendered: []\nrendered: []", "repeated"),
+        ("tolerance: {pooled: 0, part: 1}\nrendered: []", "above 0"),
+    ],
+)
+def test_a_bad_suite_is_explained(suite, text, cause):
+    suite.write_text(text)
+    with pytest.raises(HdrGroupError, match=cause):
+        load_suite()
+
+
+def test_a_set_that_is_gone_is_an_error_and_is_not_left_out(suite):
+    Path("data/suite.txt").write_text("data/gone")
+    with pytest.raises(HdrGroupError, match=r"suite\.txt names 'data/gone'"):
+        suite_folders()
+
+
+def test_nothing_is_fitted_on_it_under_any_name(suite, rendered, capsys):
+    refuse_to_fit([rendered])
+    Path("data/suite.txt").write_text(str(rendered.folder))
+    shutil.copytree(rendered.folder, "data/copy")
+    assert main(["train", "data/copy", "--from=shipped", "--out=new"]) == 2
+    assert "has photos of the suite's" in capsys.readouterr().err
+    Path("data/suite.txt").unlink()
+    suite.write_text(f"{TOLERANCE}rendered: [{{folder: data/a, groups: 9, seed: 9001}}]")
+    with pytest.raises(HdrGroupError, match="suite's data/a"):
+        refuse_to_fit([replace(rendered, folder=Path("elsewhere"))])
