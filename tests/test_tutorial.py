@@ -14,7 +14,8 @@ def test_it_ends_in_a_promoted_experiment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("src", "configs"):
         shutil.copytree(ROOT / name, name)
-    shutil.copy(ROOT / ".gitignore", ".")
+    for name in (".gitignore", "solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
+        shutil.copy(ROOT / name, ".")
     page = (ROOT / "docs/tutorial.md").read_text()
     script = "git init -q; git add .\n" + "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", page))
     script = re.sub(r"--groups \d+", "--groups 15", script)  # the same steps, sooner

@@ -41,6 +41,8 @@ def test_the_allowance_grows_with_the_set(gates):
         ({"random10": {"p5": 0.9}}, "has no 'p5'"),
         ({"random0": {"mean": 0.9}}, "no split"),
         ({"random10": 0.9}, "written like"),
+        ({}, "no gates"),
+        ({"random10": {}}, "no gates"),
     ],
 )
 def test_a_bad_gate_is_named(table, cause):

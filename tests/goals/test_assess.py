@@ -15,6 +15,8 @@ GOAL = "Write the answer"
 def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms):
     for name in ("src", "configs"):
         shutil.copytree(ROOT / name, name)
+    for name in ("solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
+        shutil.copy(ROOT / name, ".")
     config = Path("configs/cluster/default.yaml")
     shutil.copy(config, workspace.outside / "good.yaml")
     config.write_text("threshold: 0.999999999\n")

@@ -54,7 +54,7 @@ class EvalSettings(Settings):
 
 def load_eval_config(overrides: Sequence[str] = ()) -> tuple[EvalSettings, tuple[Gate, ...]]:
     values = compose("eval", overrides)
-    gates = read_gates(values.pop("gates", {}))
+    gates = read_gates(values.pop("gates", None))
     return build(EvalSettings, values), gates
 
 

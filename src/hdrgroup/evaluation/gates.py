@@ -51,9 +51,19 @@ class Check:
 
 
 def read_gates(table: Any) -> tuple[Gate, ...]:
-    """Gates from `{split: {statistic: least}}`, as `configs/gates/` has them."""
+    """Gates from `{split: {statistic: least}}`, as `configs/gates/` has them.
+
+    None, which `~gates` leaves, is no gates. An empty table is a mistake: all would pass it.
+    """
+    if table is None:
+        return ()
     if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
         raise HdrGroupError("bad setting: gates are written like `random10: {mean: 0.994}`")
+    if not any(table.values()):
+        raise HdrGroupError(
+            "bad setting: there are no gates: write lines like `random10: "
+            "{mean: 0.994}` in configs/gates/, or give '~gates' to score with none"
+        )
     return tuple(
         Gate(str(split), statistic, least)
         for split, row in table.items()

@@ -45,7 +45,7 @@ def plan(
         raise HdrGroupError("give either a script or --solution")
     folders, overrides = split_words(words)
     values = compose("eval", overrides)
-    configured = read_gates(values.pop("gates", {}))
+    configured = read_gates(values.pop("gates", None))
     added = {key for key in values if key not in EvalSettings.__dataclass_fields__}
     own = {key: values.pop(key) for key in sorted(added)} if script else {}
     settings = build(EvalSettings, values)

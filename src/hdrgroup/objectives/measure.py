@@ -21,6 +21,7 @@ from hdrgroup.grouping import Watcher
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import metrics, script
 from hdrgroup.objectives.basis import basis
+from hdrgroup.objectives.confirmation import Unconfirmed, confirm
 from hdrgroup.objectives.criteria import gates_by_dataset, locate
 from hdrgroup.objectives.experiment import plan
 from hdrgroup.objectives.goal import Command, Goal, Score, load_goal
@@ -95,7 +96,7 @@ def measure_scores(
     watcher: Watcher | None = None,
     counting: Counting = uncounted,
 ) -> list[Outcome]:
-    """The gates on the open parts, or those on the sealed ones."""
+    """The gates on the open parts, or those on the sealed ones. None holds unconfirmed."""
     if not (scores := [each for each in load_goal(objective).scores if each.sealed == sealed]):
         return []
     settings, _ = load_eval_config()
@@ -103,7 +104,14 @@ def measure_scores(
     gates = gates_by_dataset(objective, settings, sealed=sealed, counting=counting)
     asked, out = Evaluation(settings, gates, sealed=sealed), objective.artifacts / CHECKS
     run = evaluate(asked, out / new_id(), watcher=watcher, counting=counting)
-    return [read_outcome(objective, each, run, settings) for each in scores]
+    found = [read_outcome(objective, each, run, settings) for each in scores]
+    first = not sealed or all(each.sealed for each in load_goal(objective).scores)
+    try:
+        if first and all(each.met for each in found):
+            confirm(settings, gates)
+    except Unconfirmed as error:
+        return [Outcome(each.criterion, run=run.id, note=redact(str(error))) for each in found]
+    return found
 
 
 def measure_metrics(objective: Objective) -> list[Outcome]:

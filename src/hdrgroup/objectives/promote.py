@@ -17,6 +17,7 @@ from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.suite import distinct
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import shipping
+from hdrgroup.objectives.confirmation import confirm
 from hdrgroup.objectives.held import SETTINGS, Held, as_shipped, differs, held_folders, hold
 from hdrgroup.objectives.promotion import Promotion
 from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
@@ -61,6 +62,7 @@ def promote(
     promotion.verdicts = {rival: str(each) for rival, each in held.verdicts.items()}
     for why in held.refusals():
         promotion.refuse(why)
+    confirm(candidate, folders, objective.root, edits)  # which no force overrides
     if sealed and SETTINGS in held.rivals:
         _check_sealed(objective, record, promotion, held, (incumbent, candidate), sealed)
     else:

@@ -23,6 +23,8 @@ def scaffold(
     objective: Objective, gates: Sequence[Gate], datasets: Sequence[Path] = (), aim: str = AIM
 ) -> None:
     """For work on the grouper's accuracy."""
+    if not gates:
+        raise HdrGroupError("there are no gates: name some in configs/eval.yaml, or use --neutral")
     criteria = _criteria(gates, [_portable(each, objective.root) for each in datasets])
     _write(objective, TEMPLATES / "accuracy", aim.strip() or AIM, criteria)
 

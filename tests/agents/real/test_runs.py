@@ -25,6 +25,8 @@ def test_a_run_edits_a_config_clears_a_gate_and_is_satisfied(
 ):
     for name in ("src", "configs"):
         shutil.copytree(ROOT / name, name)
+    for name in ("solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
+        shutil.copy(ROOT / name, ".")
     Path("configs/cluster/default.yaml").write_text("threshold: 0.999999999\n")
     objective(f"data: {rendered.folder}\n- whole: score >= 80%")
     edit = program.run("echo 'threshold: 0.5' > configs/cluster/default.yaml")

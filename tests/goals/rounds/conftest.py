@@ -83,7 +83,8 @@ def project(workspace, rendered, monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every process
     for name in ("src", "configs"):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / ".gitignore", ".")
+    for name in (".gitignore", "solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
+        shutil.copy(ROOT / name, ".")
     Path(CLUSTER).write_text(WEAKENED)
     Path("configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
     evaluation = Path("configs/eval.yaml")

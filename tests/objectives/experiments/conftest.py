@@ -80,7 +80,8 @@ class Project:
     def copy_code(self):
         for name in ("src", "configs"):
             shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
-        shutil.copy(ROOT / "solution.py", ".")
+        for name in ("solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
+            shutil.copy(ROOT / name, ".")
         self.git("add", ".")
         self.git("commit", "-m", "Add the code")
 

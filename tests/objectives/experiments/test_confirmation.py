@@ -1,0 +1,89 @@
+"""What was scored must be what `solution.py` does, from the image's files."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from hdrgroup.evaluation.evaluate import load_eval_config
+from hdrgroup.evaluation.grouper import Answer
+from hdrgroup.evaluation.truth import Group
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS
+from hdrgroup.objectives import confirmation, shipping
+from hdrgroup.objectives.confirmation import Unconfirmed, confirm
+
+DATA = Path("data/rooms")
+CONFIG = Path("configs/config.yaml")
+TINY_MODEL = Path(__file__).parents[2] / "grouping/dinov2"
+FROM_THE_ENVIRONMENT = "\nimport os\nif not os.environ.get('GOOD'):\n    Clusterer.bar = 99\n"
+
+
+@pytest.fixture
+def checkout(project, monkeypatch):
+    project.copy_code()
+    monkeypatch.setattr(confirmation, "MOST_PHOTOS", 20)
+    monkeypatch.setattr(shipping, "CONFIGS", project.root / "configs")
+    return project
+
+
+def test_the_edits_are_applied_and_a_sample_is_compared(checkout):
+    shipped = load_eval_config()[0]
+    strict = load_eval_config(["cluster.threshold=0.999999999999"])[0]
+    edits = shipping.edits(strict)
+    confirm(strict, [DATA], checkout.root, edits)
+    with pytest.raises(Unconfirmed, match=r"does not give \d+ of \d+ groups .* on data/rooms"):
+        confirm(shipped, [DATA], checkout.root, edits)
+    assert not checkout.git("status", "--porcelain")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('weights: ""', "weights: data/mine.safetensors", "failed: .*data/mine.safetensors"),
+        ('weights: ""', "weights: ROOT/data/mine.safetensors", "outside the image"),
+        ('weights: ""', "weights: ROOT/src/hdrgroup/grouping/weights.safetensors", "outside the"),
+        ("arrays: auto", "arrays: mlx", "arrays=mlx is for a GPU"),
+        ("device: auto", "device: gpu", "device=gpu is for a GPU"),
+    ],
+)
+def test_a_setting_that_works_only_here_is_caught(checkout, old, new, cause):
+    shutil.copy(SHIPPED_WEIGHTS, "data/mine.safetensors")
+    CONFIG.write_text(CONFIG.read_text().replace(old, new.replace("ROOT", str(checkout.root))))
+    with pytest.raises(Unconfirmed, match=cause):
+        confirm(load_eval_config()[0], [DATA], checkout.root)
+
+
+def test_no_force_promotes_a_setting_that_names_a_folder_outside_the_image(checkout):
+    shutil.copytree(TINY_MODEL, "data/model")
+    rows = (DATA / "public_manifest.csv").read_text().splitlines(keepends=True)
+    (DATA / "public_manifest.csv").write_text("".join(rows[:9]))
+    checkout.evaluate("embedding=dinov2", "embedding.model=data/model")
+    assert "does not confirm" in checkout("promote", "idea", "last", "--force", status=2)
+    assert not checkout.git("diff")
+
+
+def test_the_arrays_of_a_run_are_not_shipped():
+    shipped = load_eval_config()[0]
+    assert not shipping.changes(shipped, replace(shipped, arrays="mlx"))
+    assert not shipping.edits(replace(shipped, arrays="mlx"))
+
+
+def test_no_gate_is_met_by_a_constant_from_the_environment(checkout, monkeypatch):
+    with Path("src/hdrgroup/grouping/cluster/__init__.py").open("a") as module:
+        module.write(FROM_THE_ENVIRONMENT)
+    monkeypatch.setenv("GOOD", "1")
+    rows = (DATA / "public_manifest.csv").read_text().splitlines(keepends=True)
+    (DATA / "public_manifest.csv").write_text("".join(rows[:21]))
+    printed = checkout.process("objective", "status", "idea", "--measure", status=1)
+    assert "the image does not confirm the score" in printed
+    (saved,) = checkout.objective.artifacts.glob("checks/*/run.json")
+    assert json.loads(saved.read_text())["passed"]
+
+
+def test_a_sample_is_of_whole_places_and_starts_from_the_least_sure():
+    truth = [Group(str(n), f"place {n // 2}", "", [2 * n, 2 * n + 1]) for n in range(6)]
+    answer = Answer([group.rows for group in truth], [0.9, 0.9, 1, 1, 1, 0.6])
+    assert confirmation._sample(truth, answer, 9) == [0, 1, 2, 3, 8, 9, 10, 11]
+    assert confirmation._sample(truth, answer, 2) == [10, 11]
