@@ -1,3 +1,5 @@
+import fcntl
+import os
 import shutil
 
 import numpy as np
@@ -6,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from playwright.sync_api import sync_playwright
 
 import hdrgroup.grouping  # noqa: F401 (loads the fast BLAS before any test imports MLX)
-from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.datasets.manifest import MANIFEST, load_dataset
 from hdrgroup.datasets.synthetic import render
 
 
@@ -33,19 +35,29 @@ def empty_suite(tmp_path_factory):
 @pytest.fixture(scope="session")
 def rendered(tmp_path_factory):
     """40 groups of rendered rooms, from a seed that the shipped weights never saw. Read only."""
-    folder = tmp_path_factory.mktemp("rendered") / "rooms"
-    render(folder, 40, 9001)
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # by this run's workers
+    folder = shared / "rendered/rooms"
+    with (shared / "rendered.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / MANIFEST).exists():  # which is written last
+            render(folder, 40, 9001)
     return load_dataset(folder)
 
 
-def draw_bracket(seed, stops=(-1.5, 0, 1.5)):
-    """Frames of one view of random boxes, dark to bright."""
-    random = np.random.default_rng(seed)
+def draw_view(random):
     view = Image.new("L", (512, 384), 110)
     for size in np.geomspace(200, 8, 250):
         corner = random.uniform(-20, view.size)
         box = [*corner, *(corner + random.uniform(0.3, 1, 2) * size)]
         ImageDraw.Draw(view).rectangle(box, fill=int(random.integers(30, 200)))
+    return view
+
+
+def draw_bracket(seed, stops=(-1.5, 0, 1.5)):
+    """Frames of one view of random boxes, dark to bright."""
+    random = np.random.default_rng(seed)
+    view = draw_view(random)
     grey = np.asarray(view.filter(ImageFilter.GaussianBlur(1)))[..., None] * [1, 0.95, 0.9]
     frames = [grey * 2 ** (stop / 2.2) + random.normal(0, 1, grey.shape) for stop in stops]
     return [Image.fromarray(frame.clip(0, 255).astype(np.uint8)) for frame in frames]
@@ -54,6 +66,46 @@ def draw_bracket(seed, stops=(-1.5, 0, 1.5)):
 @pytest.fixture(scope="session")
 def bracket():
     return draw_bracket
+
+
+def with_object(view, random):
+    """Something upright, a tenth to a sixth of the frame wide."""
+    view, size = view.copy(), random.uniform((50, 110), (85, 170)).astype(int)
+    corner = random.uniform((20, 60), (400, 200)).astype(int)
+    view.paste(draw_view(random).crop((0, 0, *size)), tuple(corner))
+    return view
+
+
+def expose(view, stop, random):
+    grey = np.asarray(view.filter(ImageFilter.GaussianBlur(1))) * 2 ** (stop / 2.2)
+    return Image.fromarray((grey + random.normal(0, 1, grey.shape)).clip(0, 255).astype(np.uint8))
+
+
+@pytest.fixture(scope="session")
+def patched(tmp_path_factory):
+    """True groups in which no single pair of frames tells the answer.
+
+    An object is in every frame of a second bracket (`before`, `after`), which makes two groups, or
+    in one frame of a bracket (`passer-by`), which stays one.
+    """
+    folder, groups = tmp_path_factory.mktemp("patched"), {}
+    stops = -2, -1, 0, 1, 2
+    for number in range(6):
+        random = np.random.default_rng(number)
+        room, hall = draw_view(random), draw_view(random)
+        crossed = [hall] * len(stops)
+        crossed[number % len(stops)] = with_object(hall, random)
+        shots = {
+            "before": [room] * len(stops),
+            "after": [with_object(room, random)] * len(stops),
+            "passer-by": crossed,
+        }
+        for case, views in shots.items():
+            name = f"{case} {number}"
+            groups[name] = [folder / f"{random.bytes(6).hex()}.jpg" for _ in stops]
+            for path, view, stop in zip(groups[name], views, stops, strict=True):
+                expose(view, stop, random).save(path, quality=90)
+    return groups
 
 
 @pytest.fixture(scope="module")
