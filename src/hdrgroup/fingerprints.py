@@ -16,6 +16,17 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 SHIPPED_WEIGHTS = PACKAGE / "grouping/weights.safetensors"
+# These show results, or start an objective's notes. No result depends on them.
+PRESENTATION = tuple(
+    PACKAGE / name
+    for name in (
+        "pages",
+        "evaluation/report",
+        "objectives/report",
+        "objectives/templates",
+        "shoots/review/page",
+    )
+)
 
 _STARTED = time.time_ns()  # `hdrgroup/__init__.py` imports this module before any other
 _as_loaded: dict[Path, str] = {}
@@ -54,8 +65,9 @@ def named_files(values: object) -> list[Path]:
 
 @dataclass(frozen=True)
 class Code:
-    """Some modules, with the package's data files: any module may read any of those.
+    """Some modules, with the package's data files that belong to them.
 
+    A data file belongs to the modules beside it or, in a folder with none, to the nearest above.
     The shipped weights are left out, as a run names its weights apart from its code.
     """
 
@@ -66,7 +78,7 @@ class Code:
         """These modules and all that they import. `beside` is a script's folder."""
         modules: dict[str, Path] = {}
         for name in (queue := list(names)):
-            if name not in modules and (path := _locate(name, beside)):
+            if name not in modules and (path := _locate(name, beside)) and _counts(path):
                 modules[name] = path
                 queue += _imports(name, path, beside)
         # A package runs before its modules do. What it imports is not thereby theirs.
@@ -95,9 +107,16 @@ class Code:
         return digest(self.on_disk(), os.getpid(), _STARTED) if edited else self.on_disk()
 
     def _files(self) -> dict[str, Path]:
-        data = [path for path in visible_files(PACKAGE) if path.suffix != ".py"]
-        named = {f"/{path.relative_to(PACKAGE)}": path for path in data if path != SHIPPED_WEIGHTS}
-        return {**self.modules, **named}
+        everything = visible_files(PACKAGE)
+        packages = {path.parent for path in everything if path.suffix == ".py"}
+        ours = {path.parent for path in self.modules.values()}
+        data = {
+            f"/{path.relative_to(PACKAGE)}": path
+            for path in everything
+            if path.suffix != ".py" and path != SHIPPED_WEIGHTS and _counts(path)
+            if next(filter(packages.__contains__, path.parents)) in ours
+        }
+        return {**self.modules, **data}
 
 
 def modules_in(package: str) -> list[str]:
@@ -116,6 +135,10 @@ class _Source:
     @property
     def libraries(self) -> set[str]:
         return {module.partition(".")[0] for dots, module, _ in self.imports if not dots}
+
+
+def _counts(path: Path) -> bool:
+    return not any(map(path.is_relative_to, PRESENTATION))
 
 
 def _hash(path: Path) -> str:

@@ -17,7 +17,8 @@ OTHER_CODE = "source"  # no score depends on it, though a command or a script ma
 def basis(objective: Objective) -> dict[str, str]:
     """By the name that a change goes by. What cannot be read has an empty fingerprint."""
     folders = PACKAGE, objective.scripts, objective.root / "tests"
-    found = {OTHER_CODE: digest(*(content_hash(each) for each in folders if each.is_dir()))}
+    hashes = (content_hash(each) for each in folders if each.is_dir())
+    found = {OTHER_CODE: digest(*hashes, provenance.project_source(objective.root))}
     found |= dict.fromkeys(["code", "settings", "weights"], "")
     with suppress(HdrGroupError, OSError):
         settings, _ = load_eval_config()

@@ -8,9 +8,17 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation import truth
-from hdrgroup.fingerprints import SHIPPED_WEIGHTS, Code, modules_in, visible_files
+from hdrgroup.fingerprints import (
+    SHIPPED_WEIGHTS,
+    Code,
+    content_hash,
+    digest,
+    modules_in,
+    visible_files,
+)
 from hdrgroup.git import git, head
-from hdrgroup.objectives.workspace import Objective
+from hdrgroup.objectives.workspace import OBJECTIVES, Objective
+from hdrgroup.processes import is_hdrgroup
 
 
 def code_of(program: Path | None = None, scripted: bool = False) -> Code:
@@ -21,6 +29,25 @@ def code_of(program: Path | None = None, scripted: bool = False) -> Code:
     if scripted or "hdrgroup" in own.modules:  # it may run any of ours, in any way
         return own | Code.of(*modules_in("hdrgroup"))
     return own | Code.of("hdrgroup.evaluation.assess")
+
+
+def project_source(root: Path) -> str:
+    """The fingerprint of the project's own code, which a script may run in another process.
+
+    In a checkout of hdrgroup that is `solution.py`. Elsewhere it is every Python or shell file and
+    all that git tracks, apart from the objectives and from prose.
+    """
+    if is_hdrgroup(root):
+        return Code.of("solution", beside=root).on_disk()
+    tracked, others = [], []
+    if (root / ".git").exists():
+        tracked = git(root, "ls-files", "-z").split("\0")
+        others = git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")
+    else:
+        others = [path.relative_to(root).as_posix() for path in visible_files(root)]
+    names = sorted({*tracked, *(name for name in others if name.endswith((".py", ".sh")))})
+    names = [n for n in names if not n.startswith(f"{OBJECTIVES}/") and not n.endswith(".md")]
+    return digest(*((name, content_hash(root / name)) for name in names if (root / name).is_file()))
 
 
 def data_fingerprint(folder: Path) -> str:

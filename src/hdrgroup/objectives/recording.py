@@ -14,6 +14,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, evaluate, uncounted
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Watcher
+from hdrgroup.objectives import reads
 from hdrgroup.objectives.experiment import Experiment
 from hdrgroup.objectives.provenance import save_changes
 from hdrgroup.objectives.records import Record, folder_of, save_record, with_figures
@@ -25,9 +26,13 @@ LONGEST_ERROR = 800
 
 
 def answer_from(records: Iterable[Record], asked: Record) -> Record | None:
-    """The latest finished run of an identical experiment. Another program may read anything."""
+    """The latest finished run of an identical experiment, if all that it read is as it was.
+
+    Another program may read anything, so it is never answered.
+    """
     same = [each for each in records if each.key == asked.key and each.outcome == "finished"]
-    return same[-1] if same and not asked.solution else None
+    fresh = (each for each in reversed(same) if not reads.changed(each.read))
+    return None if asked.solution else next(fresh, None)
 
 
 def perform(
@@ -46,8 +51,11 @@ def perform(
     folder, clock = folder_of(objective, record.id), Clock()
     try:
         if experiment.script:
+            started = time.time_ns()
             metrics, error = launch(experiment, folder)
-            record = confirm_code(replace(record, metrics=metrics))
+            read = reads.read_by(folder, started)
+            read = {name: read[name] for name in read if name not in record.files}
+            record = confirm_code(replace(record, metrics=metrics, read=read))
             record = failed(record, error) if error else replace(record, outcome="finished")
         else:
             run = evaluate(experiment, folder, page, watcher, counting, executor)

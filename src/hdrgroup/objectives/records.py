@@ -16,9 +16,9 @@ from hdrgroup.evaluation.judge import merit
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
 from hdrgroup.evaluation.runs import load_run
-from hdrgroup.fingerprints import content_hash
+from hdrgroup.fingerprints import content_hash, digest
 from hdrgroup.ids import new_id, pick
-from hdrgroup.objectives import provenance
+from hdrgroup.objectives import provenance, reads
 from hdrgroup.objectives.jobs import is_live
 from hdrgroup.objectives.workspace import Objective, all_objectives
 
@@ -56,10 +56,11 @@ class Record:
     device: str = ""  # "cpu", "metal" or "cuda"
     commit: str | None = None
     diff: str | None = None  # a patch on that commit, as a path within `artifacts/`
-    code: str = ""  # this field and the next three hold fingerprints
+    code: str = ""  # this field and the next four hold fingerprints
     weights: str = ""
     data: dict[str, str] = field(default_factory=dict)  # by folder
     files: dict[str, str] = field(default_factory=dict)  # a script, its helpers and its inputs
+    read: dict[str, str] = field(default_factory=dict)  # what else a script was seen to read
     key: str = ""  # equal for identical experiments
     config: dict[str, Any]
 
@@ -73,6 +74,8 @@ class Record:
         """The fingerprint of its code. A script or a solution loads afresh, in its own process."""
         program = self.script or self.solution
         code = provenance.code_of(root / program if program else None, bool(self.script))
+        if self.script:
+            return digest(code.on_disk(), provenance.project_source(root))
         return code.running() if running and not program else code.on_disk()
 
 
@@ -164,6 +167,7 @@ def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tupl
         }
         for paths, of in ((record.files, content_hash), (record.data, provenance.data_fingerprint)):
             same |= {path: then == now(of, root / path) for path, then in paths.items()}
+        same |= dict.fromkeys(reads.changed(record.read, root), False)
         return tuple(name for name in same if not same[name])
 
     return {record.id: changes(record) for record in records}

@@ -69,10 +69,12 @@ def report(**metrics: float) -> None:
 
 def launch(experiment: "Experiment", folder: Path) -> tuple[dict[str, float], str | None]:
     """Run a script, showing and logging what it prints. Returns its metrics and any error."""
+    from hdrgroup.objectives import reads, tracer
     from hdrgroup.processes.child import Child
 
     (folder / "outputs").mkdir()
-    command = [sys.executable, "-u", str(experiment.script), *experiment.arguments]
+    traced = sys.executable, "-u", "-P", "-m", tracer.__name__, str(folder / reads.LOG)
+    command = [*traced, str(experiment.script), *experiment.arguments]
     environment, last = project_environment(Path(), **{_FOLDER: str(folder.resolve())}), ""
     log = (folder / "log.txt").open("w", buffering=1, encoding="utf-8")
     with log, Child(command, Path(), environment, shared=True) as child:
