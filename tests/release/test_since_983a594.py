@@ -184,7 +184,8 @@ def test_its_later_records_its_measurement_and_its_stop_hook(cli, monkeypatch):
     runs = {run["hypothesis"]: run for run in cli("runs", "more", "--json")["runs"]}
     assert runs["a rival"]["solution"] == "loners.py"
     assert runs["colour"]["verdict"] == "inconclusive"
-    (metric,) = cli("objective", "status", "more", "--json")["criteria"]
+    criteria = cli("objective", "status", "more", "--json")["criteria"]
+    (metric,) = (each for each in criteria if each["criterion"].startswith("metric"))
     assert (metric["value"], metric["met"]) == (8, False)
     monkeypatch.setattr("sys.stdin", io.StringIO('{"session_id": "s", "hook_event_name": "Stop"}'))
     assert "1 stops were refused" in cli("hook", "answer", "claude", "more", "--refusals=1")

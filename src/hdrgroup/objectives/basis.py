@@ -17,9 +17,10 @@ OTHER_CODE = "source"  # no score depends on it, though a command or a script ma
 def basis(objective: Objective) -> dict[str, str]:
     """By the name that a change goes by. What cannot be read has an empty fingerprint."""
     folders = PACKAGE, objective.scripts, objective.root / "tests"
-    hashes = (content_hash(each) for each in folders if each.is_dir())
-    found = {OTHER_CODE: digest(*hashes, provenance.project_source(objective.root))}
-    found |= dict.fromkeys(["code", "settings", "weights"], "")
+    found = dict.fromkeys([OTHER_CODE, "code", "settings", "weights"], "")
+    with suppress(HdrGroupError, OSError):
+        hashes = (content_hash(each) for each in folders if each.is_dir())
+        found[OTHER_CODE] = digest(*hashes, provenance.project_source(objective.root))
     with suppress(HdrGroupError, OSError):
         settings, _ = load_eval_config()
         found["settings"] = digest(as_values(settings))
