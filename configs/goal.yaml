@@ -42,14 +42,16 @@ protected: null # null is the list below in a checkout of hdrgroup, and nothing 
 editable: [] # files that a check names, and that the agent may change all the same
 forgiven_edits: 2 # times that protected files are put back; the next edit fails the run
 protected_in_hdrgroup: # what `protected` stands for here
-  # The gates, the draws and the default set
+  # The gates, the draws, the default set and the suite
   - configs/dataset
   - configs/eval.yaml
   - configs/gates
   - configs/goal.yaml
   - configs/rounds
   - configs/splits
-  # The evaluator, and what reads or draws the labels
+  - configs/suite.yaml
+  - data/suite.txt
+  # The evaluator with its judge, and what reads or draws the labels
   - src/hdrgroup/datasets
   - src/hdrgroup/evaluation
   # What decides that a stored result still holds
@@ -63,7 +65,9 @@ protected_in_hdrgroup: # what `protected` stands for here
   - src/hdrgroup/cli/console.py
   - src/hdrgroup/cli/eval.py
   - src/hdrgroup/cli/goal
+  - src/hdrgroup/cli/judge.py
   - src/hdrgroup/cli/objective
+  - src/hdrgroup/cli/promote.py
   - src/hdrgroup/cli/run.py
   - src/hdrgroup/config.py
   - src/hdrgroup/files.py

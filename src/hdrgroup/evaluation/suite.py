@@ -36,8 +36,12 @@ class Suite:
     rendered: tuple[RenderedSet, ...]
 
 
+def suite_file() -> Path:
+    return Path(os.environ.get(VARIABLE) or CONFIGS / "suite.yaml")
+
+
 def load_suite() -> Suite:
-    path = Path(os.environ.get(VARIABLE) or CONFIGS / "suite.yaml")
+    path = suite_file()
     try:
         return build(Suite, read_yaml(path.read_bytes()), "suite")
     except (OSError, yaml.YAMLError, TypeError, HdrGroupError) as error:

@@ -4,21 +4,26 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.session import Session
 from hdrgroup.objectives.goal import Goal
 from hdrgroup.objectives.measure import Outcome, check_command
-from hdrgroup.processes import HDRGROUP, Tick, within
-from hdrgroup.processes.child import Finished, run
+from hdrgroup.objectives.workspace import Objective
+from hdrgroup.processes import Tick, within
+from hdrgroup.processes.child import run
 
-RESULT_BYTES = 2**22
+RESULT_BYTES = 2**26
 _CHILD = "hdrgroup.goals.measuring"
 
+T = TypeVar("T")
 
-def run_hdrgroup(session: Session, words: Sequence[str], workspace: Path) -> Finished:
-    return run([*HDRGROUP, *words], workspace, session.environment(workspace), check_tick(session))
+
+class NoAnswer(HdrGroupError):
+    """The code under test failed. The message is the last line of its errors."""
 
 
 def run_check(session: Session, line: str, workspace: Path) -> Outcome:
@@ -32,19 +37,30 @@ def measure(session: Session, goal: Goal, sealed: bool) -> list[Outcome]:
     wanted += [] if sealed else map(str, goal.metrics)
     if not (objective and wanted):
         return []
+    where = Objective(objective.slug, objective.root.absolute())
+    try:
+        found = ask(session, workspace, where, ["sealed" if sealed else "open"], list[Outcome])
+    except NoAnswer as error:
+        return [Outcome(name, note=str(error)) for name in wanted]
+    if sorted(each.criterion for each in found) != sorted(wanted):
+        return [Outcome(name, note="its results name other criteria") for name in wanted]
+    return found
+
+
+def ask(
+    session: Session, workspace: Path, objective: Objective, words: Sequence[str], kind: type[T]
+) -> T:
+    """Put one of `measuring.QUESTIONS` to a workspace's code. Paths start at the workspace."""
     with session.with_room(lambda: tempfile.TemporaryFile(dir=session.run.state_dir)) as results:
-        words = objective.slug, str(objective.root.absolute()), "sealed" if sealed else "open"
-        command = [sys.executable, "-P", "-m", _CHILD, str(results.fileno()), *words]
+        command = [sys.executable, "-P", "-m", _CHILD, str(results.fileno())]
+        command += [objective.slug, str(objective.root), *words]
         environment = session.environment(workspace)
         done = run(command, workspace, environment, check_tick(session), [results.fileno()])
         results.seek(0)
         try:
-            found = msgspec.json.decode(results.read(RESULT_BYTES), type=list[Outcome])
-        except msgspec.DecodeError:
-            return [Outcome(name, note=done.complaint) for name in wanted]
-    if sorted(each.criterion for each in found) != sorted(wanted):
-        return [Outcome(name, note="its results name other criteria") for name in wanted]
-    return found
+            return msgspec.json.decode(results.read(RESULT_BYTES), type=kind)
+        except msgspec.DecodeError as error:
+            raise NoAnswer(done.complaint) from error
 
 
 def check_tick(session: Session) -> Tick:

@@ -20,7 +20,7 @@ from hdrgroup.goals.loop import pursue
 from hdrgroup.goals.native import NATIVE
 from hdrgroup.goals.protected import pin
 from hdrgroup.goals.rounds import ROUNDS
-from hdrgroup.goals.rounds.branch import on_branch, tidy
+from hdrgroup.goals.rounds.branch import held_by_rounds, on_branch, tidy
 from hdrgroup.goals.rounds.roles import check_roles
 from hdrgroup.goals.runs import Run, all_runs, new_run
 from hdrgroup.goals.session import Listener, Session
@@ -57,7 +57,8 @@ def start(
             with suppress(HdrGroupError):  # its state folder may be gone
                 _end_orphans(earlier)
         with _site(run, request.mode, starting=True, counting=counting) as run:
-            pins = pin(run.workspace, settings.protected, run.objective, counting)
+            held = held_by_rounds(run) if request.mode == ROUNDS else []
+            pins = pin(run.workspace, settings.protected, run.objective, counting, held, workspace)
             checks += [each.line for each in goal.commands]
             checks += [settings.rounds.tests] if request.mode == ROUNDS else []
             pins.add_named(run.workspace, checks, settings.editable)

@@ -1,4 +1,4 @@
-"""The child that measures scores and metrics for a goal run, on the workspace's own code.
+"""The child that measures for a goal run, on a workspace's own code.
 
 It answers through a file descriptor, which it closes before it exits. So nothing that the code
 under test prints, or does at exit, is taken for a result.
@@ -6,21 +6,50 @@ under test prints, or does at exit, is taken for a result.
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.evaluate import Evaluation, evaluate, load_eval_config
+from hdrgroup.evaluation.results import Result
+from hdrgroup.objectives.confirmation import confirm
+from hdrgroup.objectives.experiment import describe, plan
 from hdrgroup.objectives.measure import measure_metrics, measure_scores
+from hdrgroup.objectives.recording import perform
 from hdrgroup.objectives.workspace import Objective
 
 
-def main(descriptor: str, slug: str, root: str, part: str) -> None:
+def score_whole(objective: Objective, *folders: str) -> tuple[Result, ...]:
+    if not folders:
+        return ()
+    gates = dict.fromkeys(map(Path, folders), ())
+    return evaluate(Evaluation(load_eval_config()[0], gates, whole_only=True), None).datasets
+
+
+def trial(objective: Objective, name: str, hypothesis: str, *others: str) -> tuple[Result, ...]:
+    """Record an experiment with this id, on the gates' draws. Returns the results on `others`."""
+    experiment = plan(objective, ["splits.percents=[]"])
+    if error := perform(objective, experiment, describe(experiment, hypothesis), name).error:
+        raise HdrGroupError(error)
+    return score_whole(objective, *others)
+
+
+QUESTIONS: dict[str, Callable[..., object]] = {
+    "open": lambda objective: measure_scores(objective, False) + measure_metrics(objective),
+    "sealed": lambda objective: measure_scores(objective, True),
+    "metrics": measure_metrics,
+    "whole": score_whole,
+    "trial": trial,
+    "confirm": lambda _, *folders: confirm(load_eval_config()[0], map(Path, folders)),
+}
+
+
+def main(descriptor: str, slug: str, root: str, question: str, *words: str) -> None:
     os.set_inheritable(int(descriptor), False)
-    objective, sealed = Objective(slug, Path(root)), part == "sealed"
     with os.fdopen(int(descriptor), "wb") as results:
-        found = measure_scores(objective, sealed) + ([] if sealed else measure_metrics(objective))
-        results.write(msgspec.json.encode(found))
+        results.write(msgspec.json.encode(QUESTIONS[question](Objective(slug, Path(root)), *words)))
 
 
 if __name__ == "__main__":

@@ -114,7 +114,7 @@ class State:
     def _note(self, assessed: events.Assessed) -> None:
         self.assessed, self.pauses = assessed, {}
         for outcome in assessed.outcomes:
-            if (now := _standing(outcome)) > self.best.get(outcome.criterion, -math.inf):
+            if (now := standing(outcome)) > self.best.get(outcome.criterion, -math.inf):
                 self.best[outcome.criterion], self.improved_at = now, assessed.turn
 
     def _abandon_turns(self) -> None:
@@ -155,6 +155,6 @@ def _time(entry: Entry) -> float:
     return datetime.fromisoformat(entry["time"]).timestamp()
 
 
-def _standing(outcome: Outcome) -> float:
+def standing(outcome: Outcome) -> float:
     """Its shortfall, which is 0 once it is met. A wider pass is no progress."""
     return 0 if outcome.met else -math.inf if outcome.margin is None else outcome.margin

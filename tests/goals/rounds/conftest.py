@@ -85,6 +85,8 @@ def project(workspace, rendered, monkeypatch):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in (".gitignore", "solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
         shutil.copy(ROOT / name, ".")
+    with Path("src/hdrgroup/objectives/confirmation.py").open("a") as module:
+        module.write("MOST_PHOTOS = 16\n")
     Path(CLUSTER).write_text(WEAKENED)
     Path("configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
     evaluation = Path("configs/eval.yaml")

@@ -13,15 +13,23 @@ from hdrgroup.objectives.workspace import Objective
 MEET = "touch $OUTSIDE/here$$; until [ $(ls $OUTSIDE | grep -c ^here) = 3 ]; do sleep 0.05; done; "
 MARKUP = "<img src=x onerror=alert(1)>"
 
-# Splits every group whose size names a file in `flaws/`, so that each file is one fault to mend.
+# Splits every group whose size names a file in `configs/flaws/`, so that each file is one fault to mend.
 FLAWED = """
 def group_rows(*arguments, sound=group_rows):
     from dataclasses import replace
 
-    found, sizes = sound(*arguments), {int(path.name) for path in Path().glob("flaws/*")}
+    found, sizes = sound(*arguments), {int(path.name) for path in Path().glob("configs/flaws/*")}
     parts = [[rows[:1], rows[1:]] if len(rows) in sizes else [rows] for rows in found.groups]
     groups = [rows for part in parts for rows in part]
     return replace(found, groups=groups, confidence=[0.5] * len(groups))
+"""
+COSTS = """from hdrgroup.objectives import script
+script.report(**dict(zip("ab", open("costs").read().split())))
+"""
+GOAL_WITH_METRICS = """<completion_criteria>
+- whole: score >= 50% on data/singles
+- metric: a <= 30, b <= 30 from scripts/costs.py
+</completion_criteria>
 """
 
 
@@ -54,7 +62,7 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(project, worksp
         ("rejected", "protected files differ"),
         ("inconclusive", "its worker was cut short"),
         ("rejected", "worse"),
-        ("inconclusive", "inconclusive"),
+        ("inconclusive", "no worse"),
         ("kept", "better"),
     ]
     assert project.checkout() == before and not project.leftovers()
@@ -113,14 +121,14 @@ def test_winners_are_combined_and_measured_again(project):
     Path("configs/cluster/default.yaml").write_text("threshold: 0.5\n")
     with Path("src/hdrgroup/grouping/pipeline.py").open("a") as pipeline:
         pipeline.write(FLAWED)
-    Path("flaws").mkdir()
+    Path("configs/flaws").mkdir()
     for size in "35":
-        Path("flaws", size).write_text(f"Groups of {size}\n")
+        Path("configs/flaws", size).write_text(f"Groups of {size}\n")
     project.commit()
     ideas = {
-        "Mend threes": "git rm flaws/3; git -c user.name=W -c user.email=w@w commit -m Mine",
-        "Mend fives": "rm flaws/5",
-        "Mend fives otherwise": "mv flaws/5 flaws/0",
+        "Mend threes": "git rm configs/flaws/3; git -c user.name=W -c user.email=w@w commit -m Mine",
+        "Mend fives": "rm configs/flaws/5",
+        "Mend fives otherwise": "mv configs/flaws/5 configs/flaws/0",
     }
 
     project.run([ideas], "rounds.review=false", "rounds.research=false", synthesis="echo Hm")
@@ -130,7 +138,7 @@ def test_winners_are_combined_and_measured_again(project):
     assert sorted(both.parts) == [1, 2]
     assert both.gains[0].before == max(threes.gains[0].after, fives.gains[0].after)
     assert otherwise.stage == "lost" and "conflicts" in otherwise.why
-    assert not project.git("ls-tree", "objective/idea", "flaws") and not project.leftovers()
+    assert not project.git("ls-tree", "objective/idea", "configs/flaws") and not project.leftovers()
     assert not project.heard("reviewer") and not project.heard("researcher")
     state = project.landed("objectives/idea/current_state.md")  # the synthesis failed
     assert "Nothing yet." in state and f"{both.record}, kept" in state
@@ -175,6 +183,47 @@ def test_a_tie_that_is_smaller_is_kept_though_its_worker_ran_out_of_time(project
     (found,) = project.candidates().values()
     assert found.stage == "kept" and "as accurate, with less code, by 8" in found.why
     assert not project.git("ls-tree", "objective/idea", unused)
+
+
+def test_a_winner_is_held_to_the_metrics_the_suite_and_its_image(project, workspace, rendered):
+    """The goal's set is single frames, on which any clustering ties. The suite has the rest."""
+    header, *rows = (rendered.folder / "public_manifest.csv").read_text().splitlines(True)
+    firsts = [*{group: row for group, row in zip(rendered.group, rows, strict=True)}.values()]
+    for name, kept in {"singles": firsts[::8], "mine": rows[:90]}.items():
+        Path("data", name).mkdir()
+        Path("data", name, "images").symlink_to(rendered.folder / "images")
+        Path("data", name, "public_manifest.csv").write_text("".join([header, *kept]))
+    Path("data/suite.txt").write_text("data/mine\n")
+    Path(CLUSTER).write_text("threshold: 0.5\n")
+    Path("costs").write_text("10 999")
+    Path("objectives/idea/scripts/costs.py").write_text(COSTS)
+    Path("objectives/idea/goal.md").write_text(GOAL_WITH_METRICS)
+    project.commit()
+    repair, module = "echo 10 10 > costs", "src/hdrgroup/cli/container.py"
+    noisy = "echo 'import atexit; atexit.register(print, 1)' >> src/hdrgroup/errors.py"
+    ideas = {
+        "Trade one for the other": "echo 999 10 > costs",
+        "Break the suite": f"{repair}; {project.set('threshold', '0.999999999999')}",
+        "Ease the suite": f"{repair}; echo >> configs/suite.yaml",
+        "Need a file outside the image": f"{repair}; echo 'open(\"costs\")' >> {module}",
+        "Repair it, and print at exit": f"{repair}; {noisy}",
+    }
+    settings = "rounds.hypotheses=5", "rounds.review=false", "rounds.research=false"
+
+    assert "Satisfied" in project.run([ideas], *settings)
+
+    assert project.stages() == [*["rejected"] * 4, "kept"]
+    reasons = [
+        "went from 10 to 999",
+        "worse: ",
+        "configs/suite.yaml was changed",
+        "solution.py failed: FileNotFoundError",
+        "went from 999 to 10",
+    ]
+    for each, reason in zip(project.candidates().values(), reasons, strict=True):
+        assert reason in each.why
+    pinned = find_run(Path()).spec().pins.hashes
+    assert {str(Path("data", name).absolute()) for name in ("suite.txt", "mine/images")} < {*pinned}
 
 
 def test_a_planner_that_crashes_is_reported(project):

@@ -12,6 +12,7 @@ from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files, load_datas
 from hdrgroup.datasets.seal import SEAL, USES, read_seal
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.evaluation.suite import OWN_SETS, suite_file
 from hdrgroup.fingerprints import Code, content_hash
 from hdrgroup.goals.protected.named import named_files
 from hdrgroup.objectives.criteria import gates_by_dataset
@@ -62,12 +63,20 @@ def pin(
     patterns: Sequence[str],
     objective: Objective | None,
     counting: Counting = uncounted,
+    held: Sequence[Path] = (),
+    origin: Path = Path(),
 ) -> Pins:
-    """Fingerprint them as they stand. The objective may belong to another checkout."""
+    """Fingerprint them as they stand. The objective may belong to another checkout.
+
+    `held` are the data sets that rounds judge on, which the checkout at `origin` defines.
+    """
     if outside := [each for each in patterns if not each or Path(each).is_absolute()]:
         raise HdrGroupError(f"cannot protect {outside[0]!r}: give a path from the project's folder")
     datasets = _scored(objective, counting) if objective else []
+    scored = {folder.resolve() for folder in datasets}
+    datasets += [folder for folder in held if folder.resolve() not in scored]
     present = [use for folder in datasets for use in (folder / USES).glob("*")]
+    present += [origin / OWN_SETS, suite_file()] if held else []
     if objective:
         present += [objective.goal_file, objective.budgets_file, *_scripts(objective)]
     if not datasets:  # a command may score any of them

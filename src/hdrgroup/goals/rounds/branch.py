@@ -12,8 +12,8 @@ from hdrgroup.git import GitFailed, git, head
 from hdrgroup.goals.rounds.repository import Repository
 from hdrgroup.goals.runs import Run
 from hdrgroup.ids import TAIL
-from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.held import held_folders
 from hdrgroup.objectives.workspace import Objective, read_page
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,13 @@ def repository_of(run: Run) -> Repository:
     data += [path.relative_to(root) for path in root.glob("data/*/")]
     inside = [path for path in data if not (path.expanduser().is_absolute() or ".." in path.parts)]
     return Repository(root, run.worktrees, inside)
+
+
+def held_by_rounds(run: Run, counting: Counting = uncounted) -> list[Path]:
+    """The goal's data sets and the suite, as the user's checkout and no candidate names them."""
+    assert run.objective
+    root = (run.origin or run.workspace).absolute()
+    return held_folders(Objective(run.objective.slug, root), counting=counting)
 
 
 @contextmanager
@@ -94,5 +101,5 @@ def _objective(run: Run, counting: Counting) -> Objective:
         raise HdrGroupError(f"rounds start from your last commit: commit {objective.folder} first")
     if git(root, "status", "--porcelain"):
         log.warning("rounds start from your last commit, without your uncommitted changes")
-    gates_by_dataset(objective, load_eval_config()[0], counting=counting)  # renders a default set
+    held_by_rounds(run, counting)  # renders what is missing
     return objective

@@ -1,6 +1,5 @@
 """Joins a round's winners, and measures each join again."""
 
-from hdrgroup.evaluation.comparison import BETTER
 from hdrgroup.git import GitFailed, git
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.progress import Candidate
@@ -13,7 +12,7 @@ def combine(context: RoundContext) -> Candidate | None:
     winners = [each for each in context.round.at("ahead", "kept") if not each.parts]
     if not winners:
         return None
-    best, *others = sorted(winners, key=_merit)
+    best, *others = sorted(winners, key=lambda each: each.merit)
     for other in others:
         both = _joined(context, best, other)
         if both and both.stage == "built":
@@ -22,13 +21,6 @@ def combine(context: RoundContext) -> Candidate | None:
             best = both
     _settle(context, best)
     return context.round.candidates[best.number]
-
-
-def _merit(candidate: Candidate) -> tuple[float, float]:
-    """Lowest for the largest gain in score, and then in loss. One that only saves comes last."""
-    won = [gain for gain in candidate.gains if gain.outcome == BETTER]
-    losses = [gain.loss.change for gain in won if gain.loss]
-    return -sum(gain.difference for gain in won), sum(losses)
 
 
 def _settle(context: RoundContext, best: Candidate) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.prompt import briefing
-from hdrgroup.goals.rounds.branch import candidate_branch, repository_of
+from hdrgroup.goals.rounds.branch import candidate_branch, held_by_rounds, repository_of
 from hdrgroup.goals.rounds.progress import Advanced, Candidate, Round
 from hdrgroup.goals.session import Session
 from hdrgroup.objectives.goal import load_goal
@@ -41,6 +41,9 @@ class RoundContext:
         if not scored.run:
             raise HdrGroupError(f"the objective's branch cannot be scored: {scored.note}")
         self.baseline = run.objective.artifacts / CHECKS / scored.run  # that evaluation's folder
+        self.outcomes = assessed.outcomes
+        self.unconfirmed = scored.met is None  # its gates held, but not in its image
+        self.held = held_by_rounds(run)
 
     @property
     def round(self) -> Round:

@@ -1,22 +1,18 @@
 """The harness's part: it measures and judges each candidate. No agent is heard."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.compare import compare, holds_level, overall
-from hdrgroup.evaluation.comparison import BETTER, INCONCLUSIVE, WORSE
-from hdrgroup.evaluation.runs import load_run
-from hdrgroup.goals.checks import run_check, run_hdrgroup
+from hdrgroup.evaluation.comparison import BETTER, WORSE
+from hdrgroup.evaluation.judge import judge
+from hdrgroup.goals.checks import run_check
 from hdrgroup.goals.rounds.context import RoundContext
+from hdrgroup.goals.rounds.criteria import commands, measure_criteria, moves, nears_gates
 from hdrgroup.goals.rounds.progress import Candidate, Stage
 from hdrgroup.goals.rounds.savings import saving
-from hdrgroup.objectives.goal import Command, load_goal
+from hdrgroup.goals.rounds.scoring import baseline_results, results_in, score_candidate, unconfirmed
 from hdrgroup.objectives.measure import Outcome
-from hdrgroup.objectives.records import Record, folder_of
 
 
 def try_out(
@@ -39,67 +35,59 @@ def try_out(
 def _examine(
     context: RoundContext, candidate: Candidate, folder: Path, rival: Candidate | None
 ) -> Candidate:
-    assert candidate.commit
-    theirs = context.evaluation(rival) if rival else context.baseline
-    base, saved = (rival and rival.commit) or context.round.base, ""
+    """The judge says whether it may ship. To land, it must also gain something."""
+    before = results_in(context.evaluation(rival)) if rival else baseline_results(context)
+    base = (rival and rival.commit) or context.round.base
     try:
-        candidate = replace(candidate, record=_evaluate(context, candidate, folder))
-        gains = compare(load_run(theirs), load_run(context.evaluation(candidate)))
-        if (outcome := overall(gains)) == INCONCLUSIVE and holds_level(gains):
-            saved = saving(context, base, str(candidate.commit))
+        candidate = replace(candidate, record=score_candidate(context, candidate, folder))
+        verdict = judge(before, after := results_in(context.evaluation(candidate)))
+        if verdict.left_out:
+            raise HdrGroupError(f"only one side was scored on {', '.join(verdict.left_out)}")
+        merit = -verdict.pooled.difference, verdict.loss or 0.0
+        candidate = replace(candidate, gains=verdict.datasets, merit=merit)
+        if not verdict.ships:
+            stage = _refuted(candidate) if verdict.outcome == WORSE else "inconclusive"
+            return _with_reasons(candidate, stage, str(verdict))
+        candidate = replace(candidate, outcomes=measure_criteria(context, folder))
+        won, lost = moves(rival.outcomes if rival else context.outcomes, candidate.outcomes)
+        if lost:
+            return _with_reasons(candidate, _refuted(candidate), *lost, str(verdict))
+        if verdict.outcome != BETTER and not won:
+            if nears_gates(before, after):
+                won = ["it is nearer the gates"]
+            elif context.unconfirmed and not rival:
+                won = ["the branch's image does not confirm its score"]
+            elif saved := saving(context, base, str(candidate.commit)):
+                won = [f"as accurate, with {saved}"]
+            else:
+                return _with_reasons(candidate, "inconclusive", str(verdict), "it gains nothing")
     except HdrGroupError as error:
         return _with_reasons(candidate, "lost", f"it cannot be scored: {error}")
-    candidate = replace(candidate, gains=gains)
-    reasons = [f"as accurate, with {saved}" if saved else "", *map(str, gains)]
-    # Work that was cut short may win, and cannot refute its idea.
-    failed: Stage = "inconclusive" if candidate.cut_short else "rejected"
-    if outcome != BETTER and not saved:
-        return _with_reasons(candidate, failed if outcome == WORSE else "inconclusive", *reasons)
-    for line in _must_pass(context):  # last, as tests are slow
+    return _checked(context, candidate, folder, [str(verdict), *won])
+
+
+def _checked(
+    context: RoundContext, candidate: Candidate, folder: Path, reasons: list[str]
+) -> Candidate:
+    """The slow checks, which only a would-be winner gets."""
+    for line in dict.fromkeys([*commands(context, holding=True), context.settings.tests]):
         if not (checked := run_check(context.session, line, folder)).met:
             _require_on_the_branch(context, line)
-            return _with_reasons(candidate, failed, _failure(line, checked), *reasons)
+            return _with_reasons(candidate, _refuted(candidate), _failure(line, checked), *reasons)
+    if why := unconfirmed(context, folder):
+        inherited = context.unconfirmed or unconfirmed(context, context.objective.root)
+        return _with_reasons(candidate, "lost" if inherited else _refuted(candidate), why, *reasons)
     return _with_reasons(candidate, "ahead", *reasons)
+
+
+def _refuted(candidate: Candidate) -> Stage:
+    """Work that was cut short may win, and cannot refute its idea."""
+    return "inconclusive" if candidate.cut_short else "rejected"
 
 
 def _with_reasons(candidate: Candidate, stage: Stage, *reasons: str) -> Candidate:
     why = "; ".join(filter(None, [candidate.cut_short, *reasons]))
     return replace(candidate, stage=stage, why=why)
-
-
-def _evaluate(context: RoundContext, candidate: Candidate, folder: Path) -> str:
-    """Run it as an experiment, on the worktree's own code, and archive that. Returns its id."""
-    command = [
-        "run",
-        context.objective.slug,
-        "--again",
-        "--json",
-        f"--hypothesis={candidate.hypothesis}",
-    ]
-    done = run_hdrgroup(
-        context.session, [*command, "splits.percents=[]"], folder
-    )  # the gates' draws
-    if done.status != 0:
-        raise HdrGroupError(done.complaint)
-    try:
-        name = msgspec.json.decode(done.output.rpartition("\n")[2], type=Record).id
-    except msgspec.DecodeError as error:
-        raise HdrGroupError("its evaluation printed no record") from error
-    archived = folder_of(context.archive, name)
-    archived.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(folder / folder_of(context.relative, name), archived)
-    return name
-
-
-def _must_pass(context: RoundContext) -> list[str]:
-    """The tests, and every command of the goal that holds on the branch."""
-    assessed = context.session.state.assessed
-    assert assessed
-    holding = {outcome.criterion for outcome in assessed.outcomes if outcome.met}
-    commands = [each for each in load_goal(context.objective).criteria if isinstance(each, Command)]
-    commands += [Command(line) for aim in context.session.aims() for line in aim.checks]
-    held = [each.line for each in commands if str(each) in holding]
-    return [*dict.fromkeys([*held, context.settings.tests])]
 
 
 def _require_on_the_branch(context: RoundContext, line: str) -> None:
