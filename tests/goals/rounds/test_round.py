@@ -13,7 +13,7 @@ from hdrgroup.objectives.workspace import Objective
 MEET = "touch $OUTSIDE/here$$; until [ $(ls $OUTSIDE | grep -c ^here) = 3 ]; do sleep 0.05; done; "
 MARKUP = "<img src=x onerror=alert(1)>"
 
-# Splits every group whose size names a file in `configs/flaws/`, so that each file is one fault to mend.
+# Splits every group whose size names a file in `configs/flaws/`: each is one fault to mend.
 FLAWED = """
 def group_rows(*arguments, sound=group_rows):
     from dataclasses import replace
@@ -126,7 +126,7 @@ def test_winners_are_combined_and_measured_again(project):
         Path("configs/flaws", size).write_text(f"Groups of {size}\n")
     project.commit()
     ideas = {
-        "Mend threes": "git rm configs/flaws/3; git -c user.name=W -c user.email=w@w commit -m Mine",
+        "Mend threes": "git rm configs/flaws/3; git -c user.name=W -c user.email=w@w commit -m M",
         "Mend fives": "rm configs/flaws/5",
         "Mend fives otherwise": "mv configs/flaws/5 configs/flaws/0",
     }
@@ -188,13 +188,13 @@ def test_a_tie_that_is_smaller_is_kept_though_its_worker_ran_out_of_time(project
 def test_a_winner_is_held_to_the_metrics_the_suite_and_its_image(project, workspace, rendered):
     """The goal's set is single frames, on which any clustering ties. The suite has the rest."""
     header, *rows = (rendered.folder / "public_manifest.csv").read_text().splitlines(True)
-    firsts = [*{group: row for group, row in zip(rendered.group, rows, strict=True)}.values()]
+    firsts = [*dict(zip(rendered.group, rows, strict=True)).values()]
     for name, kept in {"singles": firsts[::8], "mine": rows[:90]}.items():
         Path("data", name).mkdir()
         Path("data", name, "images").symlink_to(rendered.folder / "images")
         Path("data", name, "public_manifest.csv").write_text("".join([header, *kept]))
     Path("data/suite.txt").write_text("data/mine\n")
-    Path(CLUSTER).write_text("threshold: 0.5\n")
+    Path("configs/cluster/default.yaml").write_text("threshold: 0.5\n")
     Path("costs").write_text("10 999")
     Path("objectives/idea/scripts/costs.py").write_text(COSTS)
     Path("objectives/idea/goal.md").write_text(GOAL_WITH_METRICS)
