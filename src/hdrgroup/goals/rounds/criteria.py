@@ -31,7 +31,7 @@ def measure_criteria(context: RoundContext, folder: Path) -> tuple[Outcome, ...]
 
 def moves(before: Sequence[Outcome], after: Sequence[Outcome]) -> tuple[list[str], list[str]]:
     """In words: the criteria that came nearer to holding, and those that were set back."""
-    known, nearer, further = {each.criterion: each for each in before}, [], []
+    known, nearer, further = {each.criterion: each for each in before}, list[str](), list[str]()
     for new in after:
         old = known.get(new.criterion, Outcome(new.criterion))
         low, high = sorted([standing(old), standing(new)])
