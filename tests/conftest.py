@@ -32,17 +32,27 @@ def empty_suite(tmp_path_factory):
         yield
 
 
+def render_once(tmp_path_factory, name, groups, seed, hard=False):
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # by this run's workers
+    folder = shared / "rendered" / name
+    with (shared / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / MANIFEST).exists():  # which is written last
+            render(folder, groups, seed, hard=hard)
+    return load_dataset(folder)
+
+
 @pytest.fixture(scope="session")
 def rendered(tmp_path_factory):
     """40 groups of rendered rooms, from a seed that the shipped weights never saw. Read only."""
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # by this run's workers
-    folder = shared / "rendered/rooms"
-    with (shared / "rendered.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / MANIFEST).exists():  # which is written last
-            render(folder, 40, 9001)
-    return load_dataset(folder)
+    return render_once(tmp_path_factory, "rooms", 40, 9001)
+
+
+@pytest.fixture(scope="session")
+def rendered_hard(tmp_path_factory):
+    """30 groups of the cases that groupers get wrong. Read only."""
+    return render_once(tmp_path_factory, "hard", 30, 9002, hard=True)
 
 
 def draw_view(random):

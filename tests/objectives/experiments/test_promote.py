@@ -169,7 +169,9 @@ def test_a_score_on_fitted_data_is_marked_and_is_no_evidence(checkout):
         assert "fitted on" in checkout(*words)
     refusal = checkout("promote", "idea", checkout.records()[1].id, status=2)
     assert "fitted on all that it scored" in refusal
-    assert "meets no gate" in checkout("eval", f"weights={weights}", "--objective=idea", status=1)
+    assert "meets no gate" in checkout(
+        "eval", f"weights={weights}", "--objective=idea", "--whole-only", "--no-page", status=1
+    )
 
 
 def test_a_run_is_held_to_the_suite_and_to_every_set_of_the_goal(checkout, rendered):
