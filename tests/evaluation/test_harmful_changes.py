@@ -10,7 +10,7 @@ from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.judge import judge
 from hdrgroup.evaluation.splits import SplitSettings
-from hdrgroup.evaluation.suite import VARIABLE, Tolerance, load_suite
+from hdrgroup.evaluation.suite import VARIABLE, Tolerance
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.cluster import Clusterer
 from hdrgroup.grouping.weights import load_weights
@@ -61,14 +61,16 @@ def score(dataset, words=(), weights=SHIPPED):
 
 @pytest.fixture(scope="module")
 def sets(rendered, rendered_hard):
-    """Three easy groups from three places, and hard cases, which stand for the suite."""
-    easy = {
-        place: group
-        for place, group, case in zip(rendered.place, rendered.group, rendered.case, strict=True)
-        if case == "tripod" and rendered.group.count(group) == 3
-    }
-    chosen = [*easy.values()][:3]
-    return rendered.select([group in chosen for group in rendered.group]), rendered_hard
+    """Two tiny sets, of easy brackets and of lone frames, and hard cases for the suite."""
+
+    def tiny(kind, frames):
+        labels = zip(rendered.place, rendered.group, rendered.case, strict=True)
+        easy = {
+            at: g for at, g, case in labels if (case, rendered.group.count(g)) == (kind, frames)
+        }
+        return rendered.select([group in [*easy.values()][:3] for group in rendered.group])
+
+    return tiny("tripod", 3), tiny("single", 1), rendered_hard
 
 
 @pytest.fixture(scope="module")
@@ -78,19 +80,19 @@ def shipped(sets):
 
 @pytest.fixture
 def verdicts(sets, shipped, monkeypatch):
-    """On the tiny set with the shipped tolerance, and with the suite beside it."""
+    """On each tiny set with the shipped tolerance, and with the suite beside them."""
     monkeypatch.delenv(VARIABLE)
 
     def verdicts(**change):
         after = [score(each, **change) for each in sets]
-        alone = judge(shipped[:1], after[:1], load_suite().tolerance)
+        alone = [judge([shipped[n]], [after[n]]) for n in (0, 1)]
         return alone, judge(shipped, after, FOR_THIRTY_GROUPS)
 
     return verdicts
 
 
 def assert_refused(alone, with_suite):
-    assert alone.datasets[0].tie and alone.outcome == "inconclusive"
+    assert any(each.datasets[0].tie for each in alone) and not any(each.ships for each in alone)
     assert not with_suite.ships and with_suite.pooled.broken > with_suite.pooled.fixed
 
 
@@ -119,4 +121,4 @@ def test_a_ruined_stage_is_refused(verdicts, monkeypatch):
 
 def test_a_harmless_change_ships_there_though_not_on_the_tiny_set_alone(verdicts):
     alone, with_suite = verdicts(weights=noisy("merge", 0.02))
-    assert (alone.outcome, with_suite.outcome) == ("inconclusive", "no worse")
+    assert [each.outcome for each in (*alone, with_suite)] == ["inconclusive"] * 2 + ["no worse"]
