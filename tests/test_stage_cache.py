@@ -1,8 +1,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +15,10 @@ import hdrgroup
 from hdrgroup import fingerprints
 from hdrgroup.config import load_settings
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping import Settings, group_photos
-from hdrgroup.grouping.pipeline import group_rows
+from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
+from hdrgroup.grouping import Settings, Watcher, group_photos, pipeline
+from hdrgroup.grouping.pairs import Statistics
+from hdrgroup.grouping.photos import read
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
 
@@ -23,9 +27,9 @@ ALL = {"photos", "embeddings", "neighbours", "pairs"}
 
 def fill(folder, paths, settings):
     """Group through the cache. Gives the result, and the stages that made a new entry."""
-    before, weights = set(folder.glob("*")), load_weights(settings.weights)
-    with StageCache(folder).features(paths, settings, weights.embedding) as features:
-        found = group_rows(features, np.arange(len(paths)), weights, settings)
+    before = set(folder.glob("*"))
+    with StageCache(folder) as cache:
+        found = group_photos(paths, settings, None, cache)
     made = {entry.name.split("-")[0] for entry in set(folder.glob("*")) - before}
     return (found.groups, found.confidence), made
 
@@ -53,7 +57,7 @@ def test_a_second_run_computes_nothing_and_agrees_with_the_pipeline(paths, expec
         ("cluster=single_link", set()),
         ("pairs.steady_shift=0.3", {"pairs"}),
         ("pairs=colour", {"pairs"}),
-        ("neighbours.count=8", {"neighbours"}),
+        ("neighbours.count=8", set()),
         ("embedding=edges", {"embeddings", "neighbours"}),
     ],
 )
@@ -65,11 +69,10 @@ def test_a_setting_recomputes_only_what_it_changes(paths, tmp_path, override, st
 def test_other_weights_photos_and_libraries_are_recomputed(paths, tmp_path, monkeypatch):
     fill(tmp_path / "cache", paths, Settings())
     weights = load_weights()
-    doubled = {name: 2 * layer for name, layer in weights.embedding.items()}
-    replace(weights, embedding=doubled).save(tmp_path / "other")
+    shifted = {name: layer + 0.1 for name, layer in weights.embedding.items()}
+    replace(weights, embedding=shifted).save(tmp_path / "other")
     other = Settings(weights=str(tmp_path / "other"))
     assert fill(tmp_path / "cache", paths, other)[1] == {"embeddings", "neighbours"}
-    assert fill(tmp_path / "cache", paths[1:], Settings())[1] == ALL
 
     libraries = fingerprints._libraries()
     assert any(np.__version__ in each for each in libraries["numpy"])
@@ -122,6 +125,45 @@ def test_editing_a_stage_recomputes_it_and_those_that_use_it(copy):
     assert recomputed_after("loaded_somehow.py", "NEW = 1") == ALL
 
 
+def test_an_edit_to_the_pipeline_shows_in_a_warm_evaluation(rendered, monkeypatch):
+    def evaluated():
+        with pipeline_grouper(Settings(), Watcher())(rendered.paths[:16]) as group:
+            return group(list(range(16))).groups
+
+    sound, once = evaluated(), pipeline.each_pair_once
+    monkeypatch.setattr(pipeline, "each_pair_once", lambda found, most: once(found, most * 0 + 1))
+    assert evaluated() == group_photos(rendered.paths[:16], Settings()).groups != sound
+
+
+def test_only_new_photos_are_decoded_wherever_the_others_lie(rendered, tmp_path, monkeypatch):
+    fill(tmp_path / "cache", rendered.paths[:12], Settings())
+    moved = [Path(shutil.copy(path, tmp_path)) for path in rendered.paths[:16]]
+    decoded, decode = [], read._decode_jpeg
+    monkeypatch.setattr(read, "_decode_jpeg", lambda *at: decoded.append(at[0]) or decode(*at))
+    found, _ = fill(tmp_path / "cache", moved, Settings())
+    assert sorted(decoded) == sorted(moved[12:])
+    assert found[0] == group_photos(moved, Settings()).groups
+
+
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_failure_to_read_is_not_kept(paths, tmp_path, monkeypatch, colour):
+    def failing(path, view=None, decode=read._decode_jpeg):
+        if not view or view.colour == colour:
+            raise MemoryError
+        return decode(path, view)
+
+    def statistics(cache):
+        found = group_photos(paths, Settings(pairs=Statistics.named("colour")()), None, cache)
+        return found.groups, found.graph.links.measured["statistics"].tolist()
+
+    with monkeypatch.context() as patch, StageCache(tmp_path) as cache:
+        patch.setattr(read, "_decode_jpeg", failing)
+        patch.setattr(read.Image, "open", failing)
+        failed = statistics(cache)
+    with StageCache(tmp_path) as cache:
+        assert statistics(cache) == statistics(None) != failed
+
+
 def test_work_done_during_an_edit_is_credited_to_no_code(copy):
     ruin = "print('LEVELS = LEVELS * 0', file=open('src/hdrgroup/grouping/photos/tones.py', 'a'))"
     sound, _ = copy.group(first=ruin)  # which it had loaded by then
@@ -129,19 +171,19 @@ def test_work_done_during_an_edit_is_credited_to_no_code(copy):
     assert made == ALL and ruined != sound
 
 
-@pytest.mark.parametrize("damage", ["cut short", "zeroed", "deleted"])
+@pytest.mark.parametrize("damage", ["cut short", "zeroed", "altered"])
 def test_a_damaged_entry_is_computed_again(paths, expected, tmp_path, caplog, damage):
     fill(tmp_path, paths, Settings())
-    for file in sorted(tmp_path.glob("*/*")):
-        content = file.read_bytes()
-        file.unlink()
-        if damage == "cut short":
-            file.write_bytes(content[: len(content) // 2])
-        elif damage == "zeroed":
-            file.write_bytes(content[:-20][:128].ljust(len(content), b"\0"))
-        caplog.clear()
-        assert fill(tmp_path, paths, Settings())[0] == expected
-        assert "is damaged" in caplog.text and file.read_bytes() == content
+    for file in tmp_path.glob("*/*"):
+        if damage == "altered":
+            with closing(sqlite3.connect(file)) as table, table:
+                table.execute("UPDATE kept SET value = zeroblob(length(value))")
+        else:
+            half = file.read_bytes()[: file.stat().st_size // 2]
+            file.write_bytes(half if damage == "cut short" else bytes(len(half)) + half)
+    assert fill(tmp_path, paths, Settings())[0] == expected and "is damaged" in caplog.text
+    caplog.clear()
+    assert fill(tmp_path, paths, Settings())[0] == expected and not caplog.text
 
 
 def test_a_cache_that_cannot_be_written_costs_one_warning(paths, expected, tmp_path, caplog):
@@ -153,12 +195,16 @@ def test_a_cache_that_cannot_be_written_costs_one_warning(paths, expected, tmp_p
 
 def test_the_cap_removes_the_oldest_entries_and_nothing_foreign(paths, tmp_path, monkeypatch):
     (tmp_path / "notes").mkdir()
-    monkeypatch.setenv("HDRGROUP_CACHE_GB", "0.0006")
     fill(tmp_path, paths, Settings())
-    fill(tmp_path, paths[1:], Settings())
-    assert sum(file.stat().st_size for file in tmp_path.glob("*/*")) <= 600_000
-    assert fill(tmp_path, paths[1:], Settings())[1] == set()
-    assert "photos" in fill(tmp_path, paths, Settings())[1]
+    size = sum(file.stat().st_size for file in tmp_path.glob("*/*"))
+    monkeypatch.setenv("HDRGROUP_CACHE_GB", f"{(size + 20_000) / 1e9:f}")
+    for entry in tmp_path.glob("pairs-*"):
+        os.utime(entry, (0, 0))
+    other = load_settings(["pairs.steady_shift=0.3"])
+    shutil.rmtree(next(tmp_path.glob("embeddings-*")))  # so that the thumbnails are used
+    fill(tmp_path, paths, other)
+    assert fill(tmp_path, paths, other)[1] == set()
+    assert fill(tmp_path, paths, Settings())[1] == {"pairs"}
     assert (tmp_path / "notes").exists()
 
     monkeypatch.setenv("HDRGROUP_CACHE_GB", "lots")

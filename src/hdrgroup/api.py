@@ -46,7 +46,7 @@ def group_files(
 ) -> list[tuple[list[str], float]]:
     """Each group's base names and its confidence, from the pixels alone."""
     grouping = group_photos(paths, settings, watcher)
-    for index, reason in sorted(grouping.unreadable.items()):
+    for index, reason in sorted(grouping.photos.unreadable.items()):
         log.warning("%s is left in a group of its own: %s", paths[index].name, reason)
     names = [[paths[index].name for index in group] for group in grouping.groups]
     return list(zip(names, grouping.confidence, strict=True))

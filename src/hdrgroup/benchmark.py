@@ -19,6 +19,7 @@ from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.arrays import Bytes
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.photos.read import THUMBNAIL, View, read_view
+from hdrgroup.grouping.stages import Stages
 from hdrgroup.grouping.waiting import WAITS
 from hdrgroup.processes.child import run
 
@@ -103,7 +104,7 @@ def measure_stages(
 
     stopwatch, children = Stopwatch(), _children_seconds()
     threads, waits = _threads_seconds(device), replace(WAITS)
-    group_photos(paths, settings, stopwatch, read)
+    group_photos(paths, settings, stopwatch, Stages(read))
     own = _threads_seconds(device) - threads - sum(decoding) - WAITS.cpu_seconds + waits.cpu_seconds
     on_device = device.arrays == "mlx"
     host = HostShare(

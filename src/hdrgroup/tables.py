@@ -11,13 +11,9 @@ import pandas as pd
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.truth import shuffled
-from hdrgroup.grouping import Grouping, Settings
+from hdrgroup.grouping import Grouping, Settings, group_photos
 from hdrgroup.grouping.arrays import Bytes
 from hdrgroup.grouping.embed import SCALE
-from hdrgroup.grouping.photos import Photos
-from hdrgroup.grouping.pipeline import group_rows
-from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
 
 
@@ -45,33 +41,31 @@ def load_tables(
 
 
 def tabulate(folder: Path, settings: Settings, all_pairs: bool) -> Tables:
-    dataset, weights = load_dataset(folder), load_weights(settings.weights)
-    paths, labelled = shuffled(dataset), dataset.with_errata()  # the evaluator's order, and cache
-    places = {path: row for row, path in enumerate(paths)}
-    rows = np.array([places[path] for path in labelled.paths], np.int64)
-    with StageCache().features(paths, settings, weights.embedding) as features:
-        grouping = group_rows(features, np.sort(rows), weights, settings)
+    labelled = load_dataset(folder).with_errata()
+    with StageCache() as cache:
+        grouping = group_photos(labelled.paths, settings, None, cache)
         if all_pairs:
             grouping.graph.measure(np.arange(len(grouping.graph.shortlist.pairs)))
-    photos = _photos(labelled, rows, features.photos, grouping)
-    names = np.array([path.name for path in paths])
+        thumbnails = grouping.photos.thumbnails[np.arange(len(labelled))]
+    photos = _photos(labelled, grouping)
     return Tables(
         photos=photos,
-        thumbnails=features.photos.thumbnails[rows],
-        embeddings=pd.DataFrame(features.embeddings[rows] / np.float32(SCALE), photos.index),
-        pairs=_pairs(photos, names, grouping),
+        thumbnails=thumbnails,
+        embeddings=pd.DataFrame(grouping.embeddings / np.float32(SCALE), photos.index),
+        pairs=_pairs(photos, np.array(labelled.filenames), grouping),
         groups=_groups(photos, grouping),
     )
 
 
-def _photos(dataset: Dataset, rows: np.ndarray, photos: Photos, grouping: Grouping) -> pd.DataFrame:
+def _photos(dataset: Dataset, grouping: Grouping) -> pd.DataFrame:
+    photos, rows = grouping.photos, np.arange(len(dataset))
     predicted = {row: number for number, group in enumerate(grouping.groups) for row in group}
     columns = {
         "path": dataset.paths,
         "group": dataset.group,
         "place": dataset.place,
         "case": dataset.case,
-        "predicted": [predicted[row] for row in rows],
+        "predicted": [predicted[row] for row in rows.tolist()],
         "exposure": photos.exposures[rows],
         "readable": ~np.isin(rows, list(photos.unreadable)),
     }

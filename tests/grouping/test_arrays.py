@@ -11,8 +11,9 @@ from hdrgroup.grouping.device import Device, select
 from hdrgroup.grouping.embed.learned import Learned
 from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.grouping.pairs.colour import Colour
-from hdrgroup.grouping.photos import Frames, Photos
+from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.tones import tone_profiles
+from hdrgroup.grouping.stages import Stages
 
 
 def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
@@ -31,8 +32,7 @@ def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
 
 def test_no_formula_makes_the_host_wait(rendered):
     """While MLX traces a function, asking for the value of an array is an error."""
-    option, photos = Colour(), Photos.unread(rendered.paths[:2])
-    photos.decode(np.arange(2))
+    option, photos = Colour(), Stages().read(rendered.paths[:2], select("auto"), Watcher())
     given = photos.frames(np.arange(2), option.view, mx)
 
     def everything(thumbnails, pictures):
@@ -57,5 +57,4 @@ def test_both_searches_find_the_same_neighbours(count):
         find_neighbours(embeddings, Settings().neighbours, select("auto", 0, arrays), Watcher())
         for arrays in ("numpy", "mlx")
     )
-    differing = set(map(tuple, ours.pairs)) ^ set(map(tuple, theirs.pairs))
-    assert len(differing) <= len(ours.pairs) / 1000  # ties for the last place
+    assert np.array_equal(ours.pairs, theirs.pairs)

@@ -8,7 +8,7 @@ from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed import Embedding, embed_photos
 from hdrgroup.grouping.neighbours import find_neighbours
-from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.stages import Stages
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.training.examples import Examples
 from hdrgroup.training.perceptrons import fit_classifier
@@ -31,8 +31,9 @@ def on_each(work):
 
 @pytest.mark.parametrize("kind", ["learned", "edges"])
 def test_embeddings_differ_only_by_rounding(rendered, kind):
-    given = Photos.unread(rendered.paths), Embedding.named(kind)(), load_weights().embedding
-    cpu, gpu = on_each(lambda device: embed_photos(*given, device, Watcher(), read=True))
+    photos = Stages().read(rendered.paths, select("cpu"), Watcher())
+    given = photos, Embedding.named(kind)(), load_weights().embedding
+    cpu, gpu = on_each(lambda device: embed_photos(*given, device, Watcher()))
     assert np.abs(cpu - gpu).max() <= 1
 
 

@@ -7,7 +7,12 @@ from hypothesis import strategies as st
 
 from hdrgroup.grouping import Watcher, neighbours
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.neighbours import NeighbourSettings, find_neighbours
+from hdrgroup.grouping.neighbours import (
+    NeighbourSettings,
+    find_nearest,
+    find_neighbours,
+    nearest_among,
+)
 
 
 def search(vectors, keep, tile, workers=0):
@@ -45,3 +50,21 @@ def test_a_faint_photo_gets_a_longer_list(arrays):
     short, long = ({*map(tuple, find_neighbours(*given, e).pairs)} for e in (None, exposures))
     products = embeddings.astype(int) @ embeddings[7]
     assert long == short | {tuple(sorted((7, other))) for other in np.argsort(-products)[1:49]}
+
+
+@settings(deadline=None, max_examples=20)
+@given(st.integers(1, 300), st.floats(0.05, 1), st.integers(2, 40), st.integers(0, 99))
+def test_a_part_has_the_same_neighbours_from_longer_lists_ties_and_all(count, share, levels, seed):
+    random, device = np.random.default_rng(seed), select("auto")
+    embeddings = random.integers(0, levels, (count, 4), np.int16)
+    places = np.flatnonzero((random.random(count) < share) | (np.arange(count) == 0))
+    part, lengths = (
+        embeddings[places],
+        random.choice([3, 3, 3, 9], len(places)).clip(0, len(places)),
+    )
+    with patch.object(neighbours, "TILE", 64):
+        deeper = find_nearest(embeddings, np.full(count, min(10, count)), device, Watcher())
+        found = nearest_among(deeper, places, part, lengths, device)
+    expected = np.argsort(-(part.astype(int) @ part.T), kind="stable")
+    for row, length in enumerate(lengths):
+        assert found.others[row, :length].tolist() == expected[row, :length].tolist()

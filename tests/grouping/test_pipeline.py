@@ -10,8 +10,7 @@ from hdrgroup.evaluation.score import score
 from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.pairs import Statistics
 from hdrgroup.grouping.photos.read import THUMBNAIL, UnreadableError, View, read_view, view_of
-from hdrgroup.grouping.pipeline import group_rows
-from hdrgroup.grouping.weights import load_weights
+from hdrgroup.grouping.stages import Stages
 from hdrgroup.stage_cache import StageCache
 
 
@@ -54,19 +53,17 @@ def test_names_order_and_cores_change_nothing(rendered, grouping, tmp_path, work
 
 
 def test_helper_processes_change_nothing(rendered, grouping, monkeypatch):
-    monkeypatch.setattr("hdrgroup.grouping.pipeline.POOL_FROM", 0)
+    monkeypatch.setattr("hdrgroup.grouping.pairs.table.POOL_FROM", 0)
     again = group_photos(rendered.paths, Settings(workers=2))
     assert (again.groups, again.confidence) == (grouping.groups, grouping.confidence)
 
 
-def test_a_subset_is_grouped_as_if_it_were_alone(rendered):
-    settings, weights, rows = Settings(), load_weights(), np.arange(0, len(rendered), 2)
-    with StageCache().features(rendered.paths, settings, weights.embedding) as features:
-        group_rows(features, np.arange(len(rendered)), weights, settings)
-        shared = group_rows(features, rows, weights, settings)
-    alone = group_photos([rendered.paths[row] for row in rows], settings)
-    assert shared.groups == [rows[group].tolist() for group in alone.groups]
-    assert shared.confidence == alone.confidence
+def test_a_subset_is_grouped_through_the_cache_as_if_it_were_alone(rendered):
+    with StageCache() as cache:
+        group_photos(rendered.paths, Settings(), None, cache)
+        shared = group_photos(rendered.paths[::2], Settings(), None, cache)
+    alone = group_photos(rendered.paths[::2], Settings())
+    assert (shared.groups, shared.confidence) == (alone.groups, alone.confidence)
 
 
 @pytest.mark.parametrize("count", [0, 1, 2])
@@ -106,7 +103,7 @@ def test_any_failure_of_a_decoder_costs_only_its_file(rendered, tmp_path, monkey
     Image.new("L", (300, 200)).save(tmp_path / "odd.png")
     monkeypatch.setattr(PngImagePlugin.PngImageFile, "load", fail)
     grouping = group_photos([*rendered.paths[:3], tmp_path / "odd.png"], Settings())
-    assert grouping.unreadable == {3: failure.__name__} and [3] in grouping.groups
+    assert grouping.photos.unreadable == {3: failure.__name__} and [3] in grouping.groups
 
 
 @pytest.mark.parametrize("size", [(1024, 683), (683, 1024), (500, 333), (3000, 2001), (90, 60)])
@@ -129,5 +126,7 @@ def test_a_photo_that_fails_only_in_colour_costs_a_warning(rendered, caplog):
         return read_view(path, view)
 
     paths = rendered.paths[:8]
-    groups = group_photos(paths, Settings(pairs=Statistics.named("colour")()), read=read).groups
+    groups = group_photos(
+        paths, Settings(pairs=Statistics.named("colour")()), stages=Stages(read)
+    ).groups
     assert groups == group_photos(paths, Settings()).groups and "no colour" in caplog.text

@@ -4,7 +4,13 @@ import sys
 
 import psutil
 
-from hdrgroup.grouping.process_pool import start_pool
+from hdrgroup.grouping.process_pool import ProcessPool
+
+
+def start_pool(count):
+    pool = ProcessPool()
+    pool.start(count)
+    return pool
 
 
 def test_without_helpers_a_job_runs_here():
@@ -36,8 +42,9 @@ def test_helpers_import_the_code_that_their_parent_would(tmp_path, monkeypatch):
 def test_helpers_end_quietly_when_their_parent_is_killed():
     program = """
 import os
-from hdrgroup.grouping.process_pool import start_pool
-with start_pool(2) as helpers:
+from hdrgroup.grouping.process_pool import ProcessPool
+with ProcessPool() as helpers:
+    helpers.start(2)
     helpers.run(os.getpid)
     os.kill(os.getpid(), 9)
 """

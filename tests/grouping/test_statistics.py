@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.pairs.colour import Colour
 from hdrgroup.grouping.pairs.statistics import Grey
 from hdrgroup.grouping.pairs.table import PairTable
-from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.photos import read_photos
 from hdrgroup.grouping.photos.read import HEIGHT, THUMBNAIL, WIDTH, view_of
 
 
@@ -28,9 +29,7 @@ def statistics(*frames, option=Grey):
     def read(path, view=THUMBNAIL):
         return view_of(Image.fromarray(frames[int(path.name)]), view)
 
-    photos = Photos.unread([Path("0"), Path("1")], read)
-    photos.decode(np.arange(2))
-    photos.profile(np.arange(2), select("auto"))
+    photos = read_photos([Path("0"), Path("1")], read, select("auto"), Watcher())
     (row,) = PairTable(photos, option(), select("auto")).measured(np.array([[0, 1]]))
     return dict(zip(option().names, row["statistics"], strict=True))
 

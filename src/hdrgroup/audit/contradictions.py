@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from hdrgroup.audit.findings import Finding, Kind
@@ -17,9 +18,10 @@ Call = tuple[int, int, float]  # the rows that decided a merge or a refusal, and
 
 
 def contradictions(
-    found: Grouping, photos: Photos, labels: Mapping[int, str], handicap: float = 0
+    found: Grouping, labels: Mapping[int, str], handicap: float = 0
 ) -> Iterator[Finding]:
     """`labels` go by row. `handicap` is the log odds by which the grouping was set against them."""
+    photos = found.photos
     linked = DisjointSet(labels.values())
     for rows in found.groups:
         for row in rows[1:]:
@@ -36,7 +38,8 @@ def contradictions(
     for root, groups in parts.items():
         if len(groups) == linked.subset_size(root) == 1:
             continue
-        looks = {row: Look.of(photos.thumbnails[row]) for rows in groups for row in rows}
+        rows = [row for group in groups for row in group]
+        looks = dict(zip(rows, map(Look.of, photos.thumbnails[np.array(rows)]), strict=True))
         if groups := _disputed(_without_faint_groups(groups, looks, labels), labels):
             own = calls.get(root, [])
             strengths = [*_joins(groups, labels, own), *_splits(groups, labels, own, looks)]

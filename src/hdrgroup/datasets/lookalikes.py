@@ -10,7 +10,8 @@ from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed import embed_photos
 from hdrgroup.grouping.embed.edges import Edges
 from hdrgroup.grouping.neighbours import NeighbourSettings, find_neighbours
-from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.photos import read_photos
+from hdrgroup.grouping.photos.read import read_view
 
 EMBEDDING = Edges()  # so that no weights shape a seal
 SAME_SCENE = 0.55  # a cosine that unrelated rooms seldom reach
@@ -26,7 +27,8 @@ def find_lookalikes(paths: Sequence[Path], watcher: Watcher) -> list[tuple[int, 
     watcher.begin("read and embed", len(paths))
     for start in range(0, len(paths), PHOTOS_AT_A_TIME):
         some = paths[start : start + PHOTOS_AT_A_TIME]
-        embeddings.append(embed_photos(Photos.unread(some), EMBEDDING, {}, device, Watcher(), True))
+        photos = read_photos(some, read_view, device, Watcher())
+        embeddings.append(embed_photos(photos, EMBEDDING, {}, device, Watcher()))
         watcher.advance(len(some))
     watcher.end()
     shortlist = find_neighbours(np.concatenate(embeddings), NEIGHBOURS, device, watcher)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
+Digests = NDArray[np.uint64]
 Floats = NDArray[np.floating[Any]]  # float32, but for a few small intermediates
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]

@@ -2,11 +2,10 @@
 
 The search is exact. With NumPy arrays, each tile of the symmetric matrix of products is computed
 once, and serves the photos of its rows and those of its columns. With MLX arrays, whole rows are
-computed, and only their top few leave the device.
+computed, and only their top few leave the device. Of equal products, the earlier photo's wins.
 """
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import mlx.core as mx
 import numpy as np
@@ -19,7 +18,9 @@ from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.waiting import fetch
 
 TILE = 1024  # photos along a side
-SEGMENT = 128  # photos; the top k of a row lie in the k segments with the highest maxima
+LONGEST = 64  # list
+PRODUCTS = 2**26  # held at once, in a search by rows
+SEGMENT = 32  # photos; the top k of a row lie in the k segments with the highest maxima
 
 Found = tuple[Indices, Indices, Floats]  # for which photo, which other, at what product
 
@@ -31,8 +32,23 @@ class NeighbourSettings:
     faint_exposure: float = 3.5
 
     def __post_init__(self) -> None:
-        require(1 <= self.count <= 64, "neighbours.count must be from 1 to 64")
-        require(1 <= self.faint_count <= 64, "neighbours.faint_count must be from 1 to 64")
+        for name in ("count", "faint_count"):
+            within = 1 <= getattr(self, name) <= LONGEST
+            require(within, f"neighbours.{name} must be from 1 to {LONGEST}")
+
+    def lengths(self, exposures: Floats) -> Indices:
+        """The embedding of a nearly black or white photo is a poor guide, so its list is longer."""
+        faint = np.abs(exposures) > self.faint_exposure
+        lengths = np.where(faint, max(self.count, self.faint_count), self.count)
+        return np.asarray(np.minimum(lengths + 1, len(exposures)))  # a photo finds itself too
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """Each photo's nearest, in falling order. Past a photo's own length, a row means nothing."""
+
+    others: Indices  # (n, longest)
+    products: Floats  # (n, longest) of the embeddings
 
 
 @dataclass(frozen=True)
@@ -43,17 +59,18 @@ class Shortlist:
     similarities: Floats  # (m,) cosines
 
 
-class _Nearest:
+class _SoFar:
     """Each photo's nearest so far, in falling order. Of equals, the earlier one stays."""
 
     def __init__(self, lengths: Indices) -> None:
         self.others = np.zeros((len(lengths), lengths.max(initial=0)), np.int64)
         self.products = np.full(self.others.shape, -np.inf, np.float32)
+        self.floors = np.full(len(lengths), -np.inf, np.float32)  # below all that will stay
         self._lasts = np.arange(len(lengths)) * self.others.shape[1] + lengths - 1
 
     def bars(self, photos: slice | Indices) -> Floats:
         """What a product must beat. A thread that reads an outdated bar only finds too many."""
-        return np.asarray(self.products.take(self._lasts[photos]))
+        return np.asarray(np.maximum(self.products.take(self._lasts[photos]), self.floors[photos]))
 
     def take(self, queries: Indices, others: Indices, products: Floats) -> None:
         better = products > self.bars(queries)
@@ -77,30 +94,63 @@ def find_neighbours(
     watcher: Watcher,
     exposures: Floats | None = None,
 ) -> Shortlist:
-    """The embedding of a nearly black or white photo is a poor guide, so its list is longer."""
-    lengths = np.full(len(embeddings), settings.count)
-    if exposures is not None:
-        faint = np.abs(exposures) > settings.faint_exposure
-        lengths[faint] = max(settings.count, settings.faint_count)
-    lengths = np.minimum(lengths + 1, len(embeddings))  # a photo finds itself too
-    search = _search_by_rows if device.arrays == "mlx" and len(lengths) else _search_by_tiles
-    others, products = search(embeddings, lengths, device, watcher)
-    shortlist = _each_pair_once(others, products / SCALE**2, lengths)
-    watcher.end()
-    return shortlist
+    lengths = settings.lengths(np.zeros(len(embeddings)) if exposures is None else exposures)
+    return each_pair_once(find_nearest(embeddings, lengths, device, watcher), lengths)
+
+
+def find_nearest(
+    embeddings: Embeddings, lengths: Indices, device: Device, watcher: Watcher
+) -> Nearest:
+    if device.arrays == "mlx" and len(lengths):
+        return _search_by_rows(embeddings, embeddings, int(lengths.max()), watcher)
+    return _search_by_tiles(embeddings, lengths, device, watcher)
+
+
+def nearest_among(
+    deeper: Nearest, places: Indices, embeddings: Embeddings, lengths: Indices, device: Device
+) -> Nearest:
+    """What `find_nearest` gives for a part of the photos, from longer lists made for all of them.
+
+    `places` are the part's, in rising order. Only a photo whose list runs out is searched for.
+    """
+    new_places = np.full(len(deeper.others), -1)
+    new_places[places] = np.arange(len(places))
+    others = new_places[deeper.others[places]]
+    short = np.flatnonzero((others >= 0).sum(1) < lengths)
+    if len(short) > len(places) / 3:
+        return find_nearest(embeddings, lengths, device, Watcher())
+    keep = int(lengths.max(initial=0))
+    first = np.argsort(others < 0, kind="stable")[:, :keep]
+    found = Nearest(np.take_along_axis(others, first, 1), deeper.products[places[:, None], first])
+    if len(short):
+        again = _search_by_rows(embeddings[short], embeddings, keep, Watcher())
+        found.others[short], found.products[short] = again.others, again.products
+    return found
+
+
+def each_pair_once(nearest: Nearest, lengths: Indices) -> Shortlist:
+    count, keep = nearest.others.shape
+    listed = np.arange(keep) < lengths[:, None]
+    query, other = np.repeat(np.arange(count), lengths), nearest.others[listed]
+    real = np.flatnonzero(other != query)
+    low, high = np.minimum(query, other), np.maximum(query, other)
+    first = real[np.unique((low * count + high)[real], return_index=True)[1]]
+    alike = nearest.products[listed][first] / SCALE**2
+    order = np.argsort(-alike, kind="stable")
+    return Shortlist(np.column_stack([low, high])[first[order]], alike[order])
 
 
 def _search_by_rows(
-    embeddings: Embeddings, lengths: Indices, device: Device, watcher: Watcher
-) -> tuple[Indices, Floats]:
-    count, keep = len(embeddings), int(lengths.max())
-    size = -(-count // SEGMENT) * SEGMENT
+    queries: Embeddings, embeddings: Embeddings, keep: int, watcher: Watcher
+) -> Nearest:
+    size = -(-len(embeddings) // SEGMENT) * SEGMENT
     gallery = mx.array(padded(embeddings, size))
-    absent = mx.array(np.where(np.arange(size) < count, 0, -np.inf).astype(np.float32))
+    absent = mx.array(np.where(np.arange(size) < len(embeddings), 0, -np.inf).astype(np.float32))
+    at_once = min(TILE, len(queries), PRODUCTS // size + 1)
 
     def top(rows: slice) -> list[Floats]:
-        queries = mx.array(padded(embeddings[rows], min(TILE, count)))
-        products = (queries @ gallery.T + absent).reshape(len(queries), -1, SEGMENT)
+        asking = mx.array(padded(queries[rows], at_once))
+        products = mx.addmm(absent, asking, gallery.T).reshape(at_once, -1, SEGMENT)
         segments = mx.sort(mx.argsort(-products.max(2))[:, :keep])[..., None]
         products = mx.take_along_axis(products, segments, 1).flatten(1)
         others = (segments * SEGMENT + mx.arange(SEGMENT)).flatten(1)
@@ -108,17 +158,16 @@ def _search_by_rows(
         watcher.advance(1)
         return fetch([mx.take_along_axis(each, best, 1) for each in (others, products)])
 
-    blocks = slices(count, TILE)
-    watcher.begin("neighbours", len(blocks))
-    others, products = (np.vstack(each)[:count] for each in zip(*map(top, blocks), strict=True))
-    return others.astype(np.int64), products
+    blocks = slices(len(queries), at_once)
+    with watcher.stage("neighbours", len(blocks)):
+        others, products = map(np.vstack, zip(*map(top, blocks), strict=True))
+    return Nearest(others[: len(queries)].astype(np.int64), products[: len(queries)])
 
 
 def _search_by_tiles(
     embeddings: Embeddings, lengths: Indices, device: Device, watcher: Watcher
-) -> tuple[Indices, Floats]:
-    count, keep = len(embeddings), int(lengths.max(initial=0))
-    nearest = _Nearest(lengths)
+) -> Nearest:
+    count, nearest = len(embeddings), _SoFar(lengths)
     blocks = slices(count, TILE)
     gallery = {each.start: mx.array(padded(embeddings[each], min(TILE, count))) for each in blocks}
 
@@ -126,37 +175,28 @@ def _search_by_tiles(
         products = np.asarray(gallery[down.start] @ gallery[across.start].T)
         return products[: down.stop - down.start, : across.stop - across.start]
 
-    def within(block: slice) -> Found:
-        products = tile(block, block)
-        best = np.argpartition(-products, min(keep, len(products)) - 1)[:, :keep]
-        rows, columns = np.arange(len(best)).repeat(best.shape[1]), best.ravel()
-        return block.start + rows, block.start + columns, products[rows, columns]
+    def set_floors(block: slice) -> None:
+        """From the first block. Products are whole numbers, so one that ties is above it."""
+        products, own = np.sort(tile(block, blocks[0])), lengths[block]
+        floors = products[np.arange(len(own)), -own.clip(max=products.shape[1])] - 0.5
+        nearest.floors[block] = np.where(own <= products.shape[1], floors, -np.inf)
 
-    def between(sides: tuple[slice, slice]) -> Found:
+    def search(sides: tuple[slice, slice]) -> Found:
         down, across = sides
         products = tile(down, across)
-        wanted = (products > nearest.bars(down)[:, None]) | (products > nearest.bars(across))
+        wanted = products > nearest.bars(down)[:, None]
+        if down != across:
+            wanted |= products > nearest.bars(across)
         rows, columns = np.divmod(np.flatnonzero(wanted), products.shape[1])
-        ends = np.array([down.start + rows, across.start + columns])
-        return ends.ravel(), ends[::-1].ravel(), np.tile(products[rows, columns], 2)
+        ends, found = np.array([down.start + rows, across.start + columns]), products[rows, columns]
+        if down == across:
+            return ends[0], ends[1], found
+        return ends.ravel(), ends[::-1].ravel(), np.tile(found, 2)
 
-    crossings = list(combinations(blocks, 2))
-    watcher.begin("neighbours", len(blocks) + len(crossings))
-    for found in device.map(within, blocks):  # first, so that every photo has a bar
-        nearest.take(*found)
-        watcher.advance(1)
-    for found in device.map(between, crossings):
-        nearest.take(*found)
-        watcher.advance(1)
-    return nearest.others, nearest.products
-
-
-def _each_pair_once(found: Indices, similarities: Floats, lengths: Indices) -> Shortlist:
-    count, keep = found.shape
-    query, other = np.repeat(np.arange(count), keep), found.ravel()
-    real = (other != query) & (np.arange(keep) < lengths[:, None]).ravel()
-    pairs = np.sort(np.column_stack([query, other])[real], axis=1)
-    _, first = np.unique(pairs[:, 0] * count + pairs[:, 1], return_index=True)
-    alike = similarities.ravel()[real][first]
-    order = np.argsort(-alike, kind="stable")
-    return Shortlist(pairs[first[order]], alike[order])
+    list(device.map(set_floors, blocks))
+    with watcher.stage("neighbours", len(blocks) * (len(blocks) + 1) // 2):
+        for last, across in enumerate(blocks):  # so each photo meets the others in their order
+            for found in device.map(search, [(down, across) for down in blocks[: last + 1]]):
+                nearest.take(*found)
+                watcher.advance(1)
+    return Nearest(nearest.others, nearest.products)

@@ -9,11 +9,11 @@ import logging
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import Self, TypeVar
 
 Result = TypeVar("Result")
 
@@ -42,11 +42,32 @@ _ENVIRONMENT = {
 class ProcessPool:
     """With no processes, or if its process dies, a job runs on the thread that asks."""
 
-    def __init__(self, *connections: Connection) -> None:
-        self.count = len(connections)
+    def __init__(self, closed: bool = False) -> None:
+        self.count, self._may_start = 0, not closed
         self._idle: SimpleQueue[Connection] = SimpleQueue()
-        for connection in connections:
-            self._idle.put(connection)
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.count, self._may_start = 0, False
+        self._stack.close()
+
+    def start(self, count: int) -> None:
+        """Only once. A helper ends when its connection closes, so none outlives its parent."""
+        environment = os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        count, self._may_start = count * self._may_start, False
+        with suppress(OSError):  # if the system has no more processes to give, fewer will do
+            for _ in range(count):
+                ours, theirs = map(self._stack.enter_context, Pipe())
+                with theirs:
+                    command = [sys.executable, "-B", "-P", "-c", _SERVE, str(theirs.fileno())]
+                    process = subprocess.Popen(command, env=environment, pass_fds=[theirs.fileno()])
+                self._stack.callback(process.wait)
+                self._stack.callback(process.kill)
+                self._idle.put(ours)
+                self.count += 1
 
     def run(self, job: Callable[[], Result]) -> Result:
         if not self.count:
@@ -63,21 +84,3 @@ class ProcessPool:
         finally:
             self._idle.put(connection)
         return result
-
-
-@contextmanager
-def start_pool(count: int) -> Iterator[ProcessPool]:
-    """A helper ends when its connection closes, so none outlives a parent that is killed."""
-    environment = os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    connections = []
-    with ExitStack() as stack:
-        with suppress(OSError):  # if the system has no more processes to give, fewer will do
-            for _ in range(count):
-                ours, theirs = map(stack.enter_context, Pipe())
-                with theirs:
-                    command = [sys.executable, "-B", "-P", "-c", _SERVE, str(theirs.fileno())]
-                    process = subprocess.Popen(command, env=environment, pass_fds=[theirs.fileno()])
-                stack.callback(process.wait)
-                stack.callback(process.kill)
-                connections.append(ours)
-        yield ProcessPool(*connections)

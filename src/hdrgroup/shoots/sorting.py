@@ -10,6 +10,7 @@ import numpy as np
 from hdrgroup.grouping import Grouping, Settings, Watcher, group_photos
 from hdrgroup.grouping.arrays import Bytes, Floats, Indices
 from hdrgroup.grouping.photos.read import THUMBNAIL, View, view_of
+from hdrgroup.grouping.stages import Stages
 from hdrgroup.shoots import evidence, formats
 from hdrgroup.shoots.blanks import place_blanks
 from hdrgroup.shoots.bursts import hold_bursts
@@ -71,16 +72,16 @@ def sort_photos(
         return np.array([evidence.advise(captures[a], captures[b]) for a, b in pairs], np.float32)
 
     read = _Reader({frame[0]: (row, frame) for row, frame in enumerate(files)})
-    found, looks = group_photos(firsts, settings, watcher, read, advice), read.looks
+    found, looks = group_photos(firsts, settings, watcher, Stages(read), advice), read.looks
     if turns := find_turns(found.groups, looks, read.upright):
         read.turns = turns
-        found = group_photos(firsts, settings, watcher, read, advice)
+        found = group_photos(firsts, settings, watcher, Stages(read), advice)
 
     rated = dict(zip(map(tuple, found.groups), found.confidence, strict=True))
     for rule in (hold_bursts, place_blanks):
         rated = _moved(rated, rule([*rated], looks, captures))
 
-    unreadable = {firsts[row]: why for row, why in sorted(found.unreadable.items())}
+    unreadable = {firsts[row]: why for row, why in sorted(found.photos.unreadable.items())}
     passed_over = _warn(paths, unreadable)
     groups = [
         Group(

@@ -1,112 +1,194 @@
-"""Keeps the pipeline's work on disk, keyed by the photos, the settings and the code behind it."""
+"""Keeps the stages' work on disk, for each photo and each pair, and holds none of their logic.
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+An entry is named by a stage's code and settings. Within it, a row goes by its photos' bytes.
+"""
+
+import hashlib
+import io
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.fingerprints import content_hash, digest
-from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.arrays import Floats, Indices
-from hdrgroup.grouping.embed import Network, embed_photos
-from hdrgroup.grouping.neighbours import NeighbourSettings, Shortlist
+from hdrgroup.grouping import Watcher
+from hdrgroup.grouping.arrays import Bytes, Digests, Floats, Indices, Mask
+from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.embed import Embedding, Embeddings, Network
+from hdrgroup.grouping.neighbours import LONGEST, Nearest, nearest_among
+from hdrgroup.grouping.pairs import Measured
 from hdrgroup.grouping.pairs.table import PairTable
-from hdrgroup.grouping.photos import Photos
-from hdrgroup.grouping.pipeline import Features
+from hdrgroup.grouping.photos import TONES, Photos
+from hdrgroup.grouping.photos.read import THUMBNAIL
+from hdrgroup.grouping.stages import Stages
 from hdrgroup.stage_cache.keys import Key
-from hdrgroup.stage_cache.store import Arrays, Store, cap_bytes, default_folder
+from hdrgroup.stage_cache.rows import HeldRows, KeptRows
+from hdrgroup.stage_cache.store import Entry, cap_bytes, default_folder, trim
 
-_READ = "thumbnails", "profiles", "exposures", "digests"
+Arrays = dict[str, NDArray[Any]]
+Computed = tuple[NDArray[Any], Mask]
+Rows = TypeVar("Rows", bound=KeptRows)
+
+_MIX = np.int64(-0x61C8864680B583EB)  # odd, so that a pair's key depends on all of both photos'
 
 
-@dataclass(frozen=True)
-class StageCache:
-    folder: Path = field(default_factory=default_folder)
-    executor: Executor = INLINE  # reads the photos that no entry has
+class StageCache(Stages):
+    """For `group_photos`, within a `with` block, during which the photos must not change."""
 
-    @contextmanager
-    def features(
+    def __init__(self, folder: Path | None = None, executor: Executor = INLINE) -> None:
+        super().__init__()
+        self.folder, self._cap = folder or default_folder(), cap_bytes()
+        self.executor = executor  # reads the photos that are not kept
+        self._open: dict[object, Any] = {}
+        self._ids: dict[Path, int] = {}
+        self._unreadable: dict[int, str] = {}  # by id. The next command tries them again
+        self._searched: tuple[Digests, Embeddings, Nearest] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.forget()
+        trim(self.folder, self._cap)
+
+    def forget(self) -> None:
+        """Free the memory that it holds. What is on disk stays."""
+        for rows in self._open.values():
+            rows.entry.close()
+        self._open, self._unreadable, self._searched = {}, {}, None
+
+    def read(self, paths: Sequence[Path], device: Device, watcher: Watcher) -> Photos:
+        if not paths:
+            return super().read(paths, device, watcher)
+        ids = self._identify(paths)
+        pixels = self._rows(KeptRows, "photos", Photos, None, "thumbnails")
+
+        def compute(rows: Indices) -> Computed:
+            some = [paths[row] for row in rows]
+            read = Stages(self.executor.reader(some)).read(some, device, watcher)
+            self._unreadable |= {int(ids[rows[at]]): why for at, why in read.unreadable.items()}
+            everyone = np.arange(len(rows))
+            pixels.put(ids[rows], read.thumbnails[everyone], read.sound(everyone))
+            return read.tones, read.sound(everyone)
+
+        tones = self._rows(HeldRows, "photos", Photos, None, _rounding(device))
+        found = tones.get(ids, compute, watcher).view(TONES)[:, 0]
+        failed = np.flatnonzero(np.isin(ids, [*self._unreadable])).tolist()
+        unreadable = {row: self._unreadable[ids[row]] for row in failed}
+
+        def again(row: int) -> Bytes:
+            return np.zeros(THUMBNAIL.shape, "u1") if row in unreadable else self.reader(paths[row])
+
+        return Photos(paths, _Thumbnails(pixels, ids, again), found, unreadable)
+
+    def embed(
         self,
-        paths: Sequence[Path],
-        settings: Settings,
+        photos: Photos,
+        option: Embedding,
         layers: dict[str, Floats],
-        watcher: Watcher | None = None,
-    ) -> Iterator[Features]:
-        """The photos, embedded with these layers, and every pair measured so far.
-
-        Pairs that the block measures are kept too.
-        """
-        cap, watcher = cap_bytes(), watcher or Watcher()
-        device, embedding = settings.select_device(), settings.embedding
-        used = layers if isinstance(embedding, Network) else {}
+        device: Device,
+        watcher: Watcher,
+    ) -> Embeddings:
+        if not len(photos):
+            return super().embed(photos, option, layers, device, watcher)
+        used = layers if isinstance(option, Network) else {}
         tensors = [(name, used[name].shape, used[name].tobytes()) for name in sorted(used)]
-        where = device.kind if device.arrays == "mlx" else "numpy"  # each rounds in its own way
-        read_key = Key.of("photos", [Photos.__module__], None, where, *map(content_hash, paths))
-        embed_key = Key.of("embeddings", [], embedding, read_key.name, tensors, device.kind)
-        pairs_key = Key.of("pairs", [PairTable.__module__], settings.pairs, read_key.name)
 
-        def embed(photos: Photos, read: bool = False) -> Arrays:
-            return {"embeddings": embed_photos(photos, embedding, layers, device, watcher, read)}
+        def compute(rows: Indices) -> Computed:
+            some = photos.select(rows)
+            embeddings = Stages.embed(self, some, option, layers, device, watcher)
+            return embeddings, some.sound(np.arange(len(rows)))
 
-        embedded: Arrays = {}
+        inputs = digest(tensors), device.kind, _rounding(device)
+        rows = self._rows(HeldRows, "embeddings", Embedding, option, *inputs)
+        return rows.get(self._ids_of(photos, np.arange(len(photos))), compute, watcher).view("i2")
 
-        def read() -> Arrays:
-            photos = Photos.unread(paths, self.executor.reader(paths))
-            embedded.update(embed(photos, read=True))
-            unreadable = np.array(json.dumps(list(photos.unreadable.items())))
-            return {name: getattr(photos, name) for name in _READ} | {"unreadable": unreadable}
+    def search(
+        self,
+        digests: Digests,
+        embeddings: Embeddings,
+        lengths: Indices,
+        device: Device,
+        watcher: Watcher,
+    ) -> Nearest:
+        """The first search goes deeper than it is asked to, and serves all parts of its frames."""
+        if self._searched and len(digests):
+            known, theirs, deeper = self._searched
+            places = np.searchsorted(known, digests).clip(max=len(known) - 1)
+            if (known[places] == digests).all() and np.array_equal(theirs[places], embeddings):
+                return nearest_among(deeper, places, embeddings, lengths, device)
 
-        stored = self.remembered(read_key, read)
-        unreadable = dict(json.loads(stored["unreadable"].item()))
-        photos = Photos(
-            paths,
-            stored["thumbnails"],
-            stored["profiles"],
-            stored["exposures"],
-            stored["digests"],
-            unreadable,
-        )
-        embeddings = self.remembered(embed_key, lambda: embedded or embed(photos))["embeddings"]
+        def compute() -> Arrays:
+            longest = np.full(len(embeddings), min(LONGEST + 1, len(embeddings)))
+            return vars(Stages.search(self, digests, embeddings, longest, device, watcher))
 
-        pairs = PairTable(photos, settings.pairs, device)
-        if stored := Store(self.folder).load(pairs_key.name):
-            pairs.keys, pairs.rows = stored["table"]["key"].copy(), stored["table"]["row"].copy()
-        known = len(pairs.keys)
-        yield _CachedFeatures(photos, embeddings, pairs, device, self, embed_key.name)
-        if len(pairs.keys) > known and pairs_key.holds:
-            # One array, so that a reader never sees the keys of one writer and the rows of another.
-            both = np.zeros(len(pairs.keys), [("key", "i8"), ("row", pairs.rows.dtype)])
-            both["key"], both["row"] = pairs.keys, pairs.rows
-            Store(self.folder).save(pairs_key.name, {"table": both})
-        Store(self.folder).trim(cap)
+        given = hashlib.sha1(embeddings.tobytes()).hexdigest(), embeddings.shape
+        key = Key.of("neighbours", [Nearest.__module__], None, given)
+        deeper = Nearest(**self.remembered(key, compute))
+        self._searched = (digests, embeddings, deeper) if len(digests) else None
+        return nearest_among(deeper, np.arange(len(digests)), embeddings, lengths, device)
+
+    def measure(self, table: PairTable, pairs: Indices) -> Measured:
+        def compute(places: Indices) -> Computed:
+            measured = Stages.measure(self, table, pairs[places])
+            return measured, np.asarray(table.photos.sound(pairs[places]).all(1))
+
+        dark, bright = self._ids_of(table.photos, pairs).T
+        rows = self._rows(HeldRows, "pairs", PairTable, table.option, _rounding(table.device))
+        return rows.get(dark * _MIX + bright, compute).view(table.option.layout)[:, 0]
 
     def remembered(self, key: Key, compute: Callable[[], Arrays]) -> Arrays:
-        store = Store(self.folder)
-        if stored := store.load(key.name):
-            return stored
-        computed = compute()
-        if not key.holds:
+        """Work that is kept whole."""
+        with closing(Entry(self.folder / key.name)) as entry:
+            if kept := entry.get([0]):
+                return dict(np.load(io.BytesIO(kept[0])))
+            computed, content = compute(), io.BytesIO()
+            if key.holds:
+                np.savez(content, allow_pickle=False, **computed)
+                entry.put({0: content.getvalue()})
             return computed
-        store.save(key.name, computed)
-        return store.load(key.name) or computed  # mapped from disk, which frees the memory
+
+    def _rows(
+        self, kind: type[Rows], stage: str, code: type, settings: object, *inputs: object
+    ) -> Rows:
+        if (asked := (stage, repr(settings), type(settings), inputs)) not in self._open:
+            key = Key.of(stage, [code.__module__], settings, *inputs)
+            self._open[asked] = kind(self.folder, key)
+        rows: Rows = self._open[asked]
+        return rows
+
+    def _identify(self, paths: Sequence[Path]) -> Indices:
+        for path in paths:
+            if path not in self._ids:
+                self._ids[path] = int(content_hash(path)[:16], 16) - 2**63
+        return np.array([self._ids[path] for path in paths], np.int64)
+
+    def _ids_of(self, photos: Photos, rows: Indices) -> Indices:
+        assert isinstance(photos.thumbnails, _Thumbnails), "these photos were not read through it"
+        return photos.thumbnails.ids[rows]
 
 
 @dataclass(frozen=True)
-class _CachedFeatures(Features):
-    """Also keeps the shortlist of the whole set, which every trial of a sweep asks for."""
+class _Thumbnails:
+    """Fetched from disk as they are needed: those of the full set would take 6.5 GB."""
 
-    cache: StageCache
-    embed_key: str
+    kept: KeptRows
+    ids: Indices
+    read: Callable[[int], Bytes]  # for a row that is no longer kept
 
-    def shortlist(self, rows: Indices, settings: NeighbourSettings, watcher: Watcher) -> Shortlist:
-        search = super().shortlist
-        if len(rows) < 0.9 * len(self.photos):
-            return search(rows, settings, watcher)
-        key = Key.of("neighbours", [], settings, self.embed_key, digest(rows.tobytes()))
-        return Shortlist(
-            **self.cache.remembered(key, lambda: vars(search(rows, settings, watcher)))
-        )
+    def __getitem__(self, rows: Indices) -> Bytes:
+        def compute(places: Indices) -> Computed:
+            pictures = np.array([self.read(row) for row in rows[places].tolist()])
+            return pictures, np.asarray(pictures.any((1, 2)))
+
+        return self.kept.get(self.ids[rows], compute).reshape(-1, *THUMBNAIL.shape)
+
+
+def _rounding(device: Device) -> str:
+    """Each kind of array rounds in its own way."""
+    return device.kind if device.arrays == "mlx" else "numpy"

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, is_dataclass
 from functools import cache
 
 from hdrgroup.fingerprints import (
+    PACKAGE,
     SHIPPED_WEIGHTS,
     Code,
     content_hash,
@@ -14,6 +15,13 @@ from hdrgroup.fingerprints import (
 from hdrgroup.grouping.cluster import Clusterer
 from hdrgroup.grouping.embed import Embedding
 from hdrgroup.grouping.pairs import Statistics
+
+# These hand the stages their inputs. They count for every stage, without all that they import.
+_CALLERS = {
+    "grouping.pipeline": "grouping/pipeline.py",
+    "grouping.stages": "grouping/stages.py",
+    "stage_cache.rows": "stage_cache/rows.py",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Key:
     def of(stage: str, modules: list[str], settings: object, *inputs: object) -> "Key":
         """`settings` is a dataclass or None. A file that one names counts by its content."""
         code, paths = Code.of(*modules, "hdrgroup.stage_cache.store", *_unclaimed()), []
+        code |= Code({f"hdrgroup.{name}": PACKAGE / path for name, path in _CALLERS.items()})
         if is_dataclass(settings) and not isinstance(settings, type):
             code, paths = code | Code.of(type(settings).__module__), named_files(asdict(settings))
         if stage != "training" and "hdrgroup.grouping.weights" in code.modules:

@@ -1,26 +1,24 @@
-"""A folder of entries, each a folder of arrays that is read whole and sound, or not at all."""
+"""A folder of entries. Each is a table of values by whole number, in an SQLite file."""
 
 import json
 import logging
 import os
 import re
 import shutil
-import uuid
+import sqlite3
+import threading
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.fingerprints import content_hash
 
-Arrays = dict[str, np.ndarray[Any, Any]]
-
-CHECKSUMS = "checksums.json"
 _ENTRY = re.compile(r"(photos|embeddings|neighbours|pairs|training|\.part)-[0-9a-f]+")
+_CREATE = "CREATE TABLE IF NOT EXISTS kept (key INTEGER PRIMARY KEY, checksum INTEGER, value BLOB)"
+_SELECT = "SELECT * FROM kept WHERE key IN (SELECT value FROM json_each(?))"
+_PATIENCE = 120  # seconds to wait for another process's write
 
 log = logging.getLogger(__name__)
 
@@ -38,61 +36,74 @@ def cap_bytes() -> float:
     return float(text) * 1e9
 
 
-@dataclass(frozen=True)
-class Store:
-    folder: Path
+class Entry:
+    """A value that is damaged, or that could not be written, is simply absent."""
 
-    def load(self, key: str) -> Arrays:
-        """An entry's arrays, mapped from disk, or none. They outlive the entry's removal."""
-        entry = self.folder / key
-        if not os.path.isdir(entry):  # noqa: PTH112 (pathlib raises in a folder that is closed)
-            return {}
-        with suppress(OSError):  # a read-only cache still answers
-            os.utime(entry)
-        with suppress(OSError, ValueError, TypeError):
-            checksums = dict(json.loads((entry / CHECKSUMS).read_bytes()))
-            paths = {name: entry / f"{name}.npy" for name in checksums}
-            if paths and all(content_hash(paths[name]) == checksums[name] for name in paths):
-                return {name: np.asarray(np.load(paths[name], mmap_mode="r")) for name in paths}
-        log.warning("%s is damaged, and is computed again", entry)
-        return {}
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._file = folder, folder / "kept.sqlite"
+        self._connection: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
 
-    def save(self, key: str, arrays: Arrays) -> None:
-        scratch = self._scratch()
-        try:
-            scratch.mkdir(parents=True)
-            for name, array in arrays.items():
-                np.save(scratch / f"{name}.npy", array)
-            checksums = {name: content_hash(scratch / f"{name}.npy") for name in arrays}
-            (scratch / CHECKSUMS).write_text(json.dumps(checksums))
-        except OSError as error:
-            _warn_of_unwritable(self.folder, error.strerror or "no room")
-        else:
-            self._remove(self.folder / key)
-            with suppress(OSError):  # another process has just stored the same
-                scratch.rename(self.folder / key)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    def get(self, keys: Sequence[int]) -> dict[int, bytes]:
+        rows = self._use(lambda table: table.execute(_SELECT, [json.dumps(keys)]).fetchall())
+        sound = {key: value for key, checksum, value in rows if checksum == _checksum(key, value)}
+        if len(sound) < len(rows):
+            log.warning("a part of %s is damaged, and is computed again", self._folder)
+        return sound
 
-    def trim(self, cap: float) -> None:
-        """Remove the entries used longest ago, until the rest fit in `cap` bytes."""
-        entries = []
-        with suppress(OSError):
-            for entry in self.folder.iterdir():
-                if _ENTRY.fullmatch(entry.name):
-                    with suppress(OSError):
-                        size = sum(file.stat().st_size for file in entry.iterdir())
-                        entries.append((entry.stat().st_mtime, size, entry))
-        for _, size, entry in sorted(entries, reverse=True):
-            if (cap := cap - size) < 0:
-                self._remove(entry)
+    def put(self, values: Mapping[int, bytes]) -> None:
+        rows = [(key, _checksum(key, values[key]), values[key]) for key in sorted(values)]
+        self._use(
+            lambda table: table.executemany("REPLACE INTO kept VALUES (?, ?, ?)", rows).fetchall()
+        )
 
-    def _remove(self, entry: Path) -> None:
-        with suppress(OSError):  # renamed first, so that none is read half gone
-            shutil.rmtree(entry.rename(self._scratch()), ignore_errors=True)
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
 
-    def _scratch(self) -> Path:
-        return self.folder / f".part-{uuid.uuid4().hex}"
+    def _use(
+        self, work: Callable[[sqlite3.Connection], list[tuple[int, int, bytes]]]
+    ) -> list[tuple[int, int, bytes]]:
+        with self._lock:
+            try:
+                with self._open() as table:
+                    return work(table)
+            except (OSError, sqlite3.OperationalError) as error:
+                _warn_of_unwritable(self._folder.parent, str(getattr(error, "strerror", error)))
+            except sqlite3.DatabaseError:
+                log.warning("%s is damaged, and is computed again", self._folder)
+                shutil.rmtree(self._folder, ignore_errors=True)
+            self.close()
+            return []
+
+    def _open(self) -> sqlite3.Connection:
+        if not self._connection:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with suppress(OSError):  # a read-only cache still answers
+                os.utime(self._folder)
+            self._connection = sqlite3.connect(self._file, _PATIENCE, check_same_thread=False)
+            self._connection.execute("PRAGMA synchronous = OFF")  # the checksums cover a power cut
+            self._connection.execute(_CREATE)
+        return self._connection
+
+
+def trim(folder: Path, cap: float) -> None:
+    """Remove the entries used longest ago, until the rest fit in `cap` bytes."""
+    entries = []
+    with suppress(OSError):
+        for entry in folder.iterdir():
+            if _ENTRY.fullmatch(entry.name):
+                with suppress(OSError):
+                    size = sum(file.stat().st_size for file in entry.iterdir())
+                    entries.append((entry.stat().st_mtime, size, entry))
+    for _, size, entry in sorted(entries, reverse=True):
+        if (cap := cap - size) < 0:
+            shutil.rmtree(entry, ignore_errors=True)
+
+
+def _checksum(key: int, value: object) -> int:
+    return zlib.crc32(value, key % 2**32) if isinstance(value, bytes) else -1
 
 
 @cache  # so it is said once

@@ -1,17 +1,17 @@
 """Clusters labelled photos with the labels at hand, and keeps the decisions met as examples."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping import Settings, group_photos
 from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask
-from hdrgroup.grouping.cluster import SURE
+from hdrgroup.grouping.cluster import SURE, Clusterer, Clustering
 from hdrgroup.grouping.cluster.graph import Graph
 from hdrgroup.grouping.models import Classifier
-from hdrgroup.grouping.neighbours import Shortlist
-from hdrgroup.grouping.pipeline import Features
+from hdrgroup.grouping.stages import Stages
 from hdrgroup.grouping.weights import Weights
 from hdrgroup.training.settings import TrainingSettings
 
@@ -52,17 +52,9 @@ class OracleGraph(Graph):
     So its examples are the situations that those models will really meet.
     """
 
-    def __init__(
-        self,
-        rows: Indices,
-        shortlist: Shortlist,
-        features: Features,
-        weights: Weights,
-        groups: Indices,
-        bar: float,
-    ) -> None:
-        super().__init__(rows, shortlist, features.pairs, weights)
-        self.groups, self.bar = groups[rows], bar
+    def __init__(self, graph: Graph, groups: Indices, bar: float) -> None:
+        super().__init__(graph.rows, graph.shortlist, graph.table, graph.weights)
+        self.groups, self.bar = groups[graph.rows], bar
         self.merges: list[Examples] = []
 
     def same(self, pairs: Indices) -> Mask:
@@ -83,45 +75,46 @@ class OracleGraph(Graph):
         return odds, np.zeros_like(odds)
 
 
+@dataclass(frozen=True)
+class _Teacher(Clusterer):
+    """Runs a clusterer on an `OracleGraph`, which it keeps."""
+
+    pupil: Clusterer = field(default_factory=Clusterer)
+    groups: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
+    graphs: list[OracleGraph] = field(default_factory=list)
+
+    def cluster(self, graph: Graph) -> Clustering:
+        self.graphs.append(OracleGraph(graph, self.groups, self.pupil.bar))
+        return self.pupil.cluster(self.graphs[-1])
+
+
 def gather_examples(
-    features: Features,
-    rows: Indices,
+    paths: Sequence[Path],
     groups: Indices,
     weights: Weights,
     training: TrainingSettings,
     settings: Settings,
+    stages: Stages,
 ) -> dict[str, Examples]:
-    """For the `pair` model and for the `merge` model, from some rows of the photos."""
-    pairs, merges = [], []
-    for frames, shortlist in _subsets(features, rows, groups, training, settings):
-        graph = OracleGraph(frames, shortlist, features, weights, groups, settings.cluster.bar)
-        settings.cluster.cluster(graph)
-        pairs.append(Examples.of(graph.links.statistics, graph.same(graph.links.pairs)))
-        merges += graph.merges
-    return {"pair": Examples.join(pairs), "merge": Examples.join(merges)}
+    """For the `pair` model and for the `merge` model.
 
-
-def _subsets(
-    features: Features,
-    rows: Indices,
-    groups: Indices,
-    training: TrainingSettings,
-    settings: Settings,
-) -> Iterator[tuple[Indices, Shortlist]]:
-    """The photos as they are, then thinned, which makes wide gaps and lone frames of real brackets.
-
-    Groups with a look-alike stay whole: only whole brackets tell a moved tripod from hand shake.
+    The photos are taught as they are, then thinned, which makes wide gaps and lone frames of real
+    brackets. Groups with a look-alike stay whole: only they tell a moved tripod from hand shake.
     """
 
-    def subset(rows: Indices) -> tuple[Indices, Shortlist]:
-        frames, _ = features.photos.distinct(rows)
-        return frames, features.shortlist(frames, settings.neighbours, Watcher())
+    def teach(rows: Indices) -> OracleGraph:
+        teacher = _Teacher(pupil=settings.cluster, groups=groups[rows])
+        some, taught = [paths[row] for row in rows], replace(settings, cluster=teacher)
+        group_photos(some, taught, None, stages, weights=weights)
+        return teacher.graphs[0]
 
-    frames, shortlist = subset(rows)
-    yield frames, shortlist
-    sides = groups[frames][shortlist.pairs[shortlist.similarities > LOOK_ALIKE]]
-    protected = np.isin(groups[rows], sides[sides[:, 0] != sides[:, 1]])
+    graphs = [whole := teach(np.arange(len(paths)))]
+    sides = whole.groups[whole.shortlist.pairs[whole.shortlist.similarities > LOOK_ALIKE]]
+    protected = np.isin(groups, sides[sides[:, 0] != sides[:, 1]])
     for number in range(training.thinnings):
         random = np.random.default_rng([training.seed, number])
-        share = random.uniform(0.25, 0.75, groups.max() + 1)[groups]
-        yield subset(rows[protected | (random.random(len(groups)) < share)[rows]])
+        share = random.uniform(0.25, 0.75, groups.max(initial=0) + 1)[groups]
+        graphs.append(teach(np.flatnonzero(protected | (random.random(len(groups)) < share))))
+    pairs = [Examples.of(each.links.statistics, each.same(each.links.pairs)) for each in graphs]
+    merges = [examples for each in graphs for examples in each.merges]
+    return {"pair": Examples.join(pairs), "merge": Examples.join(merges)}

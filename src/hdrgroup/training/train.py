@@ -15,16 +15,13 @@ from numpy.typing import NDArray
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.files import write_text
 from hdrgroup.fingerprints import content_hash, digest, modules_in
-from hdrgroup.grouping import Settings
+from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.arrays import Floats
 from hdrgroup.grouping.embed import Network
-from hdrgroup.grouping.embed.edges import Edges
 from hdrgroup.grouping.models import Classifier
-from hdrgroup.grouping.pipeline import Features, group_rows
 from hdrgroup.grouping.weights import Weights, hash_photos, load_weights
-from hdrgroup.stage_cache import StageCache
+from hdrgroup.stage_cache import Arrays, StageCache
 from hdrgroup.stage_cache.keys import Key
-from hdrgroup.stage_cache.store import Arrays
 from hdrgroup.training.contrastive import draw_siblings, fit_network
 from hdrgroup.training.examples import UNFITTED, Examples, gather_examples
 from hdrgroup.training.perceptrons import fit_classifier
@@ -67,8 +64,8 @@ class Trainer:
         for fold in range(self.training.validated_folds):
             weights = self.fit(without_fold=fold)
             # The places that were fitted on stay, as strangers.
-            for shard, features in self._open(weights.embedding):
-                result = group_rows(features, np.arange(len(shard.rows)), weights, self.settings)
+            for shard in self._each_shard():
+                result = group_photos(shard.paths, self.settings, None, self.cache, None, weights)
                 judged.append(judge_fold(shard, result, fold))
         held_out = pd.concat(judged, ignore_index=True)
         return Trained(replace(self.fit(), confidence=calibrate(held_out)), held_out)
@@ -123,11 +120,11 @@ class Trainer:
 
         def fit() -> Arrays:
             most = max(self.training.embedding_images // len(self.shards), 1)
-            siblings = [
-                draw_siblings(features.photos, rows, shard.groups, most, network)
-                for shard, features in self._open(None)
-                if len(rows := shard.usable(features.photos, without_fold))
-            ]
+            device, siblings = self.settings.select_device(), []
+            for shard in self._each_shard():
+                photos = self.cache.read(shard.paths, device, Watcher())
+                if len(rows := shard.usable(photos, without_fold)):
+                    siblings.append(draw_siblings(photos, rows, shard.groups, most, network))
             return fit_network(network, siblings, self.training)
 
         return self._step("embedding", without_fold, fit)
@@ -135,11 +132,11 @@ class Trainer:
     def examples(self, part: str, weights: Weights, without_fold: int | None) -> list[Examples]:
         """For the `pair` model or the `merge` model, from each shard."""
         random, sources = np.random.default_rng(self.training.seed), []
-        for shard, features in self._open(weights.embedding):
-            rows = shard.usable(features.photos, without_fold)
-            found = gather_examples(
-                features, rows, shard.groups, weights, self.training, self.settings
-            )[part]
+        for shard in self._each_shard():
+            used = shard.folds != without_fold
+            paths, groups = [*compress(shard.paths, used)], shard.groups[used]
+            given = weights, self.training, self.settings, self.cache
+            found = gather_examples(paths, groups, *given)[part]
             cap = self.training.max_examples // len(self.shards)
             sources.append(found[random.permutation(len(found))[:cap]])
         return sources
@@ -159,8 +156,7 @@ class Trainer:
             totals[shard.dataset.folder] += len(source)
         return [(totals[shard.dataset.folder] + 1) ** -0.5 for shard in self.shards]
 
-    def _open(self, layers: dict[str, Floats] | None) -> Iterator[tuple[Shard, Features]]:
-        settings = replace(self.settings, embedding=Edges()) if layers is None else self.settings
+    def _each_shard(self) -> Iterator[Shard]:
         for shard in self.shards:
-            with self.cache.features(shard.paths, settings, layers or {}) as features:
-                yield shard, features
+            with self.cache:  # which then frees the shard's memory
+                yield shard

@@ -1,9 +1,7 @@
 """Reads a clustering's decisions to find the link, and the stage, that lost a true group."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +11,6 @@ from hdrgroup.evaluation.groupers.influence import Influences
 from hdrgroup.grouping import Grouping, Settings
 from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, named
 from hdrgroup.grouping.embed import SCALE
-from hdrgroup.grouping.pipeline import Features
 
 
 class _Pairs:
@@ -32,22 +29,22 @@ class _Pairs:
 @dataclass(frozen=True)
 class Diagnosis:
     grouping: Grouping
-    features: Features
     settings: Settings
-    paths: Sequence[Path]
+    rows: Indices  # rising: the evaluator's row of each photo that was grouped
 
     @property
     def margins(self) -> Margins | None:
         decisions = self.grouping.clustering.decisions
-        links = self.grouping.graph.rows[decisions.links]
+        links = self.rows[self.grouping.graph.rows[decisions.links]]
         return Margins(links, decisions.odds - self.settings.cluster.bar) if len(links) else None
 
     def explain(self, rows: list[int]) -> Cause:
         """Blame the first false merge or, with none, the closest refusal to join the pieces."""
+        photos, rows = self.grouping.photos, np.searchsorted(self.rows, rows).tolist()
         for row in rows:
-            if why := self.grouping.unreadable.get(row):
-                return Cause("unreadable", f"{self.paths[row].name} could not be read: {why}.")
-        frames = np.unique(np.searchsorted(self._digests, self.features.photos.digests[rows]))
+            if why := photos.unreadable.get(row):
+                return Cause("unreadable", f"{photos.paths[row].name} could not be read: {why}.")
+        frames = np.unique(np.searchsorted(self._digests, photos.digests[rows]))
         decisions, deciding = self.grouping.clustering.decisions, self._deciding
         odds, merged = decisions.odds, decisions.merged
         touching = deciding.touching(frames)
@@ -99,13 +96,13 @@ class Diagnosis:
         return Cause(
             stage="",
             reason="",
-            link=tuple(rows[np.argsort(self.features.photos.exposures[rows])].tolist()),
+            link=tuple(self.rows[rows[np.argsort(self.grouping.photos.exposures[rows])]].tolist()),
             evidence={name: round(float(value), 3) for name, value in evidence.items()},
             statistics={name: round(float(value[0]), 3) for name, value in statistics.items()},
         )
 
     def _statistics(self, pair: Indices) -> Columns:
-        table = self.features.pairs
+        table = self.grouping.graph.table
         measured = table.measured(self.grouping.graph.rows[pair[None]])
         return named(table.option.names, measured["statistics"])
 
@@ -115,7 +112,7 @@ class Diagnosis:
         return np.asarray(np.isin(pairs, frames).all(1) & (first != second))
 
     def _similarity(self, pairs: Indices) -> Floats:
-        first, second = self.features.embeddings[self.grouping.graph.rows[pairs].T]
+        first, second = self.grouping.embeddings[self.grouping.graph.rows[pairs].T]
         return np.asarray((first.astype(np.float32) * second).sum(1) / SCALE**2)
 
     @cached_property
@@ -126,7 +123,7 @@ class Diagnosis:
     @cached_property
     def _digests(self) -> np.ndarray:
         """Rising, as frames are sorted."""
-        return self.features.photos.digests[self.grouping.graph.rows]
+        return self.grouping.photos.digests[self.grouping.graph.rows]
 
     @cached_property
     def _shortlist(self) -> _Pairs:

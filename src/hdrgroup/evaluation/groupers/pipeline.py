@@ -9,8 +9,7 @@ import numpy as np
 from hdrgroup.evaluation.grouper import Answer, Grouper, GroupRows
 from hdrgroup.evaluation.groupers.diagnosis import Diagnosis
 from hdrgroup.executors import INLINE, Executor
-from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.pipeline import group_rows
+from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.weights import Weights, load_weights
 from hdrgroup.stage_cache import StageCache
 
@@ -21,20 +20,20 @@ def pipeline_grouper(
     executor: Executor = INLINE,
     weights: Weights | None = None,
 ) -> Grouper:
-    weights, cache = weights or load_weights(settings.weights), StageCache(executor=executor)
+    weights = weights or load_weights(settings.weights)
 
     @contextmanager
     def grouper(paths: Sequence[Path]) -> Iterator[GroupRows]:
-        with cache.features(paths, settings, weights.embedding, watcher) as features:
-            watchers = iter([watcher])  # only the first grouping, the whole set's, shows stages
+        watchers = iter([watcher])  # only the first grouping, the whole set's, shows stages
 
-            def group(rows: list[int]) -> Answer:
-                found = group_rows(
-                    features, np.array(rows), weights, settings, next(watchers, None)
-                )
-                diagnosis = Diagnosis(found, features, settings, paths)
-                return Answer(found.groups, found.confidence, diagnosis.explain, diagnosis.margins)
+        def group(rows: list[int]) -> Answer:
+            some = [paths[row] for row in rows]
+            found = group_photos(some, settings, next(watchers, None), cache, weights=weights)
+            diagnosis = Diagnosis(found, settings, np.array(rows))
+            groups = [[rows[place] for place in group] for group in found.groups]
+            return Answer(groups, found.confidence, diagnosis.explain, diagnosis.margins)
 
+        with StageCache(executor=executor) as cache:
             yield group
 
     return grouper

@@ -22,7 +22,7 @@ def gather_doubts(graph: Graph, labels: Indices, decisions: Decisions, spreads: 
         np.maximum.at(found, groups, values)
         return found
 
-    measured = graph.table.measured(graph.rows[decisions.links])["statistics"]
+    measured = graph.links.measured["statistics"][graph.links.find(decisions.links)]
     names = graph.links.names
     told = {name: measured[:, names.index(name)] for name in JUDGED_BY if name in names}
     doubts: Columns = {}

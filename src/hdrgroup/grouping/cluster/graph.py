@@ -30,6 +30,12 @@ class Links:
     def statistics(self) -> Columns:
         return named(self.names, self.measured["statistics"])
 
+    def find(self, pairs: Indices) -> Indices:
+        """The place of each of these pairs, which must be among the links."""
+        keys = self.pairs @ [2**32, 1]
+        order = np.argsort(keys)
+        return order[np.searchsorted(keys, pairs @ [2**32, 1], sorter=order)]
+
 
 class Graph:
     """Frames are distinct pictures, numbered from 0. A pair is measured only if it is asked for."""
@@ -49,9 +55,8 @@ class Graph:
         self.shortlist, self.table, self.weights = shortlist, table, weights
         self.watcher = watcher or Watcher()  # a clusterer may advance it by each merge
         self.odds = np.full(len(shortlist.pairs), np.nan, np.float32)  # until a pair is measured
-        self.links = Links(
-            table.option.names, shortlist.pairs[:0], table.rows[:0], self.odds[:0], self.odds[:0]
-        )
+        none, unknown = shortlist.pairs[:0], self.odds[:0]
+        self.links = Links(table.option.names, none, table.measured(none), unknown, unknown)
         self._advice = advice
 
     def __len__(self) -> int:

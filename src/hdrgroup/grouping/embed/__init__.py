@@ -65,10 +65,7 @@ def embed_photos(
     layers: dict[str, Floats],
     device: Device,
     watcher: Watcher,
-    read: bool = False,
 ) -> Embeddings:
-    """With `read`, the photos are decoded as it goes, so that decoding overlaps MLX's work."""
-
     def embed(rows: Indices) -> list[mx.array]:
         frames = photos.frames(rows, embedding.view, device.xp)
         if isinstance(embedding, Network):
@@ -78,20 +75,15 @@ def embed_photos(
         return [mx.round(SCALE * unit(mx.asarray(vectors)))]
 
     def finish(rows: Indices) -> Embeddings:
-        if read:
-            photos.profile(rows, device)
         (whole,) = device.in_batches(embed, rows, embedding.batch or device.batch)
         if not np.isfinite(whole).all():
             raise HdrGroupError(f"embedding={embedding.kind} gave numbers that are not finite")
         return np.asarray(whole, np.int16)
 
-    watcher.begin("read and embed" if read else "embed", len(photos))
-    jobs = device.jobs(np.arange(len(photos)))
     batches = []
-    for embeddings in device.compute(finish, jobs, photos.decode if read else len):
+    for embeddings in device.compute(finish, device.jobs(np.arange(len(photos)))):
         batches.append(embeddings)
         watcher.advance(len(embeddings))
-    watcher.end()
     return np.concatenate(batches or [np.zeros((0, 0), np.int16)])
 
 

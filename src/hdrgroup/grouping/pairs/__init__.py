@@ -12,7 +12,7 @@ from hdrgroup.grouping.arrays import Array, Columns, namespace
 from hdrgroup.grouping.options import Option, require
 from hdrgroup.grouping.pairs.align import flow
 from hdrgroup.grouping.pairs.comparison import CHANGES, Comparison, compare_frames
-from hdrgroup.grouping.photos import Frames, Photos
+from hdrgroup.grouping.photos import TONES, Frames, Photos
 from hdrgroup.grouping.photos.read import THUMBNAIL, View
 
 Measured = NDArray[Any]  # (pairs,) of an option's `layout`
@@ -44,11 +44,11 @@ class Statistics(Option):
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        blank = Photos.unread([Path()], lambda path, view=THUMBNAIL: np.zeros(view.shape, "u1"))
+        blank = Photos([Path()], np.zeros((1, *THUMBNAIL.shape), "u1"), np.zeros(1, TONES), {0: ""})
         frames = blank.frames(np.zeros(1, np.int64), self.view)
         return tuple(self.statistics(self._compare(frames, frames)))
 
-    @property
+    @cached_property
     def layout(self) -> np.dtype[Any]:
         statistics = "statistics", "f4", (len(self.names),)
         return np.dtype([statistics, ("changes", "i1", CHANGES), ("pan", "f4", (2,))])

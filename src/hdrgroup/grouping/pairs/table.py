@@ -1,5 +1,7 @@
-"""The table of pair statistics, filled in as clustering asks for its rows."""
+"""The statistics of any pair of the photos, measured when a clusterer asks for them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -11,47 +13,39 @@ from hdrgroup.grouping.pairs import Measured, Statistics
 from hdrgroup.grouping.photos import Photos
 from hdrgroup.grouping.process_pool import ProcessPool
 
+POOL_FROM = 1000  # pairs at once; with fewer, starting helper processes costs more than it saves
 
+
+def measure_pairs(table: "PairTable", pairs: Indices) -> Measured:
+    """For (n, 2) rows of the photos, the darker first. There is at least one pair."""
+    photos, option, device = table.photos, table.option, table.device
+    if device.arrays == "numpy" and device.workers > 1 and len(pairs) >= POOL_FROM:
+        table.pool.start(device.workers)
+
+    def measure(places: Indices) -> list[Array]:
+        dark, bright = (photos.frames(rows, option.view, device.xp) for rows in pairs[places].T)
+        return table.pool.run(partial(option.measure, dark, bright))
+
+    done = device.compute(partial(device.in_batches, measure), device.jobs(np.arange(len(pairs))))
+    rows = np.empty(len(pairs), option.layout)
+    for name, parts in zip(option.layout.names or (), zip(*done, strict=True), strict=True):
+        rows[name] = np.concatenate(parts)
+    if not (finite := np.isfinite(rows["statistics"]).all(0)).all():
+        raise HdrGroupError(f"the statistic {option.names[finite.argmin()]} is not always finite")
+    return rows
+
+
+@dataclass(frozen=True)
 class PairTable:
-    """Remembers what it measures, so that subsets of the same photos share the work."""
-
-    def __init__(
-        self, photos: Photos, option: Statistics, device: Device, pool: ProcessPool | None = None
-    ) -> None:
-        self.photos, self.option, self.device = photos, option, device
-        self.pool = pool or ProcessPool()
-        self.keys: Indices = np.zeros(0, np.int64)  # sorted; darker row * photos + brighter row
-        self.rows: Measured = np.zeros(0, option.layout)
+    photos: Photos
+    option: Statistics
+    device: Device
+    measure: Callable[["PairTable", Indices], Measured] = measure_pairs
+    pool: ProcessPool = field(default_factory=lambda: ProcessPool(closed=True))
 
     def measured(self, pairs: Indices) -> Measured:
         """For pairs of rows of the photos, in either order."""
+        if not len(pairs):
+            return np.zeros(0, self.option.layout)
         darker_first = np.lexsort((self.photos.digests[pairs], self.photos.exposures[pairs]))
-        pairs = np.take_along_axis(pairs, darker_first, 1)
-        keys = pairs[:, 0] * len(self.photos) + pairs[:, 1]
-        known = np.searchsorted(self.keys, keys, "right") > np.searchsorted(self.keys, keys)
-        if not known.all():
-            self._measure(np.unique(keys[~known]))
-        return self.rows[np.searchsorted(self.keys, keys)]
-
-    def _measure(self, keys: Indices) -> None:
-        photos, option, device = self.photos, self.option, self.device
-        photos.upload(device)
-
-        def measure(keys: Indices) -> list[Array]:
-            sides = np.divmod(keys, len(photos))
-            dark, bright = (photos.frames(rows, option.view, device.xp) for rows in sides)
-            return self.pool.run(partial(option.measure, dark, bright))
-
-        done = device.compute(partial(device.in_batches, measure), device.jobs(keys))
-        rows = np.empty(len(keys), option.layout)
-        for name, parts in zip(option.layout.names or (), zip(*done, strict=True), strict=True):
-            rows[name] = np.concatenate(parts)
-        if not (finite := np.isfinite(rows["statistics"]).all(0)).all():
-            raise HdrGroupError(
-                f"the statistic {option.names[finite.argmin()]} is not always finite"
-            )
-        places = np.searchsorted(self.keys, keys)
-        self.rows, self.keys = (
-            np.insert(self.rows, places, rows),
-            np.insert(self.keys, places, keys),
-        )
+        return self.measure(self, np.take_along_axis(pairs, darker_first, 1))

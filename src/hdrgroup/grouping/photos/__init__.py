@@ -4,20 +4,22 @@ import hashlib
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import Array, Bytes, Floats, Indices
+from hdrgroup.grouping.arrays import Array, Bytes, Digests, Floats, Indices, Mask
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.photos.read import THUMBNAIL, Read, UnreadableError, View, read_view, view_of
 from hdrgroup.grouping.photos.tones import RANKS, tone_profiles
+from hdrgroup.grouping.progress import Watcher
 
+TONES = np.dtype([("digest", "u8"), ("exposure", "f4"), ("profile", "f4", len(RANKS))], align=True)
 HELD_BYTES = 2**29  # of each view but the thumbnail; a picture that is dropped is decoded again
 
 log = logging.getLogger(__name__)
@@ -33,57 +35,57 @@ class Frames:
     pictures: Array  # (n, *view.shape) bytes, in the view that the stage asked for
 
 
+class Thumbnails(Protocol):
+    """An array of them all, or a cache that fetches those asked for."""
+
+    def __getitem__(self, rows: Indices, /) -> Bytes: ...
+
+
 @dataclass
 class Photos:
-    """One row for each file, in the order given. A row that is unread or unreadable is blank."""
+    """One row for each file, in the order given. A row that is unreadable is blank."""
 
     paths: Sequence[Path]
-    thumbnails: Bytes
-    profiles: Floats
-    exposures: Floats
-    digests: NDArray[np.uint64]  # (n,) a hash of the thumbnail
+    thumbnails: Thumbnails
+    tones: NDArray[Any]  # (n,) of TONES
     unreadable: dict[int, str]  # row: why
     reader: Read = read_view
     _views: dict[View, Callable[[int], Bytes]] = field(default_factory=dict)
-    _uploaded: Array = None  # the thumbnails, in MLX
-
-    @classmethod
-    def unread(cls, paths: Sequence[Path], reader: Read = read_view) -> "Photos":
-        count = len(paths)
-        thumbnails = np.zeros((count, *THUMBNAIL.shape), np.uint8)
-        profiles, exposures = np.zeros((count, len(RANKS)), "f4"), np.zeros(count, "f4")
-        return cls(paths, thumbnails, profiles, exposures, np.zeros(count, np.uint64), {}, reader)
+    _stand_ins: set[int] = field(default_factory=set)  # rows that failed in another view
 
     def __len__(self) -> int:
         return len(self.paths)
 
-    def decode(self, rows: Indices) -> None:
-        """Fill in these rows' thumbnails. Whatever goes wrong with a file costs only that file."""
-        for row in rows.tolist():
-            try:
-                self.thumbnails[row] = self.reader(self.paths[row])
-            except UnreadableError as error:
-                self.unreadable[row] = str(error)
-                continue
-            self.digests[row] = int.from_bytes(hashlib.sha1(self.thumbnails[row].data).digest()[:8])
+    @property
+    def profiles(self) -> Floats:
+        return self.tones["profile"]
 
-    def profile(self, rows: Indices, device: Device) -> None:
-        """Fill in the profiles and exposures of rows that have been decoded."""
-        self.profiles[rows], self.exposures[rows] = device.in_batches(
-            lambda rows: tone_profiles(device.xp.asarray(self.thumbnails[rows])), rows
-        )
+    @cached_property
+    def exposures(self) -> Floats:
+        return self.tones["exposure"].copy()
 
-    def upload(self, device: Device) -> None:
-        """Keep a copy of every thumbnail on the device, if that is where pairs are measured."""
-        if device.xp is not np and self._uploaded is None:
-            self._uploaded = device.xp.asarray(self.thumbnails)
+    @cached_property
+    def digests(self) -> Digests:
+        """A hash of each thumbnail."""
+        return self.tones["digest"].copy()
+
+    @property
+    def readable(self) -> Indices:
+        return np.delete(np.arange(len(self)), [*self.unreadable])
+
+    def sound(self, rows: Indices) -> Mask:
+        """Which of these rows have been read without a fault, in every view so far."""
+        return ~np.isin(rows, [*self.unreadable, *self._stand_ins])
+
+    def select(self, rows: Indices) -> "Photos":
+        listed = rows.tolist()
+        faults = {at: self.unreadable[r] for at, r in enumerate(listed) if r in self.unreadable}
+        paths = [self.paths[row] for row in listed]
+        return Photos(paths, self.thumbnails[rows], self.tones[rows], faults, self.reader)
 
     def frames(self, rows: Indices, view: View = THUMBNAIL, xp: ModuleType = np) -> Frames:
         """Any view but the thumbnail is decoded now, so only a stage that asks pays for it."""
-        if xp is np or self._uploaded is None:
-            pictures = thumbnails = xp.asarray(self.thumbnails[rows])
-        else:
-            pictures = thumbnails = self._uploaded[xp.asarray(rows)]
+        pictures = thumbnails = xp.asarray(self.thumbnails[rows])
         if view != THUMBNAIL:
             held = lru_cache(HELD_BYTES // int(np.prod(view.shape)))
             picture = self._views.setdefault(view, held(lambda row: self._picture(row, view)))
@@ -91,11 +93,12 @@ class Photos:
         profiles, exposures = xp.asarray(self.profiles[rows]), xp.asarray(self.exposures[rows])
         return Frames(thumbnails, profiles, exposures, pictures)
 
-    def distinct(self, rows: Indices) -> tuple[Indices, Indices]:
-        """One of `rows` for each distinct picture, and the place of each of `rows` among those.
+    def distinct(self) -> tuple[Indices, Indices]:
+        """A row for each distinct picture, and the place among those of each readable row.
 
         They come in order of content, so that no later tie is broken by name or by position.
         """
+        rows = self.readable
         _, first, places = np.unique(self.digests[rows], return_index=True, return_inverse=True)
         return rows[first], places
 
@@ -105,7 +108,30 @@ class Photos:
         try:
             return self.reader(self.paths[row], view)
         except UnreadableError as error:
-            if not self.paths[row].exists():  # a stand-in would be cached as its picture
-                raise HdrGroupError(f"{self.paths[row]} can no longer be read: {error}") from error
             log.warning("%s is judged by its grey thumbnail alone: %s", self.paths[row].name, error)
-            return view_of(Image.fromarray(self.thumbnails[row]), view)
+            self._stand_ins.add(row)
+            return view_of(Image.fromarray(self.thumbnails[np.array([row])][0]), view)
+
+
+def read_photos(paths: Sequence[Path], reader: Read, device: Device, watcher: Watcher) -> Photos:
+    """Whatever goes wrong with a file costs only that file."""
+    thumbnails = np.zeros((len(paths), *THUMBNAIL.shape), np.uint8)
+    tones, unreadable = np.zeros(len(paths), TONES), dict[int, str]()
+
+    def decode(rows: Indices) -> None:
+        for row in rows.tolist():
+            try:
+                thumbnails[row] = reader(paths[row])
+            except UnreadableError as error:
+                unreadable[row] = str(error)
+            tones["digest"][row] = int.from_bytes(hashlib.sha1(thumbnails[row].data).digest()[:8])
+
+    def profile(rows: Indices) -> int:
+        tones["profile"][rows], tones["exposure"][rows] = device.in_batches(
+            lambda rows: tone_profiles(device.xp.asarray(thumbnails[rows])), rows
+        )
+        return len(rows)
+
+    for count in device.compute(profile, device.jobs(np.arange(len(paths))), decode):
+        watcher.advance(count)
+    return Photos(paths, thumbnails, tones, unreadable, reader)

@@ -1,0 +1,48 @@
+"""The pipeline's costly steps, in one object, so that a cache can wrap them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hdrgroup.grouping.arrays import Digests, Floats, Indices
+from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.embed import Embedding, Embeddings, embed_photos
+from hdrgroup.grouping.neighbours import Nearest, find_nearest
+from hdrgroup.grouping.pairs import Measured
+from hdrgroup.grouping.pairs.table import PairTable, measure_pairs
+from hdrgroup.grouping.photos import Photos, read_photos
+from hdrgroup.grouping.photos.read import Read, read_view
+from hdrgroup.grouping.progress import Watcher
+
+
+class Stages:
+    """Each result depends on the arguments alone, and a photo's or a pair's on no other one."""
+
+    def __init__(self, reader: Read = read_view) -> None:
+        self.reader = reader
+
+    def read(self, paths: Sequence[Path], device: Device, watcher: Watcher) -> Photos:
+        return read_photos(paths, self.reader, device, watcher)
+
+    def embed(
+        self,
+        photos: Photos,
+        option: Embedding,
+        layers: dict[str, Floats],
+        device: Device,
+        watcher: Watcher,
+    ) -> Embeddings:
+        return embed_photos(photos, option, layers, device, watcher)
+
+    def search(
+        self,
+        digests: Digests,
+        embeddings: Embeddings,
+        lengths: Indices,
+        device: Device,
+        watcher: Watcher,
+    ) -> Nearest:
+        """The `digests` only name the frames, and rise."""
+        return find_nearest(embeddings, lengths, device, watcher)
+
+    def measure(self, table: PairTable, pairs: Indices) -> Measured:
+        return measure_pairs(table, pairs)
