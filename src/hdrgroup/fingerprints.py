@@ -7,11 +7,12 @@ import ast
 import hashlib
 import os
 import re
+import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -28,6 +29,7 @@ PRESENTATION = tuple(
     )
 )
 
+_LITTER = re.compile(r"[.#].*|.*~|__pycache__")
 _STARTED = time.time_ns()  # `hdrgroup/__init__.py` imports this module before any other
 _as_loaded: dict[Path, str] = {}
 
@@ -39,19 +41,18 @@ def digest(*values: object) -> str:
 
 def content_hash(path: Path) -> str:
     """Of a file, or of the files in and below a folder."""
-    if path.is_dir():
-        return digest(*((str(f.relative_to(path)), content_hash(f)) for f in visible_files(path)))
     status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        return digest(*((str(f.relative_to(path)), content_hash(f)) for f in visible_files(path)))
     return _content_hash(path, status.st_ino, status.st_size, status.st_ctime_ns)
 
 
 def visible_files(folder: Path) -> list[Path]:
     """Without bytecode, hidden files and editors' backups."""
-    litter = re.compile(r"[.#].*|.*~|__pycache__")
     found = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not litter.fullmatch(name)]
-        found += [Path(parent, name) for name in names if not litter.fullmatch(name)]
+        folders[:] = [name for name in folders if not _LITTER.fullmatch(name)]
+        found += [Path(parent, name) for name in names if not _LITTER.fullmatch(name)]
     return sorted(path for path in found if path.is_file())
 
 
@@ -92,7 +93,7 @@ class Code:
         """Its fingerprint as a new process would load it."""
         wanted = {each for path in self.modules.values() for each in _parsed(path).libraries}
         versions = [each for name in sorted(wanted) for each in _libraries().get(name, ())]
-        hashes = [(name, _hash(path)) for name, path in sorted(self._files().items())]
+        hashes = [(name, _hash(path)) for name, path in sorted(self._files.items())]
         return digest(hashes, versions, sys.version_info[:2])
 
     def running(self) -> str:
@@ -101,22 +102,20 @@ class Code:
         Old code and new may then be mixed, so the fingerprint matches no other process's.
         """
         edited = False
-        for path in self._files().values():
+        for path in self._files.values():
             known = _hash(path) if path.stat().st_ctime_ns < _STARTED else ""
             edited |= _as_loaded.setdefault(path, known) != _hash(path)
         return digest(self.on_disk(), os.getpid(), _STARTED) if edited else self.on_disk()
 
+    def stamps(self) -> list[int]:
+        """When each of its files last changed. While these stay the same, so does the rest."""
+        return [path.stat().st_ctime_ns for path in self._files.values()]
+
+    @cached_property
     def _files(self) -> dict[str, Path]:
-        everything = visible_files(PACKAGE)
-        packages = {path.parent for path in everything if path.suffix == ".py"}
-        ours = {path.parent for path in self.modules.values()}
-        data = {
-            f"/{path.relative_to(PACKAGE)}": path
-            for path in everything
-            if path.suffix != ".py" and path != SHIPPED_WEIGHTS and _counts(path)
-            if next(filter(packages.__contains__, path.parents)) in ours
-        }
-        return {**self.modules, **data}
+        folders = {path.parent for path in self.modules.values() if path.is_relative_to(PACKAGE)}
+        data = (path for folder in folders for path in _data_files(folder))
+        return {**self.modules, **{f"/{path.relative_to(PACKAGE)}": path for path in data}}
 
 
 def modules_in(package: str) -> list[str]:
@@ -138,7 +137,19 @@ class _Source:
 
 
 def _counts(path: Path) -> bool:
-    return not any(map(path.is_relative_to, PRESENTATION))
+    return not f"{path}/".startswith(tuple(f"{folder}/" for folder in PRESENTATION))
+
+
+def _data_files(package: Path) -> Iterator[Path]:
+    """Those in a folder, and in the folders below it that hold no module."""
+    for entry in os.scandir(package):
+        if entry.name.endswith(".py") or _LITTER.fullmatch(entry.name):
+            continue
+        if (path := Path(entry)) != SHIPPED_WEIGHTS and _counts(path):
+            if entry.is_file():
+                yield path
+            elif entry.is_dir() and not any(name.endswith(".py") for name in os.listdir(entry)):  # noqa: PTH208
+                yield from _data_files(path)
 
 
 def _hash(path: Path) -> str:
@@ -185,8 +196,8 @@ def _locate(name: str, beside: Path | None) -> Path | None:
     elif top not in sys.stdlib_module_names and top not in _libraries():
         roots += map(Path, sys.path)
     stem = name.replace(".", "/")
-    paths = (root / each for root in roots for each in (f"{stem}/__init__.py", f"{stem}.py"))
-    return next(filter(Path.is_file, paths), None)
+    paths = (f"{root}/{stem}{end}" for root in roots for end in ("/__init__.py", ".py"))
+    return next(map(Path, filter(os.path.isfile, paths)), None)
 
 
 @cache

@@ -29,6 +29,7 @@ class Key:
     name: str
     code: Code
     fingerprint: str
+    stamps: list[int]
 
     @staticmethod
     def of(stage: str, modules: list[str], settings: object, *inputs: object) -> "Key":
@@ -39,14 +40,14 @@ class Key:
             code, paths = code | Code.of(type(settings).__module__), named_files(asdict(settings))
         if stage != "training" and "hdrgroup.grouping.weights" in code.modules:
             paths.append(SHIPPED_WEIGHTS)  # which it could load for itself
-        fingerprint = code.running()
+        stamps, fingerprint = code.stamps(), code.running()
         name = digest(fingerprint, settings, *map(content_hash, paths), *inputs)
-        return Key(f"{stage}-{name}", code, fingerprint)
+        return Key(f"{stage}-{name}", code, fingerprint, stamps)
 
     @property
     def holds(self) -> bool:
         """Whether the code is as it was, so that work done since may be stored under this key."""
-        return self.code.running() == self.fingerprint
+        return self.code.stamps() == self.stamps or self.code.running() == self.fingerprint
 
 
 @cache

@@ -15,10 +15,11 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 # Splits every group whose size names a file in `configs/flaws/`: each is one fault to mend.
 FLAWED = """
-def group_rows(*arguments, sound=group_rows):
+def group_photos(*arguments, sound=group_photos, **named):
     from dataclasses import replace
 
-    found, sizes = sound(*arguments), {int(path.name) for path in Path().glob("configs/flaws/*")}
+    found = sound(*arguments, **named)
+    sizes = {int(path.name) for path in Path().glob("configs/flaws/*")}
     parts = [[rows[:1], rows[1:]] if len(rows) in sizes else [rows] for rows in found.groups]
     groups = [rows for part in parts for rows in part]
     return replace(found, groups=groups, confidence=[0.5] * len(groups))
