@@ -18,7 +18,7 @@ def test_it_ends_in_a_promoted_experiment(tmp_path, monkeypatch):
         shutil.copy(ROOT / name, ".")
     page = (ROOT / "docs/tutorial.md").read_text()
     script = "git init -q; git add .\n" + "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", page))
-    script = re.sub(r"--groups \d+", "--groups 15", script)  # the same steps, sooner
+    script = re.sub(r"--groups \d+", "--groups 20", script)  # the same steps, sooner
     script = script.replace("FIRST_RUN", "$(ls objectives/first/artifacts/runs | head -1)")
     environment = child_environment() | {"PYTHONPATH": str(tmp_path / "src")}
     done = subprocess.run(["sh", "-ec", script], env=environment, capture_output=True, text=True)
