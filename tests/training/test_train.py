@@ -22,6 +22,12 @@ QUICK = TrainingSettings(
 )
 
 
+@pytest.fixture(autouse=True)
+def own_project(tmp_path, monkeypatch):
+    """Away from the sets that a developer has added to this checkout's suite."""
+    monkeypatch.chdir(tmp_path)
+
+
 def test_trained_weights_group_photos(rendered, tmp_path, capsys):
     out = tmp_path / "new.safetensors"
     quick = ["training.folds=2", "training.steps=150", "training.embedding_steps=20"]
