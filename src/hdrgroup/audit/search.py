@@ -43,13 +43,13 @@ def audit(folder: Path, settings: Settings, watcher: Watcher, handicap: float = 
         return score(given, dict(zip(names, labelled.group, strict=True)))
 
     with StageCache() as cache:
-        found = group_photos(dataset.paths, settings, watcher, cache)
+        found = group_photos(dataset.paths, settings, watcher, cache, None, weights)
         raw = scored(found, dataset)
         if len(kept) < len(dataset):
-            found = group_photos(kept.paths, settings, None, cache)
+            found = group_photos(kept.paths, settings, None, cache, None, weights)
         findings = [*contradictions(found, labels)]
         if handicap and seen.any():
-            doubting = group_photos(kept.paths, settings, None, cache, against_labels)
+            doubting = group_photos(kept.paths, settings, None, cache, against_labels, weights)
             listed = {label for finding in findings for label in finding.labels}
             doubts = contradictions(doubting, labels, handicap)
             findings += [doubt for doubt in doubts if listed.isdisjoint(doubt.labels)]
