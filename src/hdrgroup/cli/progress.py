@@ -1,5 +1,6 @@
 """Shows progress on standard output: a bar on a terminal, plain lines in a log."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -28,9 +29,11 @@ class Lines(Watcher):
     def begin(self, stage: str, total: int) -> None:
         self._stage, self._total, self._done = stage, total, 0
         self._started = self._printed = time.monotonic()
+        self._first: tuple[float, int] | None = None
 
     def advance(self, count: int) -> None:
         self._done += count
+        self._first = self._first or (time.monotonic(), self._done)
         if time.monotonic() - self._printed >= SECONDS_BETWEEN_LINES:
             self._print()
 
@@ -41,7 +44,22 @@ class Lines(Watcher):
     def _print(self) -> None:
         self._printed = time.monotonic()
         seconds = self._printed - self._started
-        print(f"{self._stage}: {self._done:,} of {self._total:,} in {seconds:.1f} s")
+        print(f"{self._stage}: {self._done:,} of {self._total:,} in {seconds:.1f} s{self._left()}")
+
+    def _left(self) -> str:
+        """At the pace since the first report, which may count work that an earlier run did."""
+        since, done = self._first or (self._printed, self._done)
+        if not done < self._done < self._total:
+            return ""
+        seconds = (self._printed - since) * (self._total - self._done) / (self._done - done)
+        if seconds < 100:
+            return f", about {math.ceil(seconds)} s left"
+        minutes = seconds / 60
+        return (
+            f", about {minutes:.0f} min left"
+            if minutes < 100
+            else f", about {minutes / 60:.1f} h left"
+        )
 
 
 def progress() -> Watcher:
