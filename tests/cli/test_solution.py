@@ -1,10 +1,13 @@
 """`solution.py` as a real process."""
 
 import json
+import os
+import pty
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +23,32 @@ def test_it_groups_a_folder_and_loads_nothing_heavy(solve, shoot, read_groups, t
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"hydra", "jinja2", "msgspec", "omegaconf", "pandas", "sklearn", "tqdm"}
+
+
+@pytest.mark.parametrize("fault", ["closed", "full", "broken pipe", "terminal gone"])
+def test_printing_is_never_fatal(root, shoot, read_groups, tmp_path, fault):
+    """Both streams fail, and the empty file gives standard error something to print."""
+    if fault == "full" and not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    for name in "a.jpg", "c.jpg":
+        shutil.copy(shoot[0] / name, tmp_path)
+    (tmp_path / "empty.jpg").touch()
+    redirect = {"closed": "<&- >&- 2>&-", "full": ">/dev/full 2>&1"}.get(fault, "2>&1")
+    command = [sys.executable, root / "solution.py", "--input-dir", ".", "--output-dir", "out"]
+    ours, theirs = pty.openpty() if fault == "terminal gone" else os.pipe()
+    with subprocess.Popen(
+        ["sh", "-c", f'exec "$@" {redirect}', "sh", *command],
+        stdout=theirs,
+        cwd=tmp_path,
+        env=os.environ | {"TQDM_NROWS": "24"},
+    ) as process:
+        os.close(theirs)
+        shown = b""
+        while fault == "terminal gone" and b"%" not in shown:  # until the first bar is drawn
+            shown += os.read(ours, 4096)
+        os.close(ours)
+    assert process.returncode == 0
+    assert read_groups(tmp_path / "out/predictions.csv") == [["c.jpg", "a.jpg"], ["empty.jpg"]]
 
 
 def test_it_offers_group_images(run, root, shoot):

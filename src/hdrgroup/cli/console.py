@@ -3,22 +3,30 @@
 import argparse
 import io
 import logging
+import os
 import sys
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import TYPE_CHECKING
 
 from hdrgroup.errors import HdrGroupError
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 
 def execute(command: Callable[[], int | None]) -> int:
     """Run a command and return its exit status. A user's mistake becomes one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a log gets each line as it is printed
         sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
-    warnings = logging.StreamHandler()
-    warnings.setFormatter(logging.Formatter("warning: %(message)s"))
+    # Pillow's, of a file over our own limit, which gets a warning that names it.
+    warnings.filterwarnings("ignore", "Image size .* exceeds limit")
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
     log = logging.getLogger("hdrgroup")
-    log.addHandler(warnings)
+    log.addHandler(handler)
     try:
         return command() or 0
     except (HdrGroupError, OSError) as error:
@@ -28,7 +36,31 @@ def execute(command: Callable[[], int | None]) -> int:
         print("\ninterrupted", file=sys.stderr)
         return 130
     finally:
-        log.removeHandler(warnings)
+        log.removeHandler(handler)
+
+
+class _LossyFile(io.FileIO):
+    def write(self, data: "ReadableBuffer", /) -> int:
+        with suppress(OSError):
+            if written := super().write(data):  # None, if it is full and does not block
+                return written
+        return memoryview(data).nbytes
+
+
+def ignore_print_failures() -> None:
+    """For a program whose result is a file: what cannot be printed is dropped."""
+    for stream in sys.stdin, sys.stdout, sys.stderr:
+        if stream is None:  # closed, so the next file to be opened would take its number
+            os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(
+            io.BufferedWriter(_LossyFile(number, "w", closefd=False)),
+            encoding=getattr(stream, "encoding", "utf-8"),
+            errors="backslashreplace",
+            line_buffering=True,
+        )
+        for number, stream in ((1, sys.stdout), (2, sys.stderr))
+    )
 
 
 @contextmanager

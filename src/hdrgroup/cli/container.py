@@ -3,10 +3,11 @@
 import argparse
 from pathlib import Path
 
-from hdrgroup.cli.console import add_overrides, execute
+from hdrgroup.cli.console import add_overrides, execute, ignore_print_failures
 
 
 def main() -> int:
+    ignore_print_failures()
     return execute(_run)
 
 
