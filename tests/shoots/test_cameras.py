@@ -169,7 +169,6 @@ def test_a_heic_whose_container_is_not_turned(card, bracket):
     assert as_sets(card.group()) == [["a.heic", "b.jpg"]]
 
 
-@pytest.mark.filterwarnings("ignore:Image size")  # pytest undoes the product's own filter
 def test_two_hundred_megapixels_are_read_and_far_more_refused_in_our_words(card, bracket, capsys):
     dark, middle, bright = bracket(0)
     huge = middle.convert("L").resize((16320, 12240), Image.Resampling.NEAREST)

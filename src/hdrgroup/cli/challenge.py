@@ -5,6 +5,8 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from PIL import Image
+
 from hdrgroup.api import choose_device, group_files
 from hdrgroup.cli.progress import progress
 from hdrgroup.config import load_settings
@@ -34,3 +36,5 @@ def _keep_freed_memory() -> None:
         trim_threshold, top_pad, mmap_threshold = -1, -2, -3
         for parameter, size in (trim_threshold, 2**28), (top_pad, 2**26), (mmap_threshold, 2**25):
             mallopt(parameter, size)
+        # Blocks too large for glibc to keep, or each thread would keep a photo.
+        Image.core.set_block_size(2**27)  # type: ignore[attr-defined]

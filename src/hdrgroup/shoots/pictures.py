@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from hdrgroup.grouping.photos.read import UnreadableError, check_size, decode, opened
+from hdrgroup.grouping.photos.read import UnreadableError, check_size, decode, large_images, opened
 from hdrgroup.shoots.formats import HEIC, is_raw, missing_extra
 
 SMALLEST_PREVIEW = 512  # below this, a RAW file's preview is an icon, often between black bars
@@ -83,7 +83,8 @@ def reading(path: Path) -> Iterator[None]:
     elif path.suffix.lower() == ".jxl" and find_spec("pillow_jxl"):
         import_module("pillow_jxl")  # which registers itself with Pillow
     try:
-        yield
+        with large_images:
+            yield
     except strange as error:
         raise UnreadableError("empty, cut short or not an image") from error
     except damage as error:

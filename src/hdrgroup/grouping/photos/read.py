@@ -1,8 +1,7 @@
 """The one decoder: opens a photo, and decodes as little of it as a picture of some size needs."""
 
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Protocol
@@ -14,6 +13,7 @@ from PIL import Image, UnidentifiedImageError
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Bytes
+from hdrgroup.grouping.shared import MemoryBudget, SharedContext
 
 WIDTH, HEIGHT = 192, 128
 MAX_PIXELS = 420_000_000  # a pixel-shift frame of a medium-format camera has 407 million
@@ -21,10 +21,19 @@ MAX_SIDE = 65_535  # as in JPEG. A decoder holds whole rows, or a pointer to eac
 _JPEG_AT_ONCE = 2**26  # bytes; a larger file is left to Pillow, which reads it piece by piece
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
-# Pillow warns from 89 megapixels up and refuses twice that, as phones write. Ours is the guard.
-if Image.MAX_IMAGE_PIXELS:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# Four for a pixel in Pillow, and as many for its converted copy or for a JPEG's coefficients.
+_BYTES_A_PIXEL = 8
+
+_decoding = MemoryBudget(2**31)
+
+
+@SharedContext
+def large_images() -> Iterator[None]:
+    """Pillow warns from 89 megapixels up and refuses twice that, as phones write."""
+    callers = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = callers and max(callers, MAX_PIXELS)
+    yield
+    Image.MAX_IMAGE_PIXELS = callers
 
 
 class UnreadableError(HdrGroupError):
@@ -65,12 +74,17 @@ def read_view(path: Path, view: View = THUMBNAIL) -> Bytes:
 
 @contextmanager
 def opened(source: Path | IO[bytes]) -> Iterator[Image.Image]:
-    """The image, not yet decoded. Damage that the block meets is an UnreadableError too."""
+    """The image, not yet decoded. Damage that the block meets is an UnreadableError too.
+
+    The block waits until there is memory to decode the image, so it must not open another.
+    """
     try:
-        with Image.open(source) as image:
+        with large_images, Image.open(source) as image:
             check_size(*image.size)
-            yield image
-    except Image.DecompressionBombError as error:
+            by_rows = image.format in ("JPEG", "MPO") and "progressive" not in image.info
+            with _memory_for(*image.size, by_rows), closing(image):
+                yield image
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise UnreadableError(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
         raise UnreadableError("empty, or not an image") from error
@@ -100,7 +114,12 @@ def decode(image: Image.Image, mode: str, least: tuple[int, int]) -> Image.Image
 
 def view_of(image: Image.Image, view: View = THUMBNAIL) -> Bytes:
     """EXIF orientation is ignored, as a camera that points up or down changes it in a bracket."""
-    return _squeezed(np.asarray(decode(image, view.mode, (view.width, view.height))), view)
+    return _squeezed(decode(image, view.mode, (view.width, view.height)), view)
+
+
+def _memory_for(width: int, height: int, by_rows: bool) -> AbstractContextManager[None]:
+    """A baseline JPEG is reduced row by row. Any other file is held whole."""
+    return _decoding.reserve(0 if by_rows else _BYTES_A_PIXEL * width * height)
 
 
 def _decode_jpeg(path: Path, view: View) -> Bytes:
@@ -115,15 +134,28 @@ def _decode_jpeg(path: Path, view: View) -> Bytes:
     room = min(max(width, height) // view.width, min(width, height) // view.height)
     factor = next(factor for factor in (8, 4, 2, 1) if factor <= max(room, 1))
     least = {"min_height": -(-height // factor), "min_width": -(-width // factor)}
-    pixels: Bytes = simplejpeg.decode_jpeg(content, "RGB" if view.colour else "GRAY", **least)
+    with _memory_for(width, height, _is_baseline(content)):
+        pixels: Bytes = simplejpeg.decode_jpeg(content, "RGB" if view.colour else "GRAY", **least)
     return pixels if view.colour else pixels[..., 0]
 
 
-def _squeezed(pixels: Bytes, view: View) -> Bytes:
-    if len(pixels) > pixels.shape[1]:
-        pixels = np.asarray(cv2.transpose(pixels), np.uint8)
+def _is_baseline(jpeg: bytes) -> bool:
+    """Step from segment to segment, to the marker of a baseline frame or of the first scan."""
+    at = 2
+    while jpeg[at + 1] not in (0xC0, 0xC1, 0xDA):
+        at += 2 + int.from_bytes(jpeg[at + 2 : at + 4])
+    return jpeg[at + 1] != 0xDA
+
+
+def _squeezed(picture: Image.Image | Bytes, view: View) -> Bytes:
+    """An image becomes an array only once it is small, as that takes two copies."""
+    width, height = picture.size if isinstance(picture, Image.Image) else picture.shape[1::-1]
     # Interpolation is much cheaper than averaging, and as good once the ratio is under 2.
-    steps = max(pixels.shape[1] // view.width, 1), max(len(pixels) // view.height, 1)
+    steps = max(max(width, height) // view.width, 1), max(min(width, height) // view.height, 1)
     if steps != (1, 1):
-        pixels = np.asarray(Image.fromarray(pixels).reduce(steps))
+        image = picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
+        picture = image.reduce(steps[::-1] if height > width else steps)
+    pixels = np.asarray(picture)
+    if height > width:
+        pixels = np.asarray(cv2.transpose(pixels), np.uint8)
     return np.asarray(cv2.resize(pixels, (view.width, view.height)), np.uint8)
