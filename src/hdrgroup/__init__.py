@@ -1,5 +1,6 @@
 """Groups unsorted photos into HDR brackets."""
 
+import os
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from os import PathLike
@@ -9,6 +10,9 @@ from hdrgroup import fingerprints  # noqa: F401 (it notes the time before other 
 from hdrgroup.errors import HdrGroupError
 
 __all__ = ["HdrGroupError", "group_images", "group_with_confidence"]
+
+# TF32 would make a GPU round unlike the CPU. MLX reads this once, at the first matrix product.
+os.environ.setdefault("MLX_ENABLE_TF32", "0")
 
 # These need pandas or the `agents` extra, so they load on first use, and `import *` omits them.
 _LAZY = {

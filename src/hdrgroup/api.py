@@ -9,7 +9,7 @@ from pathlib import Path
 from hdrgroup.config import load_settings
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
-from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.device import Device, undoing_select
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,9 @@ def group_names(
                 f"{count} files are named {name}, and groups hold base names: rename them"
             )
     settings = load_settings(overrides)
-    choose_device(settings)
-    return group_files(paths, settings)
+    with undoing_select:
+        choose_device(settings)
+        return group_files(paths, settings)
 
 
 def choose_device(settings: Settings) -> Device:

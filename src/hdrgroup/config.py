@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import re
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from types import UnionType
@@ -23,6 +24,7 @@ CONFIGS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2] / "config
 # What only Hydra understands: interpolation, packages, missing values and nested defaults.
 _HYDRA_SYNTAX = re.compile(r"\$\{|@|\?\?\?|^defaults:", re.MULTILINE)
 _OF_THE_EXECUTOR = re.compile(r"[+~]*executor(\.\w+)?=")
+_composing = threading.Lock()  # Hydra keeps its state in one object for the whole process
 
 
 def load_settings(overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Settings:
@@ -59,7 +61,7 @@ def compose(name: str, overrides: Sequence[str] = (), configs: Path = CONFIGS) -
     from omegaconf.errors import OmegaConfBaseException
 
     try:
-        with hydra.initialize_config_dir(str(configs), version_base="1.3"):
+        with _composing, hydra.initialize_config_dir(str(configs), version_base="1.3"):
             composed = hydra.compose(name, list(overrides))
         return OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:

@@ -13,6 +13,7 @@ from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Grouping, Settings, group_photos
 from hdrgroup.grouping.arrays import Bytes
+from hdrgroup.grouping.device import undoing_select
 from hdrgroup.grouping.embed import SCALE
 from hdrgroup.stage_cache import StageCache
 
@@ -37,7 +38,8 @@ def load_tables(
     """
     if isinstance(overrides, str):
         raise HdrGroupError("load_tables takes a list of overrides")
-    return tabulate(Path(folder), load_settings(overrides), all_pairs)
+    with undoing_select:
+        return tabulate(Path(folder), load_settings(overrides), all_pairs)
 
 
 def tabulate(folder: Path, settings: Settings, all_pairs: bool) -> Tables:

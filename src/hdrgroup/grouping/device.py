@@ -20,6 +20,7 @@ from hdrgroup.cores import usable_cores
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Array, Indices, slices
 from hdrgroup.grouping.blas import FAST_BLAS
+from hdrgroup.grouping.shared import SharedContext
 from hdrgroup.grouping.waiting import fetch
 
 Job = TypeVar("Job")
@@ -134,12 +135,39 @@ def select(name: str, workers: int = 0, arrays: str = "auto") -> Device:
     if arrays == "auto":
         arrays = "mlx" if gpu else "numpy"
     device = Device(gpu or "cpu", workers or usable_cores(), arrays)
-    os.environ.setdefault("MLX_ENABLE_TF32", "0")
     mx.set_default_device(device.mlx)
     if device.kind == "cpu":
         mx.disable_compile()  # it would call g++ and write to the temporary folder
+    elif "MLX_DISABLE_COMPILE" not in os.environ:
+        mx.enable_compile()  # after an earlier step on the CPU
     cv2.setNumThreads(0)
     return device
+
+
+@SharedContext
+def undoing_select() -> Iterator[None]:
+    """Around a function that other programs call: puts back all that `select` changes."""
+    _require_metal()
+    default, threads = mx.default_device(), cv2.getNumThreads()
+    mx.set_default_device(mx.Device(mx.cpu))  # so that asking makes no stream on a GPU
+    compiles = compiling()
+    yield
+    mx.set_default_device(default)
+    (mx.enable_compile if compiles else mx.disable_compile)()
+    cv2.setNumThreads(threads if threads > 1 else 0)  # on a Mac, only 0 reads back as 1
+
+
+def compiling() -> bool:
+    """MLX has no call that tells. But a compiled function's body runs once for two like calls."""
+    runs = []
+
+    @mx.compile
+    def same(array: mx.array) -> mx.array:
+        runs.append(1)
+        return array
+
+    same(same(mx.array(0)))
+    return len(runs) == 1
 
 
 def measure_gflops(size: int = 768) -> float:
@@ -175,7 +203,6 @@ class _ThreadStream:
     """Python drops a thread's locals as it ends, on that thread: the moment that MLX asks for."""
 
     def __init__(self, device: mx.Device) -> None:
-        mx.set_default_device(device)
         mx.set_default_stream(mx.new_stream(device))
         self._clear = mx.clear_streams
 
