@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import mlx.core as mx
 import numpy as np
 import pytest
@@ -13,7 +14,22 @@ from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.grouping.pairs.colour import Colour
 from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.tones import tone_profiles
+from hdrgroup.grouping.pixels import batched, opencv
 from hdrgroup.grouping.stages import Stages
+
+# OpenCV 4, which a Mac has, rounds a warp's coordinates to 1/32 of a pixel (opencv/opencv 26361).
+WARP_ROUNDS = cv2.getVersionMajor() < 5
+
+
+def exact_warp(frames, homographies):
+    return np.array(batched.warp(mx.array(frames), mx.array(homographies)))
+
+
+def test_both_warps_sample_the_same_places():
+    ramps = np.indices((32, 48), np.float32)  # so a warped value is the coordinate that was sampled
+    homographies = np.float32([[[1.01, 0.02, -0.7], [-0.02, 0.99, 1.3], [1e-4, -2e-4, 1]]] * 2)
+    apart = np.abs(opencv.warp(ramps, homographies) - exact_warp(ramps, homographies))
+    assert apart.max() < 1e-4 + (1 / 64 if WARP_ROUNDS else 0)
 
 
 def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
@@ -25,6 +41,9 @@ def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
     )
     assert ours.groups == theirs.groups
     assert np.allclose(ours.confidence, theirs.confidence, atol=0.01)
+    if WARP_ROUNDS:  # which must not move the groups, but would hide a fault in a statistic
+        monkeypatch.setattr(opencv, "warp", exact_warp)
+        ours = group_photos(rendered.paths[:30], replace(settings, arrays="numpy"))
     pairs = ours.graph.rows[ours.graph.links.pairs]
     a, b = (each.graph.table.measured(pairs)["statistics"] for each in (ours, theirs))
     assert np.quantile(np.abs(a - b), 0.99) < 1e-3
