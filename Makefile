@@ -7,12 +7,17 @@ INSTALLED := .venv/.installed
 DEV_INSTALLED := .venv/.dev-installed
 AGENTS := .venv/agents
 DEMO := data/demo
+MAC_OPENCV := .venv/mac-opencv
+OPENCV_TESTS := $(patsubst %,tests/grouping/test_%.py,arrays statistics quality)
 
 # Compiling every module is most of pip's time; Python compiles those in use as it meets them.
 unexport PYTHONDONTWRITEBYTECODE
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
+CHECK_VERSION := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' || \
+	{ echo "The pinned packages need Python 3.11 to 3.14. Install one, remove any .venv, and" \
+		"name it, as in: make PYTHON=python3.13" >&2; exit 1; }
 
-.PHONY: demo eval install test test-agents lint bench submission
+.PHONY: demo eval install test test-mac-pins test-image test-agents lint bench submission
 
 # One miss in so few groups fails the gates, so here only an error (status 2) is a failure.
 demo: $(DEMO)/public_manifest.csv | $(INSTALLED)
@@ -27,6 +32,14 @@ install: $(INSTALLED)
 
 test: $(DEV_INSTALLED)
 	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
+
+# Of a Mac's pins, only OpenCV's differs from Linux's.
+test-mac-pins: $(DEV_INSTALLED) $(MAC_OPENCV)/.installed
+	PYTHONPATH=$(MAC_OPENCV)$${PYTHONPATH:+:$$PYTHONPATH} $(BIN)/pytest $(OPENCV_TESTS) $(ARGS)
+
+test-image: $(DEMO)/public_manifest.csv | $(INSTALLED)
+	.ci/image $(DEMO)/images $(DEMO)/from-image
+	$(BIN)/hdrgroup score $(DEMO)/from-image/predictions.csv $(DEMO)
 
 test-agents: $(DEV_INSTALLED) $(AGENTS)/.installed
 	tests/agents/real/isolated "$(AGENTS)" "$(NODE)" $(ARGS)
@@ -48,12 +61,12 @@ $(DEMO)/public_manifest.csv: | $(INSTALLED)
 	$(BIN)/hdrgroup data render $(DEMO) --groups 40 --seed 1001
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "Python 3.11 or later is needed, as in: make PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) $(CHECK_VERSION)
 	$(PYTHON) -m venv .venv
 
 # solution.py writes no bytecode, so `doctor` also serves to compile what it imports.
 $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/python
+	@$(BIN)/python $(CHECK_VERSION)
 	@echo "Installing into .venv"
 	$(PIP_INSTALL) --editable .
 	$(BIN)/hdrgroup doctor
@@ -61,6 +74,12 @@ $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/python
 
 $(DEV_INSTALLED): $(INSTALLED)
 	$(PIP_INSTALL) --editable ".[dev]"
+	@touch $@
+
+$(MAC_OPENCV)/.installed: requirements.txt | $(BIN)/python
+	rm -rf $(MAC_OPENCV)
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps --target $(MAC_OPENCV) \
+		opencv-python-headless==$$(sed -n 's/^opencv-python==\([^ ]*\).*/\1/p' $<)
 	@touch $@
 
 # npm does not finish resolving DeepSeek Harness's peers, so package.json lists them.

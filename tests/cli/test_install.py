@@ -56,6 +56,19 @@ def test_requirements_pin_what_pyproject_needs(root, platform):
     for name, needed in applying(project["dependencies"]).items():
         (pinned,) = pins[name].specifier
         assert pinned.version in needed.specifier
+    # On Metal, these write into NumPy's arrays.
+    assert not [*applying(project["dependencies"])["mlx"].specifier.filter(["0.32.1", "0.32.3"])]
     assert (
         pins["mlx-cpu" if platform == "linux" else "mlx-metal"].specifier == pins["mlx"].specifier
     )
+
+
+@pytest.mark.parametrize(("minor", "refused"), [(10, True), (14, False), (15, True)])
+def test_make_refuses_a_python_without_wheels(run, root, tmp_path, minor, refused):
+    python = tmp_path / "python.py"  # runs `-c PROGRAM` as that version, and skips `-m venv`
+    python.write_text(
+        f"import sys\nsys.version_info = (3, {minor}, 0)\nif sys.argv[1] == '-c': exec(sys.argv[2])"
+    )
+    words = "-f", root / "Makefile", ".venv/bin/python", f"PYTHON={sys.executable} {python}"
+    done = run("make", *words, cwd=tmp_path)
+    assert (done.returncode != 0, "make PYTHON=python3.13" in done.stderr) == (refused, refused)
