@@ -21,12 +21,13 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Array, Indices, slices
 from hdrgroup.grouping.blas import FAST_BLAS
 from hdrgroup.grouping.shared import SharedContext
-from hdrgroup.grouping.waiting import fetch
+from hdrgroup.grouping.waiting import fetch, start
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-JOB_ROWS = 256  # photos or pairs, for each time that the host waits for MLX
+JOB_ROWS = 256  # photos or pairs in a job on a CPU, and in a batch on a GPU
+GPU_BATCHES = 4  # in a job; the host prepares each while the GPU works on the one before
 
 _thread = threading.local()
 
@@ -60,8 +61,9 @@ class Device:
 
     def jobs(self, rows: Indices) -> list[Indices]:
         """Cut photos or pairs into the jobs that `compute` takes."""
-        most = JOB_ROWS if self.arrays == "mlx" else 32
-        size = most if self._feeds_gpu else min(most, max(-(-len(rows) // self.workers), 1))
+        most = JOB_ROWS if self.arrays == "mlx" else JOB_ROWS // 2
+        share = max(-(-len(rows) // self.workers), 1)
+        size = GPU_BATCHES * self.batch if self._feeds_gpu else min(most, share)
         return [rows[job] for job in slices(len(rows), size)]
 
     def compute(
@@ -96,7 +98,8 @@ class Device:
         With MLX arrays, or with a `size`, every call of `work` has the same number of rows.
         """
         size = size or (self.batch if self.arrays == "mlx" else len(rows))
-        batches = [work(batch) for batch in np.resize(rows, (-(-len(rows) // size), size))]
+        results = map(work, np.resize(rows, (-(-len(rows) // size), size)))
+        batches = [*map(start, results)] if self._feeds_gpu else [*results]
         fetched, parts = fetch([part for batch in batches for part in batch]), len(batches[0])
         return [np.concatenate(fetched[part::parts])[: len(rows)] for part in range(parts)]
 
@@ -175,9 +178,9 @@ def measure_gflops(size: int = 768) -> float:
     matrix = mx.ones((size, size))
     seconds = []
     for _ in range(4):
-        start = time.perf_counter()
+        began = time.perf_counter()
         mx.eval(matrix @ matrix)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.perf_counter() - began)
     return 2 * size**3 / min(seconds) / 1e9
 
 

@@ -3,9 +3,12 @@
 Exposure scales brightness, which keeps the direction of every edge and the rank of every pixel.
 """
 
+from functools import partial
+
 import numpy as np
 
-from hdrgroup.grouping.arrays import Array, namespace, slices
+from hdrgroup.grouping.arrays import Array, namespace
+from hdrgroup.grouping.fusing import fused
 from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.read import HEIGHT, WIDTH
 from hdrgroup.grouping.photos.tones import LEVELS, ranks_of
@@ -21,6 +24,7 @@ FLIPPED = np.array([1, -1, 1, -1, 1, 1, 1, 1], np.float32)
 _STRETCH = np.log((LEVELS + 8) / (263 - LEVELS))  # opens up both shadows and highlights
 
 
+@fused
 def draw_planes(frames: Frames, edge_floor: float) -> Array:
     """(n, ROWS, COLUMNS, PLANES): edge direction (4), edge presence, rank, shadows and lights."""
     thumbnails, xp = frames.thumbnails, namespace(frames.thumbnails)
@@ -28,25 +32,19 @@ def draw_planes(frames: Frames, edge_floor: float) -> Array:
         ranks_of(LEVELS + offset, frames.profiles) for offset in (0, NOISE, -NOISE)
     )
     curves = rank - 0.5, 2 * xp.exp(-at_most / TAIL), 2 * xp.exp((at_least - 1) / TAIL)
-    steps = slices(len(thumbnails), 2 * primitives(rank).PIXELS_AT_ONCE // (HEIGHT * WIDTH))
-    return xp.concatenate(
-        [_draw(thumbnails[step], [curve[step] for curve in curves], edge_floor) for step in steps]
-    )
+    return primitives(rank).in_steps(partial(_draw, edge_floor), thumbnails, *curves)[0]
 
 
-def _draw(thumbnails: Array, curves: list[Array], edge_floor: float) -> Array:
+def _draw(edge_floor: float, thumbnails: Array, *curves: Array) -> list[Array]:
     xp, pixels = namespace(thumbnails), primitives(thumbnails)
     stretch = xp.broadcast_to(xp.asarray(_STRETCH), (len(thumbnails), 256))
-    small = pixels.halve(pixels.look_up(thumbnails, stretch))
-    small = xp.concatenate([small[:, 1:2], small, small[:, -2:-1]], 1)  # mirrored at the rim
-    small = xp.concatenate([small[..., 1:2], small, small[..., -2:-1]], 2)
-    x, y = pixels.slopes(small)
+    x, y = pixels.slopes(pixels.halve(pixels.look_up(thumbnails, stretch)))
     strength = xp.sqrt(x * x + y * y + (8 * edge_floor) ** 2)  # a faint edge counts as a strong one
-    x, y = ((slope / strength)[:, 1:-1, 1:-1] for slope in (x, y))
+    x, y = x / strength, y / strength
 
     levels = pixels.halve(thumbnails)
     by_rank = [(pixels.look_up(levels, curve),) for curve in curves]
     terms = [(x,), (y,), (x, x), (x, y), (y, y), *by_rank]
     x, y, xx, xy, yy, *by_rank = pixels.sum_tiles(terms, ROWS, COLUMNS) / 16
     # At double the angle, a thin line's two sides add up instead of cancelling.
-    return xp.stack([x, y, xx - yy, 2 * xy, xx + yy - 0.5, *by_rank], 3)
+    return [xp.stack([x, y, xx - yy, 2 * xy, xx + yy - 0.5, *by_rank], 3)]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdrgroup.grouping.arrays import Array, Columns, namespace
+from hdrgroup.grouping.fusing import fused
 from hdrgroup.grouping.options import Option, require
 from hdrgroup.grouping.pairs.align import flow
 from hdrgroup.grouping.pairs.comparison import CHANGES, Comparison, compare_frames
@@ -58,8 +59,13 @@ class Statistics(Option):
         pair = self._compare(dark, bright)
         xp, columns = namespace(pair.motions), self.statistics(pair)
         statistics = xp.stack([xp.asarray(columns[name]) for name in self.names], 1)
-        pan = xp.stack([each.mean((1, 2)) for each in flow(pair.motions)], 1)
-        return [statistics, pair.changes, pan]
+        return [statistics, *_changes_and_pan(pair)]
 
     def _compare(self, dark: Frames, bright: Frames) -> Comparison:
         return compare_frames(dark, bright, self.steady_shift, self.steady_correlation)
+
+
+@fused
+def _changes_and_pan(pair: Comparison) -> tuple[Array, Array]:
+    pans = [each.mean((1, 2)) for each in flow(pair.motions)]
+    return pair.changes, namespace(pair.motions).stack(pans, 1)

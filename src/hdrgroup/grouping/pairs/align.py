@@ -7,7 +7,7 @@ from -1 to 1 across the frame. A turn is always such a motion; a step sideways l
 import numpy as np
 
 from hdrgroup.grouping.arrays import Array, namespace
-from hdrgroup.grouping.pairs.tiles import COLUMNS, ROWS, Slopes, Tiles, compare, compare_slopes
+from hdrgroup.grouping.pairs.tiles import COLUMNS, ROWS, Slopes, Tiles, compare, compare_slopes, dot
 from hdrgroup.grouping.photos.read import HEIGHT, WIDTH
 from hdrgroup.grouping.pixels import primitives
 
@@ -29,15 +29,18 @@ _0, _1 = np.zeros_like(_X), np.ones_like(_X)
 _FLOW = np.array(
     [[_X, _Y, _1, _0, _0, _0, -_X * _X, -_X * _Y], [_0, _0, _0, _X, _Y, _1, -_X * _Y, -_Y * _Y]]
 ).reshape(2, 8, -1).transpose(0, 2, 1).copy()  # fmt: skip
+# How each tile's xx, xy and yy add to the curvature of the misfit: (3 * tiles, 8 * 8).
+_A, _D = _FLOW[..., None]
+_CURVATURE = np.vstack([_A * _A.mT, _A * _D.mT + _D * _A.mT, _D * _D.mT]).reshape(-1, 64)
 # Where the tiles leave a motion open, prefer a shift to a stretch, and that to a keystone.
 _RIDGE = np.diag(np.array([0.3, 0.3, 0.03, 0.3, 0.3, 0.03, 2, 2], np.float32))
 
 
 def flow(motions: Array) -> tuple[Array, Array]:
     """How far each tile moves across and down, in pixels of thumbnail: (pairs, ROWS, COLUMNS)."""
-    both = namespace(motions).asarray(_FLOW * (WIDTH / 2))
-    across, down = ((motions @ each.T).reshape(-1, ROWS, COLUMNS) for each in both)
-    return across, down
+    both = motions[:, None] @ namespace(motions).asarray(_FLOW.reshape(-1, 8).T * (WIDTH / 2))
+    both = both.reshape(-1, 2, ROWS, COLUMNS)
+    return both[:, 0], both[:, 1]
 
 
 def shift(motions: Array) -> Array:
@@ -54,14 +57,11 @@ def estimate(tiles: Slopes, width: int = WIDTH) -> Array:
     xp = namespace(tiles.dd)
     noise = tiles.dd.mean((1, 2), keepdims=True) * 0.3 + 1e-3
     trust = 1 / (tiles.dd + noise + 0.02 * (tiles.xx + tiles.yy))
-    xx, xy, yy, xd, yd = (
-        (trust * mean).reshape(len(trust), -1, 1)
-        for mean in (tiles.xx, tiles.xy, tiles.yy, tiles.xd, tiles.yd)
-    )
-    across, down = xp.asarray(_FLOW)
-    curvature = across.T @ (xx * across + xy * down) + down.T @ (xy * across + yy * down)
-    pull = across.T @ xd + down.T @ yd
-    return primitives(pull).solve(curvature + xp.asarray(_RIDGE), -pull)[..., 0] * (2 / width)
+    means = xp.stack([tiles.xx, tiles.xy, tiles.yy, tiles.xd, tiles.yd], 1)
+    means = (trust[:, None] * means).reshape(len(trust), 1, -1)  # a product for each pair
+    curvature = (means[..., : len(_CURVATURE)] @ xp.asarray(_CURVATURE)).reshape(-1, 8, 8)
+    pull = (means[..., len(_CURVATURE) :] @ xp.asarray(_FLOW.reshape(-1, 8))).reshape(-1, 8, 1)
+    return primitives(pull).solve(curvature + xp.asarray(_RIDGE), pull)[..., 0] * (-2 / width)
 
 
 def align(firsts: Array, seconds: Array) -> tuple[Array, Tiles, Array]:
@@ -71,7 +71,7 @@ def align(firsts: Array, seconds: Array) -> tuple[Array, Tiles, Array]:
     """
     xp, pixels = namespace(firsts), primitives(firsts)
     small_firsts, small_seconds = pixels.halve_smoothly(firsts), pixels.halve_smoothly(seconds)
-    motions, outlines = _best_shift(small_firsts, small_seconds)
+    motions, outlines = pixels.in_steps(_best_shift, small_firsts, small_seconds)
     for _ in range(REFINEMENTS):
         slopes = compare_slopes(small_firsts, undo(small_seconds, motions))
         step = estimate(slopes.only(_in_frame(motions)), WIDTH // 2)
@@ -97,23 +97,21 @@ def _best_shift(firsts: Array, seconds: Array) -> tuple[Array, Array]:
     fields = _outlines(firsts), _outlines(seconds)
     surfaces = primitives(firsts).correlate(*fields).reshape(len(firsts), -1)
     near = surfaces[:, xp.asarray(_PLACES)]
-    rows = [field.reshape(len(field), 1, -1) for field in fields]
-    first, second = ((row @ row.swapaxes(1, 2))[:, 0, 0] for row in rows)
-    peak = near.max(1) - surfaces.mean(1)
-    match = peak / xp.sqrt(first * second + 1e-2), peak / (surfaces.std(1) + 1e-2)
+    first, second = (dot(one, one) + dot(other, other) for one, other in fields)
+    mean = surfaces.mean(1)
+    centred = surfaces - mean[:, None]
+    peak, spread = near.max(1) - mean, dot(centred, centred) / surfaces.shape[1]
+    match = peak / xp.sqrt(first * second + 1e-2), peak / (xp.sqrt(spread) + 1e-2)
     return xp.asarray(_SHIFTS)[near.argmax(1)], xp.stack(match, 1)
 
 
-def _outlines(frames: Array) -> Array:
+def _outlines(frames: Array) -> tuple[Array, Array]:
     """Edges at double their angle, as a flash can turn a bright window into a dark one."""
-    xp = namespace(frames)
-    x, y = frames[:, 1:-1, 2:] - frames[:, 1:-1, :-2], frames[:, 2:, 1:-1] - frames[:, :-2, 1:-1]
+    xp, (x, y) = namespace(frames), primitives(frames).differences(frames)
     xx, yy = x * x, y * y
     power = xp.sqrt(xx + yy + 0.2)
-    power = power * xp.sqrt(power)  # holds strong edges back
-    field = xp.zeros((*frames.shape, 2), xp.float32)
-    field[:, 1:-1, 1:-1, 0], field[:, 1:-1, 1:-1, 1] = (xx - yy) / power, 2 * x * y / power
-    return field
+    power *= xp.sqrt(power)  # holds strong edges back
+    return (xx - yy) / power, 2 * x * y / power
 
 
 def _in_frame(motions: Array) -> Array:

@@ -1,12 +1,13 @@
 """Gives two frames a common tone curve, aligns them, and sums up what still differs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hdrgroup.grouping.arrays import Array, namespace
+from hdrgroup.grouping.fusing import fused
 from hdrgroup.grouping.pairs.align import align, estimate, shift
 from hdrgroup.grouping.pairs.tiles import COLUMNS, ROWS, Tiles, compare, descending, replaced
 from hdrgroup.grouping.photos import Frames
@@ -59,22 +60,38 @@ def compare_frames(
     dark: Frames, bright: Frames, steady_shift: float, steady_correlation: float
 ) -> Comparison:
     """Only a pair that moved more, or correlates less, than a steady one is aligned."""
+    pair, moved = _unaligned(dark, bright, steady_shift, steady_correlation)
+    for rows in primitives(moved).needed(moved):
+        pair = _aligned(pair, moved, rows)
+    return pair
+
+
+@fused
+def _unaligned(
+    dark: Frames, bright: Frames, steady_shift: float, steady_correlation: float
+) -> tuple[Comparison, Array]:
+    """The pairs as if all were steady, and which of them are not."""
     xp, common = namespace(dark.profiles), common_profile(dark.profiles, bright.profiles)
     firsts, seconds = (retone(side.thumbnails, side.profiles, common) for side in (dark, bright))
-    raw = tiles = compare(firsts, seconds)
+    raw = compare(firsts, seconds)
     motions = estimate(raw)
     outlines = xp.broadcast_to(xp.asarray(STEADY_OUTLINES), (len(motions), 2))
     moved = (shift(motions) > steady_shift) | (raw.correlation() < steady_correlation)
-    if len(rows := primitives(moved).needed(moved)):
-        found, aligned, matches = align(firsts[rows], seconds[rows])
-        better = moved[rows] & (aligned.parallelism() > raw.parallelism()[rows] - LOST)
-        motions, tiles = (
-            replaced(motions, rows, found, better),
-            raw.replacing(rows, aligned, better),
-        )
-        outlines = replaced(outlines, rows, matches, moved[rows])
     contrast = xp.sqrt(average(xp.square(common - average(common)[:, None])))
-    return Comparison(dark, bright, firsts, seconds, contrast, motions, tiles, raw, outlines)
+    return Comparison(dark, bright, firsts, seconds, contrast, motions, raw, raw, outlines), moved
+
+
+@fused
+def _aligned(pair: Comparison, moved: Array, rows: Array) -> Comparison:
+    """With those of these rows aligned that moved. Aligning a row again changes nothing."""
+    motions, tiles, outlines = align(pair.firsts[rows], pair.seconds[rows])
+    better = moved[rows] & (tiles.parallelism() > pair.unaligned.parallelism()[rows] - LOST)
+    return replace(
+        pair,
+        motions=replaced(pair.motions, rows, motions, better),
+        tiles=pair.tiles.replacing(rows, tiles, better),
+        outlines=replaced(pair.outlines, rows, outlines, moved[rows]),
+    )
 
 
 def map_changes(misfit: Array, tone_error: Array) -> Array:

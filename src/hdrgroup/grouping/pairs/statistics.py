@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from hdrgroup.grouping.arrays import Array, Columns, namespace
+from hdrgroup.grouping.fusing import fused
 from hdrgroup.grouping.pairs import Statistics
 from hdrgroup.grouping.pairs.align import estimate, shift
 from hdrgroup.grouping.pairs.comparison import Comparison
-from hdrgroup.grouping.pairs.tiles import Tiles, descending, worst_patch
+from hdrgroup.grouping.pairs.tiles import Tiles, descending, dot, worst_patch
 from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.tones import LEVELS, average, ranks_of
 from hdrgroup.grouping.pixels import primitives
@@ -22,21 +23,25 @@ class Grey(Statistics):
     )
 
     def statistics(self, pair: Comparison) -> Columns:
-        dark, bright, unaligned = pair.dark, pair.bright, _likeness(pair.unaligned)
-        xp = namespace(pair.contrast)
-        return {
-            **_exposure(dark.profiles, bright.profiles),
-            **_extremes(dark, bright),
-            **_motion(pair.motions, pair.tiles),
-            **_likeness(pair.tiles),
-            **_change(pair.tiles, pair.misfit, pair.tone_error),
-            "contrast": xp.log(pair.contrast + 0.05),
-            "outline_correlation": _opened(0.99 * pair.outlines[:, 0]),
-            "outline_significance": xp.log(xp.maximum(pair.outlines[:, 1], 0) + 1),
-            "raw_correlation": unaligned["correlation"],
-            "raw_tile_correlation": unaligned["tile_correlation"],
-            "raw_parallel": unaligned["parallel"],
-        }
+        return _statistics(pair)
+
+
+@fused
+def _statistics(pair: Comparison) -> Columns:
+    xp, unaligned = namespace(pair.contrast), _likeness(pair.unaligned)
+    return {
+        **_exposure(pair.dark.profiles, pair.bright.profiles),
+        **_extremes(pair.dark, pair.bright),
+        **_motion(pair.motions, pair.tiles),
+        **_likeness(pair.tiles),
+        **_change(pair.tiles, pair.misfit, pair.tone_error),
+        "contrast": xp.log(pair.contrast + 0.05),
+        "outline_correlation": _opened(0.99 * pair.outlines[:, 0]),
+        "outline_significance": xp.log(xp.maximum(pair.outlines[:, 1], 0) + 1),
+        "raw_correlation": unaligned["correlation"],
+        "raw_tile_correlation": unaligned["tile_correlation"],
+        "raw_parallel": unaligned["parallel"],
+    }
 
 
 def _exposure(dark: Array, bright: Array) -> Columns:
@@ -58,21 +63,21 @@ def _extremes(dark: Frames, bright: Frames) -> Columns:
     This is all that can be asked of two frames that resolve no part of the scene in common.
     """
     xp, pixels = namespace(dark.profiles), primitives(dark.profiles)
-    a, b, levels = (
-        pixels.halve(dark.thumbnails),
-        pixels.halve(bright.thumbnails),
-        xp.asarray(LEVELS),
-    )
+    levels = xp.asarray(LEVELS)
     lights = levels - dark.profiles[:, 56:57], 1 - ranks_of(LEVELS + 3, bright.profiles)
     shadows = bright.profiles[:, 40:41] - levels, ranks_of(LEVELS - 2, dark.profiles)
+    a, b = pixels.halve(dark.thumbnails), pixels.halve(bright.thumbnails)
+
+    def sum_up(weigher: Array, depth: Array, judged: Array, fault: Array) -> list[Array]:
+        weights, faults = pixels.look_up(weigher, depth), pixels.look_up(judged, fault)
+        return [weights.sum((1, 2)), faults.sum((1, 2)), dot(weights, faults)]
+
     columns = {}
     for name, weigher, judged, (depth, fault) in (
         ("lights", a, b, lights),
         ("shadows", b, a, shadows),
     ):
-        weights = pixels.look_up(weigher, xp.square(xp.maximum(depth, 0)))
-        faults = pixels.look_up(judged, fault)
-        sums = pixels.sum_tiles([(weights,), (faults,), (weights, faults)], 1, 1)[..., 0, 0]
+        sums = pixels.in_steps(sum_up, weigher, xp.square(xp.maximum(depth, 0)), judged, fault)
         chance = sums[1] / a[0].size
         columns[f"{name}_missed"] = xp.log((sums[2] + chance) / (sums[0] + 1) + 0.003)
         columns[f"{name}_chance"] = xp.log(chance + 0.003)

@@ -1,15 +1,12 @@
 """Sums up how two retoned frames agree, tile by tile. All later statistics come from these sums."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
-from hdrgroup.grouping.arrays import Array, namespace, slices
+from hdrgroup.grouping.arrays import Array, namespace
 from hdrgroup.grouping.pixels import primitives
 
 ROWS, COLUMNS = 8, 12
-
-Terms = list[tuple[Array, ...]]  # each a stack of frames, or two to be multiplied
 
 
 @dataclass(frozen=True)
@@ -77,24 +74,23 @@ def replaced(values: Array, rows: Array, others: Array, chosen: Array) -> Array:
 
 def compare_slopes(firsts: Array, seconds: Array) -> Slopes:
     """Compare two stacks of frames, of any size that the tiles divide."""
-    return Slopes(*_moments(firsts, seconds, lambda x, y, d: []))
+    return Slopes(*_moments(firsts, seconds, edges=False))
 
 
 def compare(firsts: Array, seconds: Array) -> Tiles:
-    def edges(x: Array, y: Array, d: Array) -> Terms:
-        dx, dy = primitives(d).slopes(d)  # times 8
-        clash = dx * dx + dy * dy
-        along, across = x * x + y * y - clash, x * dy - y * dx
-        return [(clash,), (x, dx), (y, dy), (abs(along),), (abs(across),)]
-
-    *moments, clash, xdx, ydy, along, across = _moments(firsts, seconds, edges)
-    return Tiles(*[*moments, clash / 64, (xdx + ydy) / 128, along / 256 - across / 128])
+    *moments, clash, imbalance, along, across = _moments(firsts, seconds, edges=True)
+    return Tiles(*[*moments, clash / 64, imbalance / 128, along / 256 - across / 128])
 
 
 def tile_means(planes: Array) -> Array:
     """(pairs, height, width), of any size that the tiles divide, to (pairs, ROWS, COLUMNS)."""
     sums = primitives(planes).sum_tiles([(planes,)], ROWS, COLUMNS)[0]
     return sums * (ROWS * COLUMNS / planes[0].size)
+
+
+def dot(firsts: Array, seconds: Array) -> Array:
+    """(pairs,): the sum of the products of each one's two planes."""
+    return (firsts.reshape(len(firsts), 1, -1) @ seconds.reshape(len(firsts), -1, 1)).reshape(-1)
 
 
 def descending(by_tile: Array) -> Array:
@@ -108,17 +104,9 @@ def worst_patch(by_tile: Array) -> Array:
     return (tall[:, :, 1:] + tall[:, :, :-1]).max((1, 2)) / 6
 
 
-def _moments(
-    firsts: Array, seconds: Array, more: Callable[[Array, Array, Array], Terms]
-) -> list[Array]:
-    """The fields of `Slopes`, then the means of `more`, which is given x and y times 16, and d."""
-    xp, pixels, size = namespace(firsts), primitives(firsts), firsts[0].size
-    steps = []
-    for step in slices(len(firsts), max(pixels.PIXELS_AT_ONCE // size, 1)):
-        d = seconds[step] - firsts[step]
-        x, y = pixels.slopes(firsts[step] + seconds[step])
-        terms = [(x,), (y,), (d,), (x, x), (x, y), (y, y), (x, d), (y, d), (d, d), *more(x, y, d)]
-        steps.append(pixels.sum_tiles(terms, ROWS, COLUMNS))
-    x, y, d, xx, xy, yy, xd, yd, dd, *rest = xp.concatenate(steps, 1) * (ROWS * COLUMNS / size)
+def _moments(firsts: Array, seconds: Array, edges: bool) -> list[Array]:
+    """The fields of `Slopes`, and then the means of the primitive's terms for `edges`."""
+    xp, sums = namespace(firsts), primitives(firsts).moments(firsts, seconds, ROWS, COLUMNS, edges)
+    x, y, d, xx, yy, dd, xy, xd, yd, *rest = sums * (ROWS * COLUMNS / firsts[0].size)
     covariances = (xd - x * d) / 16, (yd - y * d) / 16, xp.maximum(dd - d * d, 0)
     return [xx / 256, xy / 256, yy / 256, *covariances, d, *rest]
