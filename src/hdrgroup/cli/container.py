@@ -1,6 +1,7 @@
 """The command line of `solution.py`, whose defaults are the challenge's container contract."""
 
 import argparse
+import os
 from pathlib import Path
 
 from hdrgroup.cli.console import add_overrides, execute, ignore_print_failures
@@ -22,6 +23,8 @@ def _run() -> None:
     add_overrides(parser)
     args = parser.parse_intermixed_args()
 
+    # The stages bring their own threads. Those of NumPy's and OpenCV's BLAS would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from hdrgroup.cli.challenge import group_folder  # here, so that Ctrl-C as MLX loads is quiet
 
     group_folder(args.input_dir, args.output_dir / "predictions.csv", args.overrides)

@@ -1,5 +1,6 @@
 """The statistics of any pair of the photos, measured when a clusterer asks for them."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,11 +21,17 @@ def measure_pairs(table: "PairTable", pairs: Indices) -> Measured:
     """For (n, 2) rows of the photos, the darker first. There is at least one pair."""
     photos, option, device = table.photos, table.option, table.device
     if device.arrays == "numpy" and device.workers > 1 and len(pairs) >= POOL_FROM:
-        table.pool.start(device.workers)
+        table.pool.start(device.workers - 1)
+    here = threading.Lock()  # one thread at a time works in this process, which saves a helper
 
     def measure(places: Indices) -> list[Array]:
         dark, bright = (photos.frames(rows, option.view, device.xp) for rows in pairs[places].T)
-        return table.pool.run(partial(option.measure, dark, bright))
+        if not here.acquire(blocking=False):
+            return table.pool.run(partial(option.measure, dark, bright))
+        try:
+            return option.measure(dark, bright)
+        finally:
+            here.release()
 
     done = device.compute(partial(device.in_batches, measure), device.jobs(np.arange(len(pairs))))
     rows = np.empty(len(pairs), option.layout)
