@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
+import numpy as np
 import psutil
 
 from hdrgroup.config import CONFIGS
@@ -18,7 +19,11 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.arrays import Bytes
 from hdrgroup.grouping.device import Device
+from hdrgroup.grouping.fusing import count_fused
+from hdrgroup.grouping.pairs import Statistics
+from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.read import THUMBNAIL, View, read_view
+from hdrgroup.grouping.photos.tones import RANKS
 from hdrgroup.grouping.stages import Stages
 from hdrgroup.grouping.waiting import WAITS
 from hdrgroup.processes.child import run
@@ -41,6 +46,7 @@ class HostShare:
     cpu_seconds: float  # of Python's threads, less decoding and MLX's evaluation
     waits: int  # for the device
     device_peak_megabytes: float
+    operations: int | None = None  # for a batch of pairs: see `count_operations`
 
 
 class Stopwatch(Watcher):
@@ -106,14 +112,21 @@ def measure_stages(
     threads, waits = _threads_seconds(device), replace(WAITS)
     group_photos(paths, settings, stopwatch, Stages(read))
     own = _threads_seconds(device) - threads - sum(decoding) - WAITS.cpu_seconds + waits.cpu_seconds
-    on_device = device.arrays == "mlx"
-    host = HostShare(
-        own, WAITS.count - waits.count, device.xp.get_peak_memory() / 1e6 if on_device else 0
-    )
+    host = None
+    if device.arrays == "mlx":
+        peak = device.xp.get_peak_memory() / 1e6
+        host = HostShare(own, WAITS.count - waits.count, peak, count_operations(settings.pairs))
     # The helper processes work for the last stage, and their time is known once they have ended.
     stage, cost = stopwatch.costs.popitem()
     helped = replace(cost, cpu_seconds=cost.cpu_seconds + _children_seconds() - children)
-    return stopwatch.costs | {stage: helped}, host if on_device else None
+    return stopwatch.costs | {stage: helped}, host
+
+
+def count_operations(option: Statistics) -> int | None:
+    """In MLX's graph for a batch of pairs, after fusion, if all are aligned in one step."""
+    parts = (THUMBNAIL.shape, "u1"), (RANKS.shape, "f4"), ((), "f4"), (option.view.shape, "u1")
+    blank = [np.zeros((2, *shape), kind) for shape, kind in parts]
+    return count_fused(lambda *two: option.measure(Frames(*two[:4]), Frames(*two[4:])), *blank * 2)
 
 
 def measure_decode_floor(paths: Sequence[Path]) -> float:

@@ -114,3 +114,4 @@ def test_bench_reports_the_share_of_the_host_with_mlx_arrays(shoot, capsys):
     report = json.loads(capsys.readouterr().out)
     assert report["placement"]["tones, planes, pairs"].startswith("MLX")
     assert report["host"]["waits"] > 3
+    assert report["host"]["operations"] > 100

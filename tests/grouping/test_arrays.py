@@ -7,11 +7,13 @@ import mlx.core as mx
 import numpy as np
 import pytest
 
-from hdrgroup.grouping import Settings, Watcher, group_photos
-from hdrgroup.grouping.device import Device, select
+from hdrgroup.benchmark import count_operations
+from hdrgroup.grouping import Settings, Watcher, fusing, group_photos
+from hdrgroup.grouping.device import Device, compiling, select
 from hdrgroup.grouping.embed.learned import Learned
 from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.grouping.pairs.colour import Colour
+from hdrgroup.grouping.pairs.statistics import Grey
 from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.tones import tone_profiles
 from hdrgroup.grouping.pixels import batched, opencv
@@ -34,6 +36,7 @@ def test_both_warps_sample_the_same_places():
 
 def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
     monkeypatch.setattr(Device, "_feeds_gpu", property(lambda device: device.arrays == "mlx"))
+    monkeypatch.setattr(fusing, "on_gpu", lambda: True)
     settings = Settings(pairs=Colour())
     ours, theirs = (
         group_photos(rendered.paths[:30], replace(settings, arrays=arrays))
@@ -49,8 +52,9 @@ def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
     assert np.quantile(np.abs(a - b), 0.99) < 1e-3
 
 
-def test_no_formula_makes_the_host_wait(rendered):
+def test_every_formula_can_be_compiled(rendered, monkeypatch):
     """While MLX traces a function, asking for the value of an array is an error."""
+    monkeypatch.setattr(fusing, "on_gpu", lambda: True)
     option, photos = Colour(), Stages().read(rendered.paths[:2], select("auto"), Watcher())
     given = photos.frames(np.arange(2), option.view, mx)
 
@@ -67,6 +71,48 @@ def test_no_formula_makes_the_host_wait(rendered):
     finally:
         mx.disable_compile()
     assert all(isinstance(result, mx.array) for result in results)
+
+
+@pytest.mark.parametrize("xp", [np, mx])
+def test_a_pair_gives_the_same_result_in_any_batch(rendered, xp):
+    """The stage cache relies on it. MLX's CPU may round a row by its place in the batch."""
+    photos, option = Stages().read(rendered.paths[:8], select("auto"), Watcher()), Grey()
+    pairs = np.array([[0, 0], [0, 1], [2, 7], [3, 3], [4, 5], [1, 6], [7, 0], [5, 5]])
+
+    def measure(places):
+        results = option.measure(*(photos.frames(rows, xp=xp) for rows in pairs[places].T))
+        return np.hstack([np.asarray(each).reshape(len(places), -1) for each in results])
+
+    whole = measure(np.arange(8))
+    others = [[2], [3], [6, 0, 1], [7, 6, 5, 4, 2, 1]] if xp is np else [[6, 0, 0, 3, 3, 7, 0, 2]]
+    for places in others:
+        assert np.allclose(measure(places), whole[places], 0, 0 if xp is np else 0.01)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "steps"), [([], []), ([4], [[4, 4, 4]]), ([0, 2, 3, 5], [[0, 2, 3], [5, 0, 2]])]
+)
+def test_mlx_works_on_the_wanted_rows_alone_in_steps_of_one_size(wanted, steps):
+    assert [rows.tolist() for rows in batched.needed(mx.array(np.isin(range(6), wanted)))] == steps
+
+
+@pytest.mark.parametrize("shape", [(2, 128, 192), (5, 64, 96)])
+@pytest.mark.parametrize("edges", [False, True])
+def test_both_kinds_give_the_same_moments(shape, edges):
+    frames = np.random.default_rng(0).random((2, *shape), np.float32)
+    theirs = batched.moments(*mx.array(frames), 8, 12, edges)
+    assert np.allclose(opencv.moments(*frames, 8, 12, edges), theirs, 1e-4, 2e-3)
+
+
+def test_counting_operations_leaves_compiling_off_and_passes_over_statistics_that_wait():
+    class Waiting(Grey):
+        def statistics(self, pair):
+            return {"contrast": np.array(pair.contrast.tolist())}
+
+    select("cpu")
+    assert count_operations(Grey()) < count_operations(Colour())
+    assert count_operations(Waiting()) is None
+    assert not compiling()
 
 
 @pytest.mark.parametrize("count", [1, 5, 2500])

@@ -71,6 +71,8 @@ def run(args: argparse.Namespace) -> None:
                 f"It waited for the device {host.waits:,} times, and MLX held at most "
                 f"{host.device_peak_megabytes:,.0f} MB."
             )
+        if host and host.operations:
+            print(f"A batch of pairs is {host.operations:,} operations after fusion.")
 
 
 def _print_table(costs: dict[str, benchmark.Cost], floor: float, images: int) -> None:

@@ -1,6 +1,8 @@
 """Compiles formulas for a GPU, where MLX fuses each run of elementwise operations into a kernel."""
 
+import io
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -8,6 +10,9 @@ from typing import Any, ParamSpec, TypeVar
 import mlx.core as mx
 import numpy as np
 from mlx.utils import tree_flatten
+from numpy.typing import NDArray
+
+from hdrgroup.grouping.device import undoing_select
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
@@ -38,6 +43,18 @@ def fused(formula: Callable[Given, Result]) -> Callable[Given, Result]:
 
 def on_gpu() -> bool:
     return mx.default_device() == mx.Device(mx.gpu)
+
+
+def count_fused(formula: Callable[..., Any], *given: NDArray[Any]) -> int | None:
+    """The operations in a formula's graph after fusion, or None if it makes the host wait.
+
+    Nothing is computed, so a CPU can count them too.
+    """
+    graph = io.StringIO()
+    with undoing_select, suppress(ValueError):
+        mx.enable_compile()
+        mx.export_to_dot(graph, *mx.compile(formula)(*map(mx.array, given)))
+    return graph.getvalue().count("shape=rectangle") or None
 
 
 def _packed(value: Any) -> Any:
