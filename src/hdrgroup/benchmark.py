@@ -29,6 +29,7 @@ from hdrgroup.grouping.waiting import WAITS
 from hdrgroup.processes.child import run
 
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+_SOLUTION = CONFIGS.with_name("solution.py")  # a wheel has only the module behind it
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,10 @@ def warm_file_cache(paths: Sequence[Path]) -> None:
             path.read_bytes()
 
 
-def measure_solution(folder: Path, overrides: Sequence[str], out: Path) -> Cost:
+def measure_solution(
+    folder: Path, overrides: Sequence[str], out: Path, script: Path = _SOLUTION
+) -> Cost:
     """The whole of `solution.py` and its helpers, from process start."""
-    script = CONFIGS.with_name("solution.py")  # a wheel has only the module behind it
     program = [str(script)] if script.exists() else ["-m", "hdrgroup.cli.container"]
     command = [sys.executable, *program, f"--input-dir={folder}", f"--output-dir={out}"]
     start, before, peak = time.perf_counter(), _children_seconds(), 0

@@ -61,9 +61,8 @@ class Device:
 
     def jobs(self, rows: Indices) -> list[Indices]:
         """Cut photos or pairs into the jobs that `compute` takes."""
-        most = JOB_ROWS if self.arrays == "mlx" else JOB_ROWS // 2
         share = max(-(-len(rows) // self.workers), 1)
-        size = GPU_BATCHES * self.batch if self._feeds_gpu else min(most, share)
+        size = GPU_BATCHES * self.batch if self._feeds_gpu else min(JOB_ROWS, share)
         return [rows[job] for job in slices(len(rows), size)]
 
     def compute(

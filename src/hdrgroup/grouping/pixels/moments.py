@@ -1,6 +1,6 @@
 """The primitive that costs a CPU most: sums of products of slopes, for each tile of two frames.
 
-It takes a few pixels at a time through six planes, which stay in the processor's cache.
+It takes a few frames at a time through six planes, which it uses again and again.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 
 from hdrgroup.grouping.arrays import Floats
 
-_PIXELS = 192 * 128  # in a plane, which small frames share
+_PIXELS = 50_000  # in a plane; fewer take more calls, and more overflow the cache
 
 
 def empty_planes(*shape: int) -> Floats:
@@ -45,7 +45,7 @@ def _summer(
     """For `count` frames, one below another. Every view is made here, once, as calls cost most."""
     planes = empty_planes(6, count, height, width)
     x, y, d, a, u, v = planes.reshape(6, -1, width)
-    xs, ys, ds, alls, us, _ = planes.reshape(6, count * rows, -1, width)  # by band of tiles
+    xs, ys, ds, spares, us, _ = planes.reshape(6, count * rows, -1, width)  # by band of tiles
     rims = [(two[:, :, :: height - 1], two[..., :: width - 1]) for two in (planes[:2], planes[4:])]
     by_column = empty_planes(13 if edges else 9, count * rows, width)
     sums, down = [*by_column], partial(np.matmul, np.ones(height // rows, np.float32))
@@ -66,8 +66,8 @@ def _summer(
         down(ys, sums[1])
         for term, one, other in ((6, x, y), (7, x, d), (8, y, d)):
             np.multiply(one, other, a)
-            down(alls, sums[term])
-        for term, one, out, bands in ((5, d, a, alls), (3, x, a, alls), (4, y, u, us)):
+            down(spares, sums[term])
+        for term, one, out, bands in ((5, d, a, spares), (3, x, a, spares), (4, y, u, us)):
             np.square(one, out)
             down(bands, sums[term])
         if edges:
@@ -76,7 +76,7 @@ def _summer(
             cv2.accumulateSquare(v, np.square(u, d))
             down(ds, sums[9])
             cv2.absdiff(a, d, a)
-            down(alls, sums[11])
+            down(spares, sums[11])
             np.multiply(x, v, a)
             cv2.accumulateProduct(y, v, np.multiply(x, u, x))
             down(xs, sums[10])

@@ -10,7 +10,7 @@ from hdrgroup.grouping.arrays import Array, Bytes, Floats, Indices, Mask, slices
 from hdrgroup.grouping.pixels.moments import empty_planes
 from hdrgroup.grouping.pixels.moments import moments as moments
 
-_STEP = 8  # frames
+_STEP = 16  # frames
 _SPAN = 1024  # more than any row that `interpolate` is given spans
 
 
