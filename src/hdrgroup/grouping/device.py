@@ -26,7 +26,8 @@ from hdrgroup.grouping.waiting import fetch, start
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-JOB_ROWS = 256  # photos or pairs in a job on a CPU, and in a batch on a GPU
+JOB_ROWS = 256  # photos or pairs: a job for MLX's CPU, and a batch for a GPU
+NUMPY_ROWS = 128  # in a job; twice as many save 4% of the pairs' time, and take twice the memory
 GPU_BATCHES = 4  # in a job; the host prepares each while the GPU works on the one before
 
 _thread = threading.local()
@@ -62,7 +63,8 @@ class Device:
     def jobs(self, rows: Indices) -> list[Indices]:
         """Cut photos or pairs into the jobs that `compute` takes."""
         share = max(-(-len(rows) // self.workers), 1)
-        size = GPU_BATCHES * self.batch if self._feeds_gpu else min(JOB_ROWS, share)
+        most = JOB_ROWS if self.arrays == "mlx" else NUMPY_ROWS
+        size = GPU_BATCHES * self.batch if self._feeds_gpu else min(most, share)
         return [rows[job] for job in slices(len(rows), size)]
 
     def compute(
