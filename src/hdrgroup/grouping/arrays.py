@@ -40,26 +40,38 @@ def padded(rows: NDArray[np.generic], count: int) -> Floats:
     return batch
 
 
+def stable_order(keys: Indices) -> Indices:
+    """`np.argsort(keys, kind="stable")` for keys of 0 or more, several times faster."""
+    shift = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + shift > 63:
+        return np.argsort(keys, kind="stable")
+    return np.sort((keys << shift) | np.arange(len(keys))) & ((1 << shift) - 1)
+
+
 def ranks_within(keys: Indices) -> Indices:
     """For each item, how many earlier items have the same key."""
-    order = np.argsort(keys, kind="stable")
-    position = np.arange(len(keys))
-    starts = np.diff(keys[order], prepend=-1) != 0
-    ranks = np.empty(len(keys), np.int64)
-    ranks[order] = position - np.maximum.accumulate(position * starts)
+    order, position = stable_order(keys), np.arange(len(keys))
+    rising, ranks = keys[order], np.empty(len(keys), np.int64)
+    starts = position.copy()
+    starts[1:] *= rising[1:] != rising[:-1]
+    ranks[order] = position - np.maximum.accumulate(starts)
     return ranks
 
 
 def summarise(values: NDArray[Any], keys: Indices, count: int) -> tuple[Floats, Floats, Floats]:
     """The least, mean and greatest row of `values` for each key below `count`; 0 if it has none."""
     least, mean, most = np.zeros((3, count, *values.shape[1:]), np.float32)
-    if len(keys):
-        order = np.argsort(keys, kind="stable")
-        present, starts, sizes = np.unique(keys[order], return_index=True, return_counts=True)
-        values = values[order]
-        least[present] = np.minimum.reduceat(values, starts)
-        mean[present] = (np.add.reduceat(values, starts, dtype=np.float32).T / sizes).T
-        most[present] = np.maximum.reduceat(values, starts)
+    sizes, order = np.bincount(keys, minlength=count), stable_order(keys)
+    starts, widths = np.cumsum(sizes) - sizes, np.frexp(sizes - 1)[1] // 2 + 1
+    total = np.int16 if values.itemsize == 1 and sizes.max(initial=0) < 128 else np.float32
+    # Keys with about as many rows are reduced together, padded by repeating their last row.
+    for width in np.flatnonzero(np.bincount(widths := widths * (sizes > 0))[1:]) + 1:
+        own = sizes[alike := np.flatnonzero(widths == width)]
+        steps = np.arange(own.max())[:, None]
+        rows = values.take(order[starts[alike] + np.minimum(steps, own - 1)], 0)
+        least[alike], most[alike] = rows.min(0), rows.max(0)
+        rows[steps >= own] = 0
+        mean[alike] = np.divide(rows.sum(0, total).T, own, dtype=np.float32).T
     return least, mean, most
 
 

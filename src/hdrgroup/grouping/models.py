@@ -9,8 +9,8 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Columns, Floats, padded, slices
 from hdrgroup.grouping.waiting import fetch
 
-BATCH = 256
-BATCHES_A_WAIT = 64
+BATCH = 128
+BATCHES_A_WAIT = 128
 
 
 def forward(layers: list[mx.array], rows: mx.array) -> mx.array:

@@ -121,7 +121,8 @@ def nearest_among(
         return find_nearest(embeddings, lengths, device, Watcher())
     keep = int(lengths.max(initial=0))
     first = np.argsort(others < 0, kind="stable")[:, :keep]
-    found = Nearest(np.take_along_axis(others, first, 1), deeper.products[places[:, None], first])
+    first += np.arange(len(places))[:, None] * others.shape[1]
+    found = Nearest(others.take(first), deeper.products[places].take(first))
     if len(short):
         again = _search_by_rows(embeddings[short], embeddings, keep, Watcher())
         found.others[short], found.products[short] = again.others, again.products
@@ -132,12 +133,13 @@ def each_pair_once(nearest: Nearest, lengths: Indices) -> Shortlist:
     count, keep = nearest.others.shape
     listed = np.arange(keep) < lengths[:, None]
     query, other = np.repeat(np.arange(count), lengths), nearest.others[listed]
-    real = np.flatnonzero(other != query)
+    # One whole number holds a pair and its product, so a single sort does it all.
     low, high = np.minimum(query, other), np.maximum(query, other)
-    first = real[np.unique((low * count + high)[real], return_index=True)[1]]
-    alike = nearest.products[listed][first] / SCALE**2
-    order = np.argsort(-alike, kind="stable")
-    return Shortlist(np.column_stack([low, high])[first[order]], alike[order])
+    keys = (-nearest.products[listed].astype(np.int64) * count + low) * count + high
+    keys = np.sort(keys[low != high])
+    products, pairs = np.divmod(keys[np.diff(keys, prepend=keys[:1] - 1) > 0], count * count)
+    alike = (-products).astype(np.float32) / SCALE**2
+    return Shortlist(np.column_stack(np.divmod(pairs, count)), alike)
 
 
 def _search_by_rows(

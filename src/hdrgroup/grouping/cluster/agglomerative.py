@@ -5,12 +5,13 @@ it, and two groups merge if each scores the other highest. Only the pairs of fra
 comparisons need are ever measured.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, Indices, Mask, ranks_within
+from hdrgroup.grouping.arrays import Floats, Indices, Mask, ranks_within, stable_order
 from hdrgroup.grouping.cluster import Clusterer, Clustering, Decisions
 from hdrgroup.grouping.cluster.context import are_twins, surroundings
 from hdrgroup.grouping.cluster.doubts import gather_doubts
@@ -19,9 +20,9 @@ from hdrgroup.grouping.cluster.graph import Graph
 from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.options import require
 
-# Doubtful merges wait until the sure ones have shown what each side is like: the log odds needed,
-# and the candidates for each group, in the passes before the last.
-EARLY_PASSES = ((7.5, 1), (7.5, 2), (6.0, 2), (4.5, 3), (2.5, 3))
+# Doubtful merges wait until the sure ones have shown what each side is like. So the first round
+# asks for these log odds, and the early rounds fall from there to the threshold.
+CAUTION, EARLY_ROUNDS = 7.5, 9
 LARGE = 32  # frames; more than a bracket has, even a repeated one
 
 
@@ -55,34 +56,38 @@ class Agglomerative(Clusterer):
         around = surroundings(shortlist, graph.exposures)
         twins = are_twins(shortlist, graph.exposures)  # they look the same even if a door has moved
         clear_frames = np.abs(graph.exposures) <= self.faint_exposure
-        for bar, most in (*EARLY_PASSES, (self.bar, count)):
-            while True:
-                sizes = np.bincount(labels, minlength=count)
-                faint = np.bincount(labels[clear_frames], minlength=count) == 0
-                stray = faint | (sizes <= self.stray_size)
-                first, second = labels[shortlist.pairs[live]].T
-                alike = shortlist.similarities[live] >= self.min_similarity
-                live = live[(first != second) & (alike | stray[first] | stray[second])]
-                candidates, nearest, further = self._candidates(
-                    shortlist, live, labels, stray, faint, most
-                )
-                if not len(candidates):
-                    yield Decisions.none(), np.zeros(0, np.float32)
-                    return
-                graph.measure(nearest)
-                known = graph.odds[further[:, 1]]
-                settled = np.where(twins[further[:, 1]], -known, np.abs(known)) > self.settled
-                graph.measure(further[~settled, 0])
+        for number in itertools.count():
+            bar, most = self._pace(number) if number < EARLY_ROUNDS else (self.bar, count)
+            sizes = np.bincount(labels, minlength=count)
+            faint = np.bincount(labels[clear_frames], minlength=count) == 0
+            stray = faint | (sizes <= self.stray_size)
+            first, second = labels[shortlist.pairs.take(live, 0)].T
+            alike = shortlist.similarities[live] >= self.min_similarity
+            live = live[(first != second) & (alike | stray[first] | stray[second])]
+            candidates, nearest, further = self._candidates(
+                shortlist, live, labels, stray, faint, most
+            )
+            if not len(candidates):
+                yield Decisions.none(), np.zeros(0, np.float32)
+                return
+            graph.measure(nearest)
+            known = graph.odds[further[:, 1]]
+            settled = np.where(twins[further[:, 1]], -known, np.abs(known)) > self.settled
+            graph.measure(further[~settled, 0])
 
-                evidence, strongest = gather(candidates, labels, around, graph)
-                links = graph.links.pairs[strongest]
-                odds, spreads = graph.merge_odds(evidence, links)
-                merged = _mutually_best(candidates, odds, max(bar, self.bar), sizes > LARGE)
-                yield Decisions(links, odds, merged), spreads
-                if not merged.any():
-                    break
-                labels[:] = _renamed(candidates[merged], count)[labels]
-                graph.watcher.advance(int(merged.sum()))
+            evidence, strongest = gather(candidates, labels, around, graph)
+            links = graph.links.pairs[strongest]
+            odds, spreads = graph.merge_odds(evidence, links)
+            merged = _mutually_best(candidates, odds, bar, sizes > LARGE)
+            yield Decisions(links, odds, merged), spreads
+            if number >= EARLY_ROUNDS and not merged.any():
+                return
+            labels[:] = _renamed(candidates[merged], count)[labels]
+            graph.watcher.advance(int(merged.sum()))
+
+    def _pace(self, number: int) -> tuple[float, int]:
+        """For an early round: the log odds that a merge needs, and each group's candidates."""
+        return max(self.bar, CAUTION * (1 - (number / EARLY_ROUNDS) ** 3)), 1 + number // 4
 
     def _candidates(
         self,
@@ -98,25 +103,29 @@ class Agglomerative(Clusterer):
         With them come places in the shortlist: the nearest pair of frames between each two groups,
         and rows of a further pair between them and that nearest one.
         """
-        first, second = labels[shortlist.pairs[live]].T
+        first, second = labels[shortlist.pairs.take(live, 0)].T
         keys = np.minimum(first, second) * len(labels) + np.maximum(first, second)
-        places = ranks_within(keys)
-        nearest = np.flatnonzero(places == 0)
+        order = stable_order(keys)  # each two groups' pairs together, the nearest first
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        nearest = np.sort(order[starts])
         groups = np.column_stack([first[nearest], second[nearest]])
         rank = ranks_within(groups.ravel()).reshape(-1, 2)
         # A faint group's embedding is a poor guide, so it may choose any clearer group on its list.
-        limit = np.where(faint[groups] & ~faint[groups[:, ::-1]], most, min(most, self.rivals))
+        faint, stray = faint[groups], stray[groups]
+        limit = np.where(faint & ~faint[:, ::-1], most, min(most, self.rivals))
         alike = shortlist.similarities[live[nearest], None] >= self.min_similarity
-        nearest = nearest[((rank < limit) & (alike | stray[groups])).any(1)]
-        nearest = nearest[np.argsort(keys[nearest])]
-        chosen = keys[nearest]
+        chosen = np.zeros(len(live), bool)
+        chosen[nearest] = np.logical_or(*((rank < limit) & (alike | stray)).T)
+        chosen = chosen[order[starts]]
+        starts, lengths = starts[chosen], np.diff(starts, append=len(live))[chosen]
+        nearest = order[starts]
         # The nearest pairs of two whole brackets are those that hide a change: measure more.
         whole = np.bincount(labels, minlength=len(labels)) > self.stray_size
-        wanted = self.witnesses * np.where(whole[first] & whole[second], 3, 1)
-        further = np.flatnonzero((places > 0) & (places < wanted))
-        further = further[np.isin(keys[further], chosen)]
-        further = np.column_stack([further, nearest[np.searchsorted(chosen, keys[further])]])
-        return np.column_stack(np.divmod(chosen, len(labels))), live[nearest], live[further]
+        wanted = self.witnesses * np.where(whole[first[nearest]] & whole[second[nearest]], 3, 1)
+        owners = np.repeat(np.arange(len(starts)), np.minimum(lengths, wanted) - 1)
+        further = order[starts[owners] + ranks_within(owners) + 1]
+        further = np.column_stack([further, nearest[owners]])[np.argsort(further)]
+        return np.column_stack(np.divmod(keys[nearest], len(labels))), live[nearest], live[further]
 
 
 def _mutually_best(candidates: Indices, odds: Floats, bar: float, large: Mask) -> Mask:

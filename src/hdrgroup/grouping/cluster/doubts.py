@@ -33,14 +33,14 @@ def gather_doubts(graph: Graph, labels: Indices, decisions: Decisions, spreads: 
             picked = np.append(values, SURE if name == "odds" else 0)  # the last is for none
             doubts[f"{kind}.{name}"] = picked[np.where(has, closest, -1)]
 
-    ends, similarities = labels[graph.shortlist.pairs], graph.shortlist.similarities[:, None]
-    apart = ends[:, 0] != ends[:, 1]
-    compared = np.sort(labels[decisions.links], 1) @ [len(labels), 1]
-    unasked = apart & ~np.isin(np.sort(ends, 1) @ [len(labels), 1], compared)
+    ends, similarities = labels[graph.shortlist.pairs].T, graph.shortlist.similarities
+    apart, keys = ends[0] != ends[1], np.minimum(*ends) * len(labels) + np.maximum(*ends)
+    compared = np.append(np.sort(np.sort(labels[decisions.links], 1) @ [len(labels), 1]), 2**62)
+    unasked = apart & (compared[np.searchsorted(compared, keys)] != keys)
     sizes, profiles = np.bincount(labels, minlength=len(labels)), graph.profiles
     doubts |= {
-        "nearest_outsider": highest(ends[apart], similarities[apart], 0),
-        "nearest_uncompared": highest(ends[unasked], similarities[unasked], 0),
+        "nearest_outsider": highest(ends.ravel(), np.tile(similarities * apart, 2), 0),
+        "nearest_uncompared": highest(ends.ravel(), np.tile(similarities * unasked, 2), 0),
         "lone": (sizes == 1).astype(np.float32),
         "size": np.log(sizes.clip(1), dtype=np.float32),
         "contrast": highest(labels, np.log(profiles[:, 76] - profiles[:, 19] + 1), 0),

@@ -18,30 +18,45 @@ RUNGS = 9  # exposures that stand for a group
 HOPELESS = -6.0  # log odds so low that a link is as good as absent
 
 
+def _between(candidates: Indices, labels: Indices, links: Links) -> tuple[Indices, Indices]:
+    """The links that join a candidate's groups, the strongest first, and whose each is."""
+    first, second = labels[links.pairs].T
+    apart = np.flatnonzero(first != second)
+    first, second = first[apart], second[apart]
+    found = np.minimum(first, second) * len(labels) + np.maximum(first, second)
+    keys = candidates[:, 0] * len(labels) + candidates[:, 1]
+    owners = np.searchsorted(keys, found).clip(max=len(keys) - 1)
+    owned = np.flatnonzero(keys[owners] == found)
+    owned = owned[np.argsort(-links.odds[apart[owned]], kind="stable")]
+    return apart[owned], owners[owned]
+
+
 def gather(
-    candidates: Indices, labels: Indices, surroundings: Columns, graph: Graph
+    candidates: Indices, labels: Indices, context: Columns, graph: Graph
 ) -> tuple[Columns, Indices]:
     """A row of evidence for each pair of groups, and the strongest of the links between them.
 
     `candidates` is sorted, has the lower label first, and each has at least one link.
     """
     count, links = len(labels), graph.links
-    low, high = np.sort(labels[links.pairs], axis=1).T
-    keys = candidates[:, 0] * count + candidates[:, 1]
-    owner = np.searchsorted(keys, low * count + high).clip(max=len(keys) - 1)
-    between = np.flatnonzero(keys[owner] == low * count + high)
-    between = between[np.argsort(-links.odds[between], kind="stable")]
-    strongest = between[np.unique(owner[between], return_index=True)[1]]
-    within = np.flatnonzero((low == high) & np.isin(low, candidates, kind="table"))
+    low, high = labels[links.pairs].T
+    between, owner = _between(candidates, labels, links)
+    strongest = between[np.unique(owner, return_index=True)[1]]
+    # Only the groups among the candidates are described. They are numbered from 0.
+    groups, numbers = np.flatnonzero(np.bincount(candidates.ravel())), np.full(count, -1)
+    numbers[groups] = np.arange(len(groups))
+    frames = np.flatnonzero(numbers[labels] >= 0)
+    owners, within = numbers[labels[frames]], np.flatnonzero((low == high) & (numbers[low] >= 0))
 
     names = graph.table.option.summarised
-    least, mean, most = summarise(_rows(links, names, between), owner[between], len(keys))
-    _, inner_mean, inner_most = summarise(_rows(links, names, within), low[within], count)
-    around = summarise(np.column_stack([*surroundings.values()]), labels, count)[1]
-    pans = links.measured["pan"]
-    inner_pans = summarise(pans[within], low[within], count)[1]
-    sizes = np.bincount(labels, minlength=count)
-    ladders = _ladders(labels, graph.exposures, sizes)
+    least, mean, most = summarise(_rows(links, names, between), owner, len(candidates))
+    pans, inside = links.measured["pan"], numbers[low[within]]
+    _, inner_mean, inner_most = summarise(_rows(links, names, within), inside, len(groups))
+    inner_pans = summarise(pans[within], inside, len(groups))[1]
+    sizes = np.bincount(owners, minlength=len(groups))
+    around = {name: np.bincount(owners, each[frames]) / sizes for name, each in context.items()}
+    ladders = _ladders(owners, graph.exposures[frames], sizes)
+    candidates = numbers[candidates]
     order = np.lexsort((ladders[candidates, 0], sizes[candidates]))
     sides = np.take_along_axis(candidates, order, 1).T
     rivals = np.take_along_axis(_rivals(candidates, links.odds[strongest]), order, 1)
@@ -51,24 +66,25 @@ def gather(
         "across.least": _columns(names, least),
         "across.mean": _columns(names, mean),
         "across.most": _columns(names, most),
-        "across": {"links": np.log(np.bincount(owner[between]))},
+        "across": {"links": np.log(np.bincount(owner))},
         "rival": _competition(strongest, rivals, links),
         "exposures": _exposure_overlap(*ladders[sides]),
     }
     for name, side in zip(SIDES, sides, strict=True):
         size = sizes[side]
         parts[name] = {"size": np.log(size), "one": 1.0 * (size == 1), "two": 1.0 * (size == 2)}
-        parts[name] |= named(surroundings, around[side]) | _drift(pans[strongest], inner_pans[side])
+        parts[name] |= {key: values[side] for key, values in around.items()}
+        parts[name] |= _drift(pans[strongest], inner_pans[side])
         # Measured against the gap between the groups; a lone frame has no inside, and gives zeros.
         for how, inner in (("mean", inner_mean), ("most", inner_most)):
             parts[f"{name}.{how}"] = _columns(names, (inner[side] - mean) * (size[:, None] > 1))
     # A change can last only between two groups that each have an inside.
     asked = (sizes[candidates] > 1).all(1) & (links.odds[strongest] > HOPELESS)
-    across = between[asked[owner[between]]]
-    within = within[np.isin(low[within], candidates[asked])]
+    across = asked[owner]
+    wanted = np.isin(inside, candidates[asked], kind="table")
     changes = links.measured["changes"]
     parts["change"] = lasting_change(
-        changes[across], owner[across], changes[within], low[within], candidates
+        changes[between[across]], owner[across], changes[within[wanted]], inside[wanted], candidates
     )
     evidence = {f"{part}.{name}": parts[part][name] for part in parts for name in parts[part]}
     return evidence, strongest
@@ -76,7 +92,7 @@ def gather(
 
 def _rows(links: Links, names: Sequence[str], chosen: Indices) -> Floats:
     """The odds, the similarity and the named statistics of some links."""
-    statistics = links.measured["statistics"][chosen][:, [*map(links.names.index, names)]]
+    statistics = links.measured["statistics"][chosen].take([*map(links.names.index, names)], 1)
     odds = links.odds[chosen].clip(-12, 12)
     return np.column_stack([odds, links.similarities[chosen], statistics])
 
@@ -114,21 +130,22 @@ def _ladders(labels: Indices, exposures: Floats, sizes: Indices) -> Floats:
 
 def _exposure_overlap(smaller: Floats, larger: Floats) -> Columns:
     """Whether the groups repeat each other's exposures, or one fills in or extends the other."""
-    apart = np.abs(smaller[:, :, None] - larger[:, None, :])
-    nearest = apart.min(2)
+    smaller, larger = smaller.T.copy(), larger.T.copy()  # long rows reduce faster than short ones
+    apart = np.abs(smaller[:, None] - larger)
+    nearest = apart.min(1)
     distances = {
-        "nearest.least": nearest.min(1),
-        "nearest.mean": nearest.mean(1),
-        "nearest.most": nearest.max(1),
-        "nearest.reverse": apart.min(1).mean(1),
-        "darkest": apart[:, 0, 0],
-        "brightest": apart[:, -1, -1],
-        "smaller.span": np.ptp(smaller, axis=1),
-        "larger.span": np.ptp(larger, axis=1),
-        "smaller.step": np.diff(smaller).max(1),
-        "larger.step": np.diff(larger).max(1),
+        "nearest.least": nearest.min(0),
+        "nearest.mean": nearest.mean(0),
+        "nearest.most": nearest.max(0),
+        "nearest.reverse": apart.min(0).mean(0),
+        "darkest": apart[0, 0],
+        "brightest": apart[-1, -1],
+        "smaller.span": smaller[-1] - smaller[0],
+        "larger.span": larger[-1] - larger[0],
+        "smaller.step": np.diff(smaller, axis=0).max(0),
+        "larger.step": np.diff(larger, axis=0).max(0),
     }
-    shared = np.minimum(smaller[:, -1], larger[:, -1]) - np.maximum(smaller[:, 0], larger[:, 0])
+    shared = np.minimum(smaller[-1], larger[-1]) - np.maximum(smaller[0], larger[0])
     logs = {name: np.log(distance + 0.05) for name, distance in distances.items()}
     return logs | {"shared": np.tanh(shared)}
 

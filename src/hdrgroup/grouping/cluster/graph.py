@@ -71,7 +71,9 @@ class Graph:
             self.links = replace(
                 old,
                 pairs=np.concatenate([old.pairs, pairs]),
-                measured=np.concatenate([old.measured, measured]),
+                measured=np.concatenate([old.measured.view("u1"), measured.view("u1")]).view(
+                    measured.dtype
+                ),
                 odds=np.concatenate([old.odds, self.odds[fresh]]),
                 similarities=np.concatenate([old.similarities, self.shortlist.similarities[fresh]]),
             )
