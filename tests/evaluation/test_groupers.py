@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,16 @@ from PIL import Image, ImageStat
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.predictions import read_predictions
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.grouper import Influence
 from hdrgroup.evaluation.groupers.influence import Influences
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.groupers.program import program_grouper
 from hdrgroup.evaluation.report.meanings import meaning
 from hdrgroup.evaluation.score import partition
-from hdrgroup.evaluation.splits import SplitSettings, draws
+from hdrgroup.evaluation.splits import SplitSettings, draw
 from hdrgroup.evaluation.truth import rows_of, shuffled, true_groups
+from hdrgroup.executors.spread import spread
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.models import Classifier
 
@@ -30,8 +33,8 @@ def test_a_draw_equals_solution_py_on_that_subset(rendered, tmp_path):
     truth = true_groups(rendered, paths)
     with pipeline_grouper(Settings(), Watcher())(paths) as group:
         group(rows_of(truth))  # fills the table of pairs, which must not change a draw
-        for percent in (20, 40):
-            numbers = next(draws(len(truth), percent, SplitSettings()))
+        for percent in (20, 80):  # the first searches for neighbours, the second has them listed
+            numbers = draw(len(truth), percent, 0, 0)
             rows, folder = rows_of([truth[number] for number in numbers]), tmp_path / str(percent)
             folder.mkdir()
             for row in rows:
@@ -40,6 +43,13 @@ def test_a_draw_equals_solution_py_on_that_subset(rendered, tmp_path):
             subprocess.run([sys.executable, SOLUTION, *folders], check=True)
             ours = {frozenset(f"{row}.jpg" for row in each) for each in group(rows).groups}
             assert ours == partition(read_predictions(tmp_path / "predictions.csv"))
+
+
+def test_draws_shared_between_processes_give_the_same_result(rendered):
+    grouper = pipeline_grouper(load_settings(["cluster.threshold=0.9999"]), Watcher())
+    given = Target("rooms", rendered, "", ()), grouper, SplitSettings(draws=4)
+    alone, shared = assess(*given), assess(*given, spread=partial(spread, 2))
+    assert alone.misses and (alone.result, alone.misses) == (shared.result, shared.misses)
 
 
 def test_a_miss_is_traced_to_its_stage(shoot_paths, tmp_path):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation.evaluate import load_eval_config
-from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draws, percent_of
+from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draw, percent_of
 from hdrgroup.evaluation.truth import shuffled, true_groups
 from hdrgroup.objectives import script
 
@@ -32,7 +32,9 @@ def score(drawn: list[int]) -> float:
 def gates_passed(seed: int) -> int:
     gates, settings = load_eval_config()[1], SplitSettings(seed=seed)
     scores = {
-        split: np.array([score(draw) for draw in draws(len(groups), percent_of(split), settings)])
+        split: np.array(
+            [score(draw(len(groups), percent_of(split), n, seed)) for n in range(settings.draws)]
+        )
         for split in {gate.split for gate in gates}
     }
     return sum(gate.check(STATISTICS[gate.statistic](scores[gate.split])).passed for gate in gates)

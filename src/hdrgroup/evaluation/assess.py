@@ -9,13 +9,14 @@ import numpy as np
 
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.draws import ScoreDraw, Spread
 from hdrgroup.evaluation.gates import WHOLE, Gate, allowed_misses
 from hdrgroup.evaluation.grouper import Answer, Grouper
 from hdrgroup.evaluation.intervals import score_interval
 from hdrgroup.evaluation.loss import by_place, group_losses, reproduces
 from hdrgroup.evaluation.misses import Miss, describe
 from hdrgroup.evaluation.results import NO_CASE, Missed, Result, Split, Tally
-from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draw_size, draws, percent_of
+from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draw_size, percent_of
 from hdrgroup.evaluation.truth import Group, matches, rows_of, shuffled, true_groups
 
 LARGE = 8  # groups of this many frames or more are counted together
@@ -39,50 +40,55 @@ class Assessment:
     misses: list[Miss]
 
 
+def drawn_percents(target: Target, settings: SplitSettings) -> list[int]:
+    """Those of the settings, and any that a gate names."""
+    gated = [percent_of(gate.split) for gate in target.gates if gate.split != WHOLE]
+    return sorted({*settings.percents, *gated})
+
+
 def assess(
     target: Target,
     grouper: Grouper,
     settings: SplitSettings,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    spread: Spread = map,
 ) -> Assessment:
     dataset, paths = target.dataset, shuffled(target.dataset)
     truth = true_groups(dataset.with_errata(), paths)
     if not truth:
         raise HdrGroupError(f"the errata of {dataset.folder} exclude every group: keep some")
-    gated = [percent_of(gate.split) for gate in target.gates if gate.split != WHOLE]
-    percents = sorted({*settings.percents, *gated})
-    misses: dict[str, Miss] = {}
-    splits: dict[str, Split] = {}
+    percents = drawn_percents(target, settings)
+    asked = [(percent, number) for percent in percents for number in range(settings.draws)]
+    scores: dict[int, list[float]] = {percent: [] for percent in percents}
 
     with grouper(paths) as group_rows:
-
-        def attempt(groups: list[Group], name: str) -> tuple[Answer, list[bool]]:
-            answer = group_rows(rows_of(groups))
-            right = matches(groups, answer)
-            lost = [g for g, ok in zip(groups, right, strict=True) if not (ok or g.name in misses)]
-            misses.update((miss.group, miss) for miss in describe(lost, answer, paths, name))
-            return replace(answer, explain=None), right  # which frees the grouper's workings
-
-        answer, right = attempt(truth, WHOLE)
-        losses = None
+        answer = group_rows(rows_of(truth))
+        right, losses = matches(truth, answer), None
+        lost = [group for group, ok in zip(truth, right, strict=True) if not ok]
+        misses = {miss.group: miss for miss in describe(lost, answer, paths, WHOLE)}
+        stages = Counter(miss.stage for miss in misses.values())
         if answer.margins and reproduces(answer.margins, answer.groups):
             losses = group_losses(truth, right, answer.margins)
-        stages = Counter(miss.stage for miss in misses.values())
+        answer = replace(answer, explain=None)  # which frees the grouper's workings
         if len(rows_of(truth)) < len(paths):
             answer = replace(group_rows(list(range(len(paths)))), explain=None)
-        for percent in percents:
-            name = f"random{percent}"
-            scores: list[float] = []
-            for numbers in draws(len(truth), percent, settings):
-                on_progress(
-                    len(splits) * settings.draws + len(scores), len(percents) * settings.draws
-                )
-                _, kept = attempt([truth[n] for n in numbers], f"{name} draw {len(scores) + 1}")
-                scores.append(Tally.of(kept).score)
-            figures = {key: float(of(np.array(scores))) for key, of in STATISTICS.items()}
-            splits[name] = Split(**figures, groups=draw_size(len(truth), percent), draws=(*scores,))
-            on_progress(len(splits) * settings.draws, len(percents) * settings.draws)
 
+        drawn = spread(ScoreDraw(group_rows, truth, paths, settings, misses), asked)
+        if asked:
+            on_progress(0, len(asked))
+        for done, ((percent, _), (score, new)) in enumerate(zip(asked, drawn, strict=True), 1):
+            scores[percent].append(score)
+            misses.update((miss.group, miss) for miss in new if miss.group not in misses)
+            on_progress(done, len(asked))
+
+    splits = {
+        f"random{percent}": Split(
+            **{key: float(of(np.array(found))) for key, of in STATISTICS.items()},
+            groups=draw_size(len(truth), percent),
+            draws=(*found,),
+        )
+        for percent, found in scores.items()
+    }
     result = replace(
         _result(target, truth, right, splits),
         allowed_misses=(

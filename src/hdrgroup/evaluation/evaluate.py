@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from hdrgroup.config import as_values, build, compose
@@ -11,7 +12,7 @@ from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.seal import record_use
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation import runs
-from hdrgroup.evaluation.assess import Target, assess
+from hdrgroup.evaluation.assess import Target, assess, drawn_percents
 from hdrgroup.evaluation.conditions import warn_if_unprepared
 from hdrgroup.evaluation.counting import Counting as Counting
 from hdrgroup.evaluation.counting import uncounted as uncounted
@@ -25,12 +26,16 @@ from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.executors import INLINE, Executor
+from hdrgroup.executors.spread import spread
 from hdrgroup.files import check_writable
 from hdrgroup.fingerprints import PACKAGE, SHIPPED_WEIGHTS, content_hash
 from hdrgroup.git import git, head
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.ids import new_id
+
+WORK_OF_A_PROCESS = 20_000  # photos grouped, over all draws, that repay starting one
+PHOTOS_AT_ONCE = 550_000  # the size of the data set times the processes: about 6 GB
 
 log = logging.getLogger(__name__)
 
@@ -107,8 +112,9 @@ def evaluate(
         if sealed:
             uses, cap = record_use(target.dataset.folder, f"run {run_id}")
             log.warning("this is use %d of %d of the sealed part of %s", uses, cap, target.name)
+        processes = 1 if solution else _processes(target, settings, splits)
         with counting("draws") as on_progress:
-            each = assess(target, grouper, splits, on_progress)
+            each = assess(target, grouper, splits, on_progress, partial(spread, processes))
         fitted = 0 if solution else int(load_weights(settings.weights).has_seen(each.paths).sum())
         result = with_gates(replace(each.result, fitted=fitted), target.gates)
         found.append(replace(each, result=result))
@@ -138,6 +144,14 @@ def evaluate(
     if folder:
         runs.save_run(folder, run)
     return run
+
+
+def _processes(target: Target, settings: Settings, splits: SplitSettings) -> int:
+    """For the draws: one for each core, as far as the work repays them and the memory allows."""
+    photos, percents = len(target.dataset), drawn_percents(target, splits)
+    work = photos * splits.draws * sum(percents) // 100
+    most = settings.select_device().workers
+    return min(most, work // WORK_OF_A_PROCESS, PHOTOS_AT_ONCE // photos)
 
 
 def _score_only(result: Result) -> Result:

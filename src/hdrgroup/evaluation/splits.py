@@ -1,7 +1,7 @@
 """Seeded draws of whole groups, and the statistics of their scores."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -48,8 +48,7 @@ def draw_size(groups: int, percent: int) -> int:
     return max(1, (groups * percent + 50) // 100)
 
 
-def draws(groups: int, percent: int, settings: SplitSettings) -> Iterator[list[int]]:
-    """The numbers of the groups in each draw. More draws or splits leave the others unchanged."""
-    for draw in range(settings.draws):
-        rng = np.random.default_rng([settings.seed, percent, draw])
-        yield rng.permutation(groups)[: draw_size(groups, percent)].tolist()
+def draw(groups: int, percent: int, number: int, seed: int) -> list[int]:
+    """The numbers of the groups in one draw. More draws or splits leave it unchanged."""
+    order = np.random.default_rng([seed, percent, number]).permutation(groups)
+    return list(order[: draw_size(groups, percent)].tolist())

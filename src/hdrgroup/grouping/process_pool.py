@@ -69,9 +69,10 @@ class ProcessPool:
                 self._idle.put(ours)
                 self.count += 1
 
-    def run(self, job: Callable[[], Result]) -> Result:
+    def run(self, job: Callable[[], Result], instead: Callable[[], Result] | None = None) -> Result:
+        """`instead` is what to do here if no helper does the job. By default it is the job."""
         if not self.count:
-            return job()
+            return (instead or job)()
         connection = self._idle.get()
         try:
             connection.send(job)
@@ -80,7 +81,7 @@ class ProcessPool:
             if not connection.closed:
                 log.warning("a helper process died, so this one does its work, more slowly")
             connection.close()
-            return job()
+            return (instead or job)()
         finally:
             self._idle.put(connection)
         return result

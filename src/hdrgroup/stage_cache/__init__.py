@@ -45,7 +45,7 @@ class StageCache(Stages):
         self.folder, self._cap = folder or default_folder(), cap_bytes()
         self.executor = executor  # reads the photos that are not kept
         self._open: dict[object, Any] = {}
-        self._ids: dict[Path, int] = {}
+        self._ids: dict[str, int] = {}
         self._unreadable: dict[int, str] = {}  # by id. The next command tries them again
         self._searched: tuple[Digests, Embeddings, Nearest] | None = None
 
@@ -55,6 +55,10 @@ class StageCache(Stages):
     def __exit__(self, *error: object) -> None:
         self.forget()
         trim(self.folder, self._cap)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, in another process, opens the entries for itself."""
+        return vars(self) | {"_open": {}, "executor": INLINE}
 
     def forget(self) -> None:
         """Free the memory that it holds. What is on disk stays."""
@@ -163,10 +167,11 @@ class StageCache(Stages):
         return rows
 
     def _identify(self, paths: Sequence[Path]) -> Indices:
-        for path in paths:
-            if path not in self._ids:
-                self._ids[path] = int(content_hash(path)[:16], 16) - 2**63
-        return np.array([self._ids[path] for path in paths], np.int64)
+        names = [*map(str, paths)]  # which hash faster than paths
+        for name in names:
+            if name not in self._ids:
+                self._ids[name] = int(content_hash(Path(name))[:16], 16) - 2**63
+        return np.array([self._ids[name] for name in names], np.int64)
 
     def _ids_of(self, photos: Photos, rows: Indices) -> Indices:
         assert isinstance(photos.thumbnails, _Thumbnails), "these photos were not read through it"

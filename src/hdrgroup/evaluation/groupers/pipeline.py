@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -24,16 +25,23 @@ def pipeline_grouper(
 
     @contextmanager
     def grouper(paths: Sequence[Path]) -> Iterator[GroupRows]:
-        watchers = iter([watcher])  # only the first grouping, the whole set's, shows stages
-
-        def group(rows: list[int]) -> Answer:
-            some = [paths[row] for row in rows]
-            found = group_photos(some, settings, next(watchers, None), cache, weights=weights)
-            diagnosis = Diagnosis(found, settings, np.array(rows))
-            groups = [[rows[place] for place in group] for group in found.groups]
-            return Answer(groups, found.confidence, diagnosis.explain, diagnosis.margins)
-
         with StageCache(executor=executor) as cache:
-            yield group
+            yield _GroupRows(paths, settings, weights, cache, watcher)
 
     return grouper
+
+
+@dataclass
+class _GroupRows:
+    paths: Sequence[Path]
+    settings: Settings
+    weights: Weights
+    cache: StageCache
+    watcher: Watcher | None  # only the first grouping, the whole set's, shows its stages
+
+    def __call__(self, rows: list[int]) -> Answer:
+        paths, watcher, self.watcher = [self.paths[row] for row in rows], self.watcher, None
+        found = group_photos(paths, self.settings, watcher, self.cache, weights=self.weights)
+        diagnosis = Diagnosis(found, self.settings, np.array(rows))
+        groups = [[rows[place] for place in group] for group in found.groups]
+        return Answer(groups, found.confidence, diagnosis.explain, diagnosis.margins)
