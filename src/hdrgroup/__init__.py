@@ -17,6 +17,7 @@ os.environ.setdefault("MLX_ENABLE_TF32", "0")
 # These need pandas or the `agents` extra, so they load on first use, and `import *` omits them.
 _LAZY = {
     "load_tables": "tables",
+    "pair_batches": "training.labelled_pairs",
     "Agent": "agents.public",
     "needs_goals": "agents.public",
     "AgentUnavailable": "agents.agent",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from hdrgroup.agents.public import Agent as Agent
     from hdrgroup.agents.public import needs_goals as needs_goals
     from hdrgroup.tables import load_tables as load_tables
+    from hdrgroup.training.labelled_pairs import pair_batches as pair_batches
 else:
 
     def __getattr__(name: str) -> object:

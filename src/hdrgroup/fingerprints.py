@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 PACKAGE = Path(__file__).parent
 SHIPPED_WEIGHTS = PACKAGE / "grouping/weights.safetensors"
@@ -37,6 +38,12 @@ _as_loaded: dict[Path, str] = {}
 def digest(*values: object) -> str:
     """Of the values' reprs."""
     return hashlib.sha256(ascii(values).encode()).hexdigest()[:24]
+
+
+def tensors_hash(tensors: Mapping[str, Any]) -> str:
+    """Of named NumPy arrays."""
+    each = ((name, tensors[name].shape, tensors[name].tobytes()) for name in sorted(tensors))
+    return digest(*((name, shape, hashlib.sha1(data).hexdigest()) for name, shape, data in each))
 
 
 def content_hash(path: Path) -> str:

@@ -13,6 +13,7 @@ from hdrgroup.evaluation.splits import SplitSettings
 from hdrgroup.evaluation.suite import VARIABLE, Tolerance
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.cluster import Clusterer
+from hdrgroup.grouping.models import Perceptrons, tensors_of
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.settings import TrainingSettings
@@ -25,8 +26,9 @@ FOR_THIRTY_GROUPS = Tolerance(pooled=0.1, part=0.04)  # wide enough for a harmle
 
 def with_layers(part, edit):
     model = getattr(SHIPPED, part)
-    layers = [np.float32(edit(n - len(model.layers), each)) for n, each in enumerate(model.layers)]
-    return replace(SHIPPED, **{part: replace(model, layers=layers)})
+    layers = tensors_of(model.model.parameters())
+    edited = {name: np.float32(edit(name, layer)) for name, layer in layers.items()}
+    return replace(SHIPPED, **{part: replace(model, model=Perceptrons.of(edited))})
 
 
 def noisy(part, noise):
@@ -35,7 +37,7 @@ def noisy(part, noise):
 
 
 def shifted(part, odds):
-    return with_layers(part, lambda depth, layer: layer + odds * (depth == -1))
+    return with_layers(part, lambda name, layer: layer + odds * (name == "layers.2.bias"))
 
 
 HARMFUL = {

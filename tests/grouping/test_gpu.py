@@ -11,7 +11,8 @@ from hdrgroup.grouping.neighbours import find_neighbours
 from hdrgroup.grouping.stages import Stages
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.training.examples import Examples
-from hdrgroup.training.perceptrons import fit_classifier
+from hdrgroup.training.loop import Loop
+from hdrgroup.training.perceptrons import Rows, fit_classifier
 from hdrgroup.training.settings import TrainingSettings
 
 
@@ -50,7 +51,8 @@ def test_neighbours_are_the_same():
 def test_a_fitted_model_gives_the_same_odds():
     rows = np.random.default_rng(0).normal(size=(1000, 3)).astype(np.float32)
     examples = Examples(("a", "b", "c"), rows, rows[:, 0] > 0)
-    classifier = fit_classifier([examples], [1], TrainingSettings(steps=200))  # on the GPU
+    loop = Loop(TrainingSettings(steps=200))
+    classifier = fit_classifier(Rows([examples], loop), Rows([], loop), loop)  # on the GPU
     cpu, gpu = on_each(lambda device: classifier(dict(zip("abc", rows.T, strict=True))))
     assert np.allclose(cpu, gpu, atol=1e-3)
     assert ((gpu > 0) == examples.same).mean() > 0.97

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.fingerprints import SHIPPED_WEIGHTS
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS, tensors_hash
 from hdrgroup.grouping import Settings, group_photos
 from hdrgroup.grouping.arrays import named
 from hdrgroup.grouping.weights import hash_photos, load_weights
@@ -19,7 +19,7 @@ def pair():
 
 def test_a_classifier_agrees_with_numpy(pair):
     classifier, rows = pair
-    a, b, c, d, e, f = classifier.layers
+    a, b, c, d, e, f = (np.array(v) for layer in classifier.model.layers for v in layer.values())
     expected = (((rows @ a + b).clip(0) @ c + d).clip(0) @ e + f).mean(0)[:, 0]
     found = classifier(named(classifier.inputs, rows))
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
@@ -40,7 +40,7 @@ def test_weights_survive_a_round_trip(tmp_path):
     weights.save(tmp_path / "copy")
     copy = load_weights(str(tmp_path / "copy"))
     assert copy.merge.inputs == weights.merge.inputs
-    assert all(map(np.array_equal, copy.merge.layers, weights.merge.layers))
+    assert tensors_hash(copy.tensors) == tensors_hash(weights.tensors)
     assert SHIPPED_WEIGHTS.stat().st_size < 5_000_000
 
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,14 +6,14 @@ import pytest
 
 from hdrgroup import group_images
 from hdrgroup.cli import main
+from hdrgroup.config import load_settings
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.fingerprints import tensors_hash
 from hdrgroup.grouping import Settings, group_photos
-from hdrgroup.grouping.arrays import named
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
-from hdrgroup.training.examples import Examples
-from hdrgroup.training.perceptrons import fit_classifier
-from hdrgroup.training.rehearsal import tune_classifier
+from hdrgroup.training.fine_tune import FineTuner
+from hdrgroup.training.plan import plan_fit
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.shards import cut_shards
 from hdrgroup.training.train import Trainer
@@ -33,24 +34,67 @@ def test_trained_weights_group_photos(rendered, tmp_path, capsys):
     quick = ["training.folds=2", "training.steps=150", "training.embedding_steps=20"]
     assert main(["train", str(rendered.folder), "--out", str(out), *quick]) == 0
     said = capsys.readouterr()
-    assert "missed of" in said.out and "--from shipped" in said.err
+    assert (
+        "missed of" in said.out and "validation loss" in said.out and "--from shipped" in said.err
+    )
     groups = group_photos(rendered.paths, Settings(weights=str(out))).groups
     pure = [rows for rows in groups if len({rendered.group[row] for row in rows}) == 1]
     assert len(pure) >= 30 and len(groups) <= 48
 
 
-def test_an_interrupted_fit_resumes_to_the_same_weights(rendered, tmp_path):
+def test_a_fit_that_is_stopped_within_each_part_resumes_to_the_same_weights(
+    rendered_hard, tmp_path
+):
+    settings, lines = load_settings(["pairs=network", "pairs.width=4"]), []
+    training = replace(QUICK, steps=20, network_steps=20, thinnings=0, network_pairs=100)
+
     def interrupt(line):
-        if line.startswith("fitting merge"):
+        lines.append(line)
+        if re.match(r"  step 1 of", line):  # the first checkpoint is kept by then
             raise KeyboardInterrupt
 
-    cache, lines = StageCache(tmp_path), []
-    with pytest.raises(KeyboardInterrupt):
-        Trainer([rendered], Settings(), QUICK, cache, interrupt).fit()
-    resumed = Trainer([rendered], Settings(), QUICK, cache, lines.append).fit()
-    assert [line.split()[0] for line in lines] == ["resuming"] * 4 + ["fitting"]
-    unbroken = Trainer([rendered], Settings(), QUICK, StageCache()).fit()
-    assert all(map(np.array_equal, resumed.merge.layers, unbroken.merge.layers))
+    trainer = Trainer([rendered_hard], settings, training, StageCache(tmp_path), interrupt)
+    for _ in trainer.plan.steps:
+        with pytest.raises(KeyboardInterrupt):
+            trainer.fit(0)
+    resumed = trainer.fit(0)
+    assert lines.count("  resuming at step 1") == len(trainer.plan.steps) == 6
+    unbroken = Trainer([rendered_hard], settings, training, StageCache(), lambda line: None)
+    assert tensors_hash(resumed.tensors) == tensors_hash(unbroken.fit(0).tensors)
+    assert trainer.curves == unbroken.curves
+
+
+@pytest.mark.parametrize(
+    ("tune", "parts", "overrides", "steps"),
+    [
+        (True, (), [], "pair, merge"),
+        (True, ("embedding",), [], "embedding"),
+        (True, (), ["pairs=network"], "network, pair, merge"),
+        (False, ("merge",), [], "draft merge, merge"),
+        (False, (), ["embedding=edges"], "draft pair, pair, draft merge, merge"),
+    ],
+)
+def test_a_fit_changes_the_parts_that_are_asked_for_or_lacking(tune, parts, overrides, steps):
+    plan = plan_fit(load_weights(), load_settings(overrides), replace(QUICK, parts=parts), tune)
+    assert ", ".join(plan.steps) == steps
+    assert bool(len(plan.start.fitted_on)) == (tune or bool(parts))
+
+
+def test_a_part_that_the_settings_lack_cannot_be_asked_for():
+    with pytest.raises(HdrGroupError, match="names network"):
+        plan_fit(load_weights(), Settings(), replace(QUICK, parts=("network",)), tune=True)
+
+
+@pytest.mark.parametrize("embedding", [{}, None], ids=["new", "shipped"])
+def test_an_embedding_alone_is_fitted_or_tuned_from_shipped(rendered, tmp_path, embedding):
+    start = load_weights()
+    replace(start, embedding=start.embedding if embedding is None else {}).save(tmp_path / "start")
+    training = replace(QUICK, parts=("embedding",), embedding_rate=0.001)
+    tuner = FineTuner([rendered], Settings(weights="start"), training, StageCache())
+    tuned = tuner.fit()
+    moved = np.abs(tuned.embedding["kernels"] - start.embedding["kernels"]).max()
+    assert moved > 0 and (moved < 0.05) == (embedding is None)
+    assert tensors_hash(tuned.merge.tensors) == tensors_hash(start.merge.tensors)
 
 
 def test_a_place_lies_in_one_shard_and_one_fold(rendered):
@@ -70,15 +114,6 @@ def test_too_few_places_are_refused(rendered):
         cut_shards([replace(rendered, place=("hall",) * len(rendered))], QUICK)
 
 
-def test_a_few_wrong_labels_do_not_move_the_boundary():
-    random = np.random.default_rng(0)
-    rows = random.normal(size=(4000, 3)).astype(np.float32)
-    truth = rows[:, 0] > 0
-    spoilt = Examples(("a", "b", "c"), rows, truth ^ (random.random(4000) < 0.03))
-    classifier = fit_classifier([spoilt], [1], replace(QUICK, steps=300))
-    assert ((classifier(dict(zip("abc", rows.T, strict=True))) > 0) == truth).mean() > 0.98
-
-
 def test_other_options_are_trained_too(rendered, tmp_path, capsys):
     out, options = tmp_path / "new.safetensors", ["embedding=edges", "pairs=colour"]
     quick = "training.folds=2", "training.steps=150", "training.thinnings=0", "cluster=single_link"
@@ -88,20 +123,6 @@ def test_other_options_are_trained_too(rendered, tmp_path, capsys):
     assert 25 <= len(groups) <= 50
     with pytest.raises(HdrGroupError, match="the weights need hue_overlap"):
         group_images(rendered.paths[:9], [f"weights={out}"])
-
-
-def test_fine_tuning_fits_a_new_input_and_keeps_the_old_answers():
-    random = np.random.default_rng(0)
-    old = random.normal(size=(4000, 2)).astype(np.float32)
-    start = fit_classifier([Examples(("a", "b"), old, old[:, 0] > 0)], [1], QUICK)
-    # The new rows lie far out along b, where the new input alone decides.
-    new = (random.normal(size=(2000, 3)) + np.array([0, 6, 0])).astype(np.float32)
-    examples = Examples(("a", "b", "c"), new, new[:, 2] > 0)
-    tuned = tune_classifier(start, start, [examples], replace(QUICK, tuning_steps=400))
-    assert ((tuned(named("abc", new)) > 0) == examples.same).mean() > 0.9
-    before = named("ab", old) | {"c": random.normal(size=len(old))}
-    assert ((tuned(before) > 0) == (old[:, 0] > 0)).mean() > 0.85
-    assert tuned.examples.shape == (QUICK.kept_examples, 3)
 
 
 def test_train_from_shipped_says_what_changed_and_remembers_the_data(rendered, tmp_path, capsys):
@@ -114,5 +135,5 @@ def test_train_from_shipped_says_what_changed_and_remembers_the_data(rendered, t
     tuned = load_weights(str(out))
     assert tuned.has_seen(rendered.paths).all()
     assert set(load_weights().fitted_on) < set(tuned.fitted_on)
-    assert tuned.pair.layers[0][:, tuned.pair.inputs.index("hue_patch")].any()
+    assert tuned.pair.tensors["layers.0.weight"][:, tuned.pair.inputs.index("hue_patch")].any()
     assert 38 <= len(group_images(rendered.paths, [f"weights={out}", "pairs=colour"])) <= 42

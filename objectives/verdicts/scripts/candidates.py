@@ -12,6 +12,7 @@ from hdrgroup.evaluation.judge import judge
 from hdrgroup.evaluation.judgement import Judgement
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.suite import load_suite, suite_folders
+from hdrgroup.grouping.models import Perceptrons, tensors_of
 from hdrgroup.grouping.weights import Weights, load_weights
 from hdrgroup.objectives import script
 from hdrgroup.stage_cache import StageCache
@@ -27,10 +28,10 @@ def saved(weights: Weights, name: str) -> str:
 def damaged(noise: float) -> str:
     """Each number of the merge model is multiplied by 1 plus normal noise."""
     weights, random = load_weights(), np.random.default_rng(0)
-    layers = [
-        np.float32(each * random.normal(1, noise, each.shape)) for each in weights.merge.layers
-    ]
-    return saved(replace(weights, merge=replace(weights.merge, layers=layers)), f"noise-{noise}")
+    layers = tensors_of(weights.merge.model.parameters())
+    layers = {k: np.float32(v * random.normal(1, noise, v.shape)) for k, v in layers.items()}
+    merge = replace(weights.merge, model=Perceptrons.of(layers))
+    return saved(replace(weights, merge=merge), f"noise-{noise}")
 
 
 def fine_tuned(folder: Path, seed: int) -> str:

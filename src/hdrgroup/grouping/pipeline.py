@@ -59,7 +59,8 @@ def group_photos(
     nearest = stages.search(photos.digests[frames], embeddings[frames], lengths, device, watcher)
 
     with ProcessPool() as pool, watcher.stage("pairs and clusters", len(frames)):
-        pairs = PairTable(photos, settings.pairs, device, stages.measure, pool)
+        option = settings.pairs.using(weights.network)
+        pairs = PairTable(photos, option, device, stages.measure, pool)
         graph = Graph(frames, each_pair_once(nearest, lengths), pairs, weights, watcher, advice)
         clustering = settings.cluster.cluster(graph)  # which measures the pairs that it needs
     return Grouping(*_groups(photos, places, clustering), photos, embeddings, graph, clustering)

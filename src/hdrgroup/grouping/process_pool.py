@@ -33,6 +33,7 @@ except (EOFError, ConnectionError):
 """
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
+    "MLX_DISABLE_COMPILE": "1",  # on a CPU it would call g++
     # Or glibc returns each batch's memory to the kernel, which costs a sixth of the time.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**28),

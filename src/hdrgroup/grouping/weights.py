@@ -14,8 +14,8 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import replacing
 from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
 from hdrgroup.grouping import weights_v1
-from hdrgroup.grouping.arrays import Floats, Mask
-from hdrgroup.grouping.models import Classifier
+from hdrgroup.grouping.arrays import Mask
+from hdrgroup.grouping.models import Classifier, Tensors
 
 FORMAT = "hdrgroup-weights-2"
 CLASSIFIERS = "pair", "merge", "confidence"
@@ -23,28 +23,27 @@ CLASSIFIERS = "pair", "merge", "confidence"
 
 @dataclass(frozen=True)
 class Weights:
-    embedding: dict[str, Floats]  # the layers of the network
+    embedding: Tensors
     pair: Classifier  # from a pair's statistics: are these two frames in one group?
     merge: Classifier  # from the evidence about two groups: are they one?
     confidence: Classifier  # from the doubts about a finished group: is it exactly right?
     fitted_on: NDArray[np.uint64] = field(default_factory=lambda: hash_photos([]))  # sorted
+    network: Tensors = field(default_factory=dict)  # of the pair network, if one has been fitted
 
     def has_seen(self, paths: Sequence[Path]) -> Mask:
         """Which photos these weights were fitted on. A copy counts; one saved anew does not."""
         return np.isin(hash_photos(paths), self.fitted_on)
 
+    @property
+    def tensors(self) -> dict[str, NDArray[Any]]:
+        parts = {part: getattr(self, part).tensors for part in CLASSIFIERS}
+        parts |= {"embedding": self.embedding, "network": self.network}
+        named = {f"{part}.{name}": parts[part][name] for part in parts for name in parts[part]}
+        return named | ({"fitted_on": self.fitted_on} if len(self.fitted_on) else {})
+
     def save(self, path: Path) -> None:
-        tensors: dict[str, NDArray[Any]] = {f"embedding.{k}": v for k, v in self.embedding.items()}
-        inputs = {}
-        for part in CLASSIFIERS:
-            model = getattr(self, part)
-            inputs[part] = model.inputs
-            tensors |= {_tensor(part, depth): layer for depth, layer in enumerate(model.layers)}
-            if model.examples is not None:
-                tensors[f"{part}.examples"] = model.examples
-        if len(self.fitted_on):
-            tensors["fitted_on"] = self.fitted_on
-        arrays = {name: mx.array(tensor) for name, tensor in tensors.items()}
+        inputs = {part: getattr(self, part).inputs for part in CLASSIFIERS}
+        arrays = {name: mx.array(tensor) for name, tensor in self.tensors.items()}
         with replacing(path) as scratch, scratch.open("wb") as file:
             mx.save_safetensors(file, arrays, {"format": FORMAT, "inputs": json.dumps(inputs)})
 
@@ -74,21 +73,19 @@ def load_weights(setting: str = "") -> Weights:
 
 
 def _assemble(tensors: dict[str, NDArray[Any]], inputs: dict[str, list[str]]) -> Weights:
+    def own(part: str) -> Tensors:
+        names = sorted(name for name in tensors if name.startswith(f"{part}."))
+        return {name.removeprefix(f"{part}."): tensors[name] for name in names}
+
     def classifier(part: str) -> Classifier:
-        count = sum(name.startswith(f"{part}.layers.") for name in tensors)
-        layers = [tensors[_tensor(part, depth)] for depth in range(count + count % 2)]
-        if layers[0].shape[1] != len(inputs[part]):
+        found = Classifier.of(inputs[part], own(part))
+        if found.model.layers[0].weight.shape[1] != len(inputs[part]):
             raise ValueError(f"its {part} model does not have {len(inputs[part])} inputs")
-        return Classifier(tuple(inputs[part]), layers, tensors.get(f"{part}.examples"))
+        return found
 
-    ours = [name for name in tensors if name.startswith("embedding.")]
-    embedding = {name.removeprefix("embedding."): tensors[name] for name in sorted(ours)}
     pair, merge, confidence = map(classifier, CLASSIFIERS)
-    return Weights(embedding, pair, merge, confidence, tensors.get("fitted_on", hash_photos([])))
-
-
-def _tensor(part: str, depth: int) -> str:
-    return f"{part}.layers.{depth // 2}.{'bias' if depth % 2 else 'weight'}"
+    fitted_on = tensors.get("fitted_on", hash_photos([]))
+    return Weights(own("embedding"), pair, merge, confidence, fitted_on, own("network"))
 
 
 def _renamed(key: str) -> str:
@@ -96,4 +93,4 @@ def _renamed(key: str) -> str:
     part, depth = key.split(".")
     if part == "embedding":
         return f"embedding.{weights_v1.EMBEDDING[int(depth)]}"
-    return _tensor(part, int(depth))
+    return f"{part}.layers.{int(depth) // 2}.{'bias' if int(depth) % 2 else 'weight'}"

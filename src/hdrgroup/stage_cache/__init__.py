@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdrgroup.executors import INLINE, Executor
-from hdrgroup.fingerprints import content_hash, digest
+from hdrgroup.fingerprints import content_hash, tensors_hash
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.arrays import Bytes, Digests, Floats, Indices, Mask
 from hdrgroup.grouping.device import Device
@@ -101,14 +101,13 @@ class StageCache(Stages):
         if not len(photos):
             return super().embed(photos, option, layers, device, watcher)
         used = layers if isinstance(option, Network) else {}
-        tensors = [(name, used[name].shape, used[name].tobytes()) for name in sorted(used)]
 
         def compute(rows: Indices) -> Computed:
             some = photos.select(rows)
             embeddings = Stages.embed(self, some, option, layers, device, watcher)
             return embeddings, some.sound(np.arange(len(rows)))
 
-        inputs = digest(tensors), device.kind, _rounding(device)
+        inputs = tensors_hash(used), device.kind, _rounding(device)
         rows = self._rows(HeldRows, "embeddings", Embedding, option, *inputs)
         return rows.get(self._ids_of(photos, np.arange(len(photos))), compute, watcher).view("i2")
 
@@ -143,19 +142,25 @@ class StageCache(Stages):
             return measured, np.asarray(table.photos.sound(pairs[places]).all(1))
 
         dark, bright = self._ids_of(table.photos, pairs).T
-        rows = self._rows(HeldRows, "pairs", PairTable, table.option, _rounding(table.device))
+        inputs = table.option.learned, _rounding(table.device)
+        rows = self._rows(HeldRows, "pairs", PairTable, table.option, *inputs)
         return rows.get(dark * _MIX + bright, compute).view(table.option.layout)[:, 0]
 
     def remembered(self, key: Key, compute: Callable[[], Arrays]) -> Arrays:
         """Work that is kept whole."""
+        if (arrays := self.kept(key)) is None:
+            self.keep(key, arrays := compute())
+        return arrays
+
+    def kept(self, key: Key, slot: int = 0) -> Arrays | None:
         with closing(Entry(self.folder / key.name)) as entry:
-            if kept := entry.get([0]):
-                return dict(np.load(io.BytesIO(kept[0])))
-            computed, content = compute(), io.BytesIO()
-            if key.holds:
-                np.savez(content, allow_pickle=False, **computed)
-                entry.put({0: content.getvalue()})
-            return computed
+            return dict(np.load(io.BytesIO(kept[slot]))) if (kept := entry.get([slot])) else None
+
+    def keep(self, key: Key, arrays: Arrays, slot: int = 0) -> None:
+        if key.holds:
+            np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
+            with closing(Entry(self.folder / key.name)) as entry:
+                entry.put({slot: content.getvalue()})
 
     def _rows(
         self, kind: type[Rows], stage: str, code: type, settings: object, *inputs: object

@@ -1,30 +1,31 @@
 """Fits the embedding network: a frame must pick its sibling out of a batch of strangers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import mlx.core as mx
-import mlx.optimizers
 import numpy as np
+from mlx import nn
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import Floats, Indices, slices
+from hdrgroup.grouping.arrays import Array, Floats, Indices, slices
 from hdrgroup.grouping.embed import Network, unit
 from hdrgroup.grouping.embed.planes import draw_planes
+from hdrgroup.grouping.models import Tensors
 from hdrgroup.grouping.photos import Photos
-from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.training.loop import Batch, Loop, Task
+from hdrgroup.training.spool import Spool
 
-BATCH = 256  # pairs
 TEMPERATURE = 0.06
 STRANGERS = 2.0  # the log of how many real strangers each one in a batch stands for
-LEARNING_RATE, WEIGHT_DECAY = 0.006, 0.05
+WEIGHT_DECAY = 0.05
+VALIDATION_BATCHES = 4
 EDGE_FLOOR = 0.012  # for judging how hard a pair is
 
 
 @dataclass(frozen=True)
 class Siblings:
-    inputs: Floats  # (n, ...) the network's, in half precision
+    inputs: Indices  # (n,) the rows of a spool that hold the network's inputs
     exposures: Floats  # (n,)
     groups: Indices  # (n,)
     pairs: Indices  # (m, 2) frames of one group, one or two steps of exposure apart
@@ -32,13 +33,13 @@ class Siblings:
 
 
 def draw_siblings(
-    photos: Photos, rows: Indices, groups: Indices, most: int, network: Network
+    photos: Photos, rows: Indices, groups: Indices, most: int, network: Network, spool: Spool
 ) -> Siblings:
     rows = rows[np.lexsort((photos.exposures[rows], groups[rows]))][:most]
-    inputs, directions = [], []
+    inputs, directions = len(spool) + np.arange(len(rows)), []
     for batch in slices(len(rows), 32):
         frames = photos.frames(rows[batch], network.view)
-        inputs.append(network.inputs(frames).astype(np.float16))
+        spool.add(network.inputs(frames).astype(np.float16))
         directions.append(draw_planes(frames, EDGE_FLOOR)[..., :2])
     groups, places = groups[rows], np.arange(len(rows))
     pairs = np.concatenate([np.column_stack([places[:-step], places[step:]]) for step in (1, 2)])
@@ -50,38 +51,60 @@ def draw_siblings(
     agreement = np.einsum("pi,pi->p", *edges[pairs.T])
     owners = groups[pairs[:, 0]]
     hardness = (1.05 - agreement) ** 2 / np.bincount(owners)[owners] ** 0.7
-    return Siblings(np.concatenate(inputs), photos.exposures[rows], groups, pairs, hardness)
+    return Siblings(inputs, photos.exposures[rows], groups, pairs, hardness)
 
 
-def fit_network(
-    network: Network, sources: Sequence[Siblings], settings: TrainingSettings
-) -> dict[str, Floats]:
+class Layers(nn.Module):
+    """A `Network`'s layers. Their names may be any text, so they are listed here in order."""
+
+    def __init__(self, layers: Tensors) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.names, self.layers = "\n".join(layers), [*map(mx.array, layers.values())]
+
+    def named(self) -> dict[str, mx.array]:
+        return dict(zip(self.names.split("\n"), self.layers, strict=True))
+
+
+def fit_embedding(
+    network: Network,
+    start: Tensors,
+    spool: Spool,
+    sources: Sequence[Siblings],
+    held_out: Sequence[Siblings],
+    loop: Loop,
+) -> Tensors:
     """Each batch comes from one source, whose strangers are the most alike."""
-    shares = np.sqrt([source.hardness.sum(dtype=np.float64) for source in sources])
-    if not shares.any():
+    settings, model = loop.settings, Layers(start)
+    if not any(len(source.pairs) for source in sources):
         raise HdrGroupError("training needs several groups, and some with more than one frame")
 
-    def loss(
-        layers: dict[str, mx.array], inputs: Floats, source: Siblings, rows: Indices
-    ) -> mx.array:
-        """InfoNCE. `rows` holds one side of each pair, then the other."""
-        vectors = unit(network.forward(layers, inputs, source.exposures[rows]))
-        own = (vectors * mx.roll(vectors, len(rows) // 2, 0)).sum(1) / TEMPERATURE
-        related = source.groups[rows, None] == source.groups[rows]
-        strangers = (vectors / TEMPERATURE) @ vectors.T - mx.array(np.float32(100) * related)
+    def batches(
+        random: np.random.Generator, count: int, among: Sequence[Siblings] = sources
+    ) -> Iterator[Batch]:
+        """One side of each pair comes first, then the other."""
+        shares = np.sqrt([source.hardness.sum(dtype=np.float64) for source in among])
+        for number in random.choice(len(among), count, p=shares / shares.sum()):
+            source = among[number]
+            chances = source.hardness / source.hardness.sum()
+            size = min(settings.embedding_batch, len(chances))
+            rows = source.pairs[random.choice(len(chances), size, p=chances)].T.ravel()
+            inputs = spool[source.inputs[rows]].astype(np.float32)
+            if among is sources and random.random() < settings.augmentation:
+                inputs = network.augmented(inputs, random)
+            related = source.groups[rows, None] == source.groups[rows]
+            yield inputs, source.exposures[rows], np.float32(100) * related
+
+    def validation() -> Iterator[Batch]:
+        if any(len(source.pairs) for source in held_out):
+            yield from batches(np.random.default_rng(0), VALIDATION_BATCHES, held_out)
+
+    def loss(inputs: Array, exposures: Array, related: Array) -> mx.array:
+        """InfoNCE."""
+        vectors = unit(network.forward(model.named(), inputs, exposures))
+        own = (vectors * mx.roll(vectors, len(inputs) // 2, 0)).sum(1) / TEMPERATURE
+        strangers = (vectors / TEMPERATURE) @ vectors.T - mx.asarray(related)
         return (mx.logaddexp(mx.logsumexp(strangers, 1) + STRANGERS, own) - own).mean()
 
-    random = np.random.default_rng(settings.seed)
-    layers = {name: mx.array(layer) for name, layer in network.start(random).items()}
-    schedule = mlx.optimizers.cosine_decay(LEARNING_RATE, settings.embedding_steps)
-    optimiser = mlx.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY)
-    for number in random.choice(len(sources), settings.embedding_steps, p=shares / shares.sum()):
-        source = sources[number]
-        chances = source.hardness / source.hardness.sum()
-        size = min(BATCH, len(chances))
-        rows = source.pairs[random.choice(len(chances), size, p=chances)].T.ravel()
-        inputs = network.augmented(source.inputs[rows].astype(np.float32), random)
-        gradients = mx.grad(partial(loss, inputs=inputs, source=source, rows=rows))(layers)
-        layers = optimiser.apply_gradients(gradients, layers)
-        mx.eval(layers, optimiser.state)
-    return {name: np.array(layer) for name, layer in layers.items()}
+    pace = settings.embedding_steps, settings.embedding_rate, WEIGHT_DECAY
+    loop.run(Task(model, loss, batches, validation, *pace))
+    return {name: np.array(layer) for name, layer in model.named().items()}

@@ -13,10 +13,9 @@ from hdrgroup.grouping.cluster.graph import Graph
 from hdrgroup.grouping.models import Classifier
 from hdrgroup.grouping.stages import Stages
 from hdrgroup.grouping.weights import Weights
-from hdrgroup.training.settings import TrainingSettings
 
 LOOK_ALIKE = 0.7  # the similarity from which another group may show the same view
-UNFITTED = Classifier((), [])  # stands for a model that is yet to be fitted
+UNFITTED = Classifier.linear({})  # stands for a model that is yet to be fitted
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class Examples:
     names: tuple[str, ...]
     rows: Floats  # (n, len(names))
     same: Mask  # (n,) the right answer
+    origin: str = ""  # the data set
 
     @staticmethod
     def of(columns: Columns, same: Mask) -> "Examples":
@@ -43,7 +43,7 @@ class Examples:
         return len(self.same)
 
     def __getitem__(self, chosen: Indices | Mask) -> "Examples":
-        return Examples(self.names, self.rows[chosen], self.same[chosen])
+        return replace(self, rows=self.rows[chosen], same=self.same[chosen])
 
 
 class OracleGraph(Graph):
@@ -92,7 +92,8 @@ def gather_examples(
     paths: Sequence[Path],
     groups: Indices,
     weights: Weights,
-    training: TrainingSettings,
+    thinnings: int,
+    seed: int,
     settings: Settings,
     stages: Stages,
 ) -> dict[str, Examples]:
@@ -111,8 +112,8 @@ def gather_examples(
     graphs = [whole := teach(np.arange(len(paths)))]
     sides = whole.groups[whole.shortlist.pairs[whole.shortlist.similarities > LOOK_ALIKE]]
     protected = np.isin(groups, sides[sides[:, 0] != sides[:, 1]])
-    for number in range(training.thinnings):
-        random = np.random.default_rng([training.seed, number])
+    for number in range(thinnings):
+        random = np.random.default_rng([seed, number])
         share = random.uniform(0.25, 0.75, groups.max(initial=0) + 1)[groups]
         graphs.append(teach(np.flatnonzero(protected | (random.random(len(groups)) < share))))
     pairs = [Examples.of(each.links.statistics, each.same(each.links.pairs)) for each in graphs]

@@ -16,24 +16,13 @@ from hdrgroup.evaluation.splits import SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.weights import Weights, load_weights
-from hdrgroup.training.rehearsal import tune_classifier
 from hdrgroup.training.train import Trainer
 
 
 class FineTuner(Trainer):
-    """Starts from the weights in the settings, and keeps their embedding and their confidence."""
+    """Starts from the weights in the settings, and keeps their confidence."""
 
-    def fit(self, without_fold: int | None = None) -> Weights:
-        weights = load_weights(self.settings.weights)
-        for part in ("pair", "merge"):
-            self.say(f"fine-tuning {part}, on {self.describe(without_fold)}")
-            start = getattr(weights, part)
-            rehearsed = getattr(load_weights(), part) if start.examples is None else start
-            sources = self.examples(part, weights, without_fold)
-            tuned = tune_classifier(start, rehearsed, sources, self.training)
-            weights = replace(weights, **{part: tuned})  # type: ignore[arg-type]
-        seen = np.union1d(weights.fitted_on, self.seen(without_fold))
-        return replace(weights, fitted_on=seen)
+    tunes = True
 
     def verdict(self, tuned: Weights, folders: Sequence[Path]) -> Judgement:
         """On these data sets, and on each validated fold, with a fit that leaves the fold out."""

@@ -1,25 +1,25 @@
-"""Fits an ensemble of small perceptrons in MLX."""
+"""Fits an ensemble of small perceptrons, on rows that stream from disk."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import mlx.core as mx
-import mlx.optimizers
 import numpy as np
+from scipy.special import expit
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import Floats, Indices, Mask, slices
-from hdrgroup.grouping.models import Classifier, forward
+from hdrgroup.grouping.arrays import Array, Floats
+from hdrgroup.grouping.models import Classifier, Dense, Perceptrons
 from hdrgroup.training.examples import Examples
-from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.training.loop import Batch, Loop, Task, label_loss
 
-BATCH = 256
-LEARNING_RATE = 0.006
-STEPS_BETWEEN_LOOKS = 300  # at which rows are still hard
 EASY = 0.01  # the difficulty that even the easiest row is taken to have
+AT_ONCE = 4096  # rows
 
-Layers = list[mx.array]
+Model = Callable[[mx.array], mx.array]
 
 
 @dataclass(frozen=True)
@@ -32,96 +32,97 @@ class Scaling:
     def __call__(self, rows: Floats) -> Floats:
         return np.asarray((rows - self.centre) / self.scale, np.float32)
 
-    def folded(self, layers: Layers) -> list[Floats]:
-        first, bias, *rest = (np.array(layer) for layer in layers)
-        first = first / self.scale[:, None]
-        return [first, bias - (self.centre @ first)[:, None], *rest]
+    def folded(self, model: Perceptrons) -> Perceptrons:
+        first, *rest = model.layers
+        weight = np.array(first.weight) / self.scale[:, None]
+        bias = np.array(first.bias) - (self.centre @ weight)[:, None]
+        return Perceptrons([Dense(weight, bias), *rest])
 
-    def unfolded(self, layers: list[Floats]) -> Layers:
-        first, bias, *rest = layers
-        scaled = first * self.scale[:, None], bias + (self.centre @ first)[:, None]
-        return [mx.array(layer) for layer in (*scaled, *rest)]
+    def unfolded(self, weight: Floats, bias: Floats) -> Dense:
+        return Dense(weight * self.scale[:, None], bias + (self.centre @ weight)[:, None])
+
+
+class Rows:
+    """All the examples of a fit. A data set's weight grows with the root of its size."""
+
+    def __init__(self, sources: Iterable[Examples], loop: Loop) -> None:
+        self.settings, self.spool, self.names = loop.settings, loop.spool(), tuple[str, ...]()
+        same, origins, sizes = [np.zeros(0, bool)], [], Counter[str]()
+        for source in filter(len, sources):
+            self.spool.add(source.rows)
+            self.names = source.names
+            same.append(source.same)
+            origins.append((source.origin, len(source)))
+            sizes[source.origin] += len(source)
+        self.signs = np.where(np.concatenate(same), 1, -1).astype(np.float32)
+        shares = np.array([sizes[origin] ** -0.5 for origin, _ in origins], np.float32)
+        self.chances = np.repeat(shares, [size for _, size in origins])
+
+    def __len__(self) -> int:
+        return len(self.spool)
+
+    def sample(self, count: int = 5 * AT_ONCE) -> Floats:
+        """Enough rows to show each column's range."""
+        return self.spool[np.arange(0, len(self), -(-len(self) // count))]
 
 
 class Batches:
     """Draws standardised rows, with noise. Hard ones come more often, and count for less."""
 
-    def __init__(
-        self, rows: Floats, same: Mask, chances: Floats, settings: TrainingSettings
-    ) -> None:
-        self.rows, self.chances, self.settings = rows, chances, settings
-        self.signs = np.where(same, 1, -1).astype(np.float32)
-        self.random = np.random.default_rng(settings.seed)
-        noise = self.random.normal(0, settings.input_noise, (16 * BATCH, rows.shape[1]))
+    def __init__(self, rows: Rows, scaling: Scaling, model: Model) -> None:
+        self.rows, self.scaling, self.model, self.settings = rows, scaling, model, rows.settings
+        random = np.random.default_rng(self.settings.seed)
+        noise = random.normal(0, self.settings.input_noise, (AT_ONCE, len(rows.names)))
         self._noise = noise.astype(np.float32)
 
-    def noisy(self, rows: Floats) -> mx.array:
-        return mx.array(rows + self._noise[self.random.integers(len(self._noise), size=len(rows))])
+    def __call__(self, random: np.random.Generator, count: int) -> Iterator[Batch]:
+        difficulty, chances = self._difficulty(), self.rows.chances
+        drawn = chances * difficulty
+        importance = (drawn.sum() / chances.sum() / difficulty).astype(np.float32)
+        for chosen in random.choice(
+            len(drawn), (count, self.settings.batch), p=drawn / drawn.sum()
+        ):
+            rows = self.noisy(self.rows.spool[chosen], random)
+            yield rows, self.rows.signs[chosen], importance[chosen]
 
-    def losses(self, layers: Layers, steps: int) -> Iterator[Callable[[Layers], mx.array]]:
-        """The loss of each of the next batches. `layers` say which rows are hard."""
-        difficulty = self._difficulty(layers)
-        drawn = self.chances * difficulty
-        importance = (drawn.sum() / self.chances.sum() / difficulty).astype(np.float32)
-        for chosen in self.random.choice(len(drawn), (steps, BATCH), p=drawn / drawn.sum()):
+    def validation(self, held_out: Rows) -> Iterator[Batch]:
+        signs = np.split(held_out.signs, range(AT_ONCE, len(held_out), AT_ONCE))
+        for rows, their_signs in zip(held_out.spool.parts(AT_ONCE), signs, strict=False):
+            yield self.scaling(rows), their_signs, np.ones_like(their_signs)
 
-            def loss(layers: Layers, chosen: Indices = chosen) -> mx.array:
-                # Allowing for wrong labels also keeps the odds finite, and so in order.
-                margin = mx.array(self.signs[chosen]) * forward(
-                    layers, self.noisy(self.rows[chosen])
-                )
-                each = mx.logaddexp(0, -margin) + self.settings.wrong_labels * margin
-                return (mx.array(importance[chosen]) * each).mean()
+    def loss(self, rows: Array, signs: Array, importance: Array) -> mx.array:
+        each = label_loss(self.model(mx.asarray(rows)), signs, self.settings.wrong_labels)
+        return (mx.asarray(importance) * each).mean()
 
-            yield loss
+    def noisy(self, rows: Floats, random: np.random.Generator) -> Floats:
+        return self.scaling(rows) + self._noise[random.integers(AT_ONCE, size=len(rows))]
 
-    def telling(self, layers: Layers, count: int) -> Indices:
+    def telling(self, count: int) -> Floats:
         """Rows that stand for all the rest: mostly hard ones."""
-        drawn = self.chances * self._difficulty(layers)
-        return np.sort(self.random.choice(len(drawn), count, False, drawn / drawn.sum()))
+        random, drawn = np.random.default_rng(self.settings.seed), self._difficulty()
+        drawn *= self.rows.chances
+        chosen = random.choice(len(drawn), min(count, len(drawn)), False, drawn / drawn.sum())
+        return self.rows.spool[np.sort(chosen)]
 
-    def _difficulty(self, layers: Layers) -> Floats:
-        parts = (mx.array(self.rows[part]) for part in slices(len(self.rows), 16 * BATCH))
-        odds = np.concatenate([np.array(forward(layers, part).mean(0)) for part in parts])
-        return np.asarray(EASY + 1 / (1 + np.exp((self.signs * odds).clip(-30, 30))), np.float64)
-
-
-def descend(
-    layers: Layers,
-    losses: Callable[[Layers, int], Iterator[Callable[[Layers], mx.array]]],
-    steps: int,
-    rate: float,
-    decay: float,
-) -> Layers:
-    optimiser = mlx.optimizers.AdamW(mlx.optimizers.cosine_decay(rate, steps), weight_decay=decay)
-    for span in slices(steps, STEPS_BETWEEN_LOOKS):
-        for loss in losses(layers, span.stop - span.start):
-            layers = optimiser.apply_gradients({"": mx.grad(loss)(layers)}, {"": layers})[""]
-            mx.eval(layers, optimiser.state)
-    return layers
+    def _difficulty(self) -> Floats:
+        """About the size of each row's gradient."""
+        parts = (mx.array(self.scaling(part)) for part in self.rows.spool.parts(AT_ONCE))
+        odds = np.nan_to_num(np.concatenate([np.array(self.model(part).mean(0)) for part in parts]))
+        right, wrong = expit(self.rows.signs * odds.astype(np.float64)), self.settings.wrong_labels
+        return np.asarray(EASY + (1 - right) * (right + 1e-12) / (right + wrong + 1e-12))
 
 
-def pooled(sources: Sequence[Examples], weights: Sequence[float]) -> tuple[Examples, Floats]:
-    """All the rows, and the weight of each, which is that of its source."""
-    filled = [source for source in sources if len(source)]
-    same = np.concatenate([source.same for source in sources])
-    if same.all() or not same.any():
+def fit_classifier(rows: Rows, held_out: Rows, loop: Loop) -> Classifier:
+    if len(np.unique(rows.signs)) < 2:
         raise HdrGroupError("training needs several groups, and some with more than one frame")
-    rows = np.concatenate([source.rows for source in filled])
-    return Examples(filled[0].names, rows, same), np.repeat(weights, [*map(len, sources)])
-
-
-def fit_classifier(
-    sources: Sequence[Examples], weights: Sequence[float], settings: TrainingSettings
-) -> Classifier:
-    """Fit on rows drawn from each source in proportion to its weight for each row."""
-    examples, chances = pooled(sources, weights)
-    scaling = Scaling(examples.rows.mean(0), examples.rows.std(0) + 1e-3)
-    batches = Batches(scaling(examples.rows), examples.same, chances, settings)
-    layers = []
-    for inputs, outputs in pairwise([len(examples.names), settings.width, settings.width, 1]):
-        start = batches.random.normal(0, inputs**-0.5, (settings.members, inputs, outputs))
-        layers += [mx.array(start), mx.zeros((settings.members, 1, outputs))]
-    layers = descend(layers, batches.losses, settings.steps, LEARNING_RATE, settings.weight_decay)
-    kept = batches.telling(layers, min(settings.kept_examples, len(examples)))
-    return Classifier(examples.names, scaling.folded(layers), examples.rows[kept].astype("f2"))
+    settings, sample = loop.settings, rows.sample()
+    scaling = Scaling(sample.mean(0), sample.std(0) + 1e-3)
+    random, layers = np.random.default_rng(settings.seed), []
+    for inputs, outputs in pairwise([len(rows.names), settings.width, settings.width, 1]):
+        start = random.normal(0, inputs**-0.5, (settings.members, inputs, outputs))
+        layers.append(Dense(start, mx.zeros((settings.members, 1, outputs))))
+    batches = Batches(rows, scaling, model := Perceptrons(layers))
+    pace = settings.steps, settings.learning_rate, settings.weight_decay
+    loop.run(Task(model, batches.loss, batches, partial(batches.validation, held_out), *pace))
+    kept = batches.telling(settings.kept_examples).astype("f2")
+    return Classifier(rows.names, scaling.folded(model), kept)

@@ -4,77 +4,88 @@ A classifier keeps a few thousand of the rows that it was fitted on. While it le
 it is held to the answers that it gave on those.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 import mlx.core as mx
 import numpy as np
+from mlx import nn
 from sklearn.linear_model import Ridge
 
-from hdrgroup.grouping.arrays import Floats, Mask, named
-from hdrgroup.grouping.models import Classifier, forward
-from hdrgroup.training.examples import Examples
-from hdrgroup.training.perceptrons import BATCH, Batches, Layers, Scaling, descend
-from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.grouping.arrays import Array, Floats, Mask, named
+from hdrgroup.grouping.models import Classifier, Dense, Perceptrons
+from hdrgroup.training.loop import Batch, Loop, Task
+from hdrgroup.training.perceptrons import Batches, Rows, Scaling
 
-LEARNING_RATE = 0.003
 DECAY = 1.0  # towards the classifier that it starts from
 SURE_ROWS = 0.002  # the weight of a squared change of log odds, which holds sure answers too
 
 
+class Tuned(nn.Module):
+    """Its parameters are the changes to a fixed model, so weight decay pulls towards that."""
+
+    def __init__(self, start: Perceptrons) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._start = start  # MLX takes no name with a leading underscore for a parameter
+        self.changes = [Dense(0 * layer.weight, 0 * layer.bias) for layer in start.layers]
+
+    def changed(self) -> Perceptrons:
+        both = zip(self._start.layers, self.changes, strict=True)
+        return Perceptrons([Dense(a.weight + b.weight, a.bias + b.bias) for a, b in both])
+
+    def __call__(self, rows: mx.array) -> mx.array:
+        return self.changed()(rows)
+
+
 def tune_classifier(
-    start: Classifier,
-    rehearsed: Classifier,
-    sources: Sequence[Examples],
-    settings: TrainingSettings,
+    start: Classifier, rehearsed: Classifier, new: Rows, held_out: Rows, loop: Loop
 ) -> Classifier:
     """`rehearsed` lends its examples: it is `start`, unless that keeps none."""
-    if not (sources := [source for source in sources if len(source)]):
+    if not len(new):
         return start
-    new = Examples.join(sources)
-    start(named(new.names, new.rows[:1]))  # an input that is missing is an error
-    old, known = _old_rows(rehearsed, new)
+    settings, sample = loop.settings, new.sample()
+    start(named(new.names, sample[:1]))  # an input that is missing is an error
+    old, known = _old_rows(rehearsed, new.names, sample)
     # A new input that hardly varies in these rows may vary in others: it must not be blown up.
-    scaling = Scaling(old.mean(0), np.where(known, old.std(0) + 1e-3, new.rows.std(0) + 0.1))
-    first = np.zeros((len(start.layers[0]), len(new.names), start.layers[0].shape[2]), np.float32)
-    first[:, [*map(new.names.index, start.inputs)]] = start.layers[0]
-    teacher = scaling.unfolded([first, *start.layers[1:]])
-    batches = Batches(scaling(new.rows), new.same, np.ones(len(new)), settings)
-    standard, share = scaling(old), settings.tuning_weight * len(new) / len(old)
+    scaling = Scaling(old.mean(0), np.where(known, old.std(0) + 1e-3, sample.std(0) + 0.1))
+    first, *rest = start.model.layers
+    weight = np.zeros((len(first.weight), len(new.names), first.weight.shape[2]), np.float32)
+    weight[:, [*map(new.names.index, start.inputs)]] = first.weight
+    teacher = Perceptrons([scaling.unfolded(weight, np.array(first.bias)), *rest])
+    learning = Batches(new, scaling, model := Tuned(teacher))
+    share = settings.tuning_weight * len(new) / len(old)
 
-    def changed(changes: Layers) -> Layers:
-        return [layer + change for layer, change in zip(teacher, changes, strict=True)]
+    def batches(random: np.random.Generator, count: int) -> Iterator[Batch]:
+        for batch in learning(random, count):
+            yield *batch, learning.noisy(old[random.integers(len(old), size=len(batch[0]))], random)
 
-    def losses(changes: Layers, steps: int) -> Iterator[Callable[[Layers], mx.array]]:
-        for learning in batches.losses(changed(changes), steps):
+    def loss(rows: Array, signs: Array, importance: Array, rehearsal: Array = None) -> mx.array:
+        if rehearsal is None:
+            return learning.loss(rows, signs, importance)
+        was, now = teacher(mx.asarray(rehearsal)), model(mx.asarray(rehearsal))
+        drift = mx.logaddexp(0, now) - mx.logaddexp(0, was) - mx.sigmoid(was) * (now - was)
+        drift += SURE_ROWS * (now - was) ** 2
+        return learning.loss(rows, signs, importance) + drift.mean() / share
 
-            def loss(
-                changes: Layers, learning: Callable[[Layers], mx.array] = learning
-            ) -> mx.array:
-                rows = batches.noisy(standard[batches.random.integers(len(old), size=BATCH)])
-                was, now = forward(teacher, rows), forward(changed(changes), rows)
-                drift = mx.logaddexp(0, now) - mx.sigmoid(was) * now + SURE_ROWS * (now - was) ** 2
-                return drift.mean() + share * learning(changed(changes))
-
-            yield loss
-
-    nothing = [mx.zeros_like(layer) for layer in teacher]
-    rate = LEARNING_RATE * min(len(new) / len(old), 1)  # Adam takes full steps on any evidence
-    layers = changed(descend(nothing, losses, settings.tuning_steps, rate, DECAY))
+    rate = settings.tuning_rate * min(len(new) / len(old), 1)  # Adam takes full steps on anything
+    validation = partial(learning.validation, held_out)
+    loop.run(Task(model, loss, batches, validation, settings.tuning_steps, rate, DECAY))
     # Some of the new rows are kept too, so that the next fine-tuning does not forget these.
-    fresh = new.rows[batches.telling(layers, min(len(new) // 30, settings.kept_examples // 3))]
-    kept = np.vstack([fresh, batches.random.permutation(old)])[: settings.kept_examples]
-    return Classifier(new.names, scaling.folded(layers), kept.astype("f2"))
+    fresh = learning.telling(min(len(new) // 30, settings.kept_examples // 3))
+    kept = np.vstack([fresh, np.random.default_rng(settings.seed).permutation(old)])
+    examples = kept[: settings.kept_examples].astype("f2")
+    return Classifier(new.names, scaling.folded(model.changed()), examples)
 
 
-def _old_rows(rehearsed: Classifier, new: Examples) -> tuple[Floats, Mask]:
+def _old_rows(rehearsed: Classifier, names: tuple[str, ...], new: Floats) -> tuple[Floats, Mask]:
     """Its examples in the new columns, and which of those it had. The rest are predicted."""
-    known = np.isin(new.names, rehearsed.inputs)
+    known = np.isin(names, rehearsed.inputs)
     theirs = named(rehearsed.inputs, np.asarray(rehearsed.examples, np.float32))
-    given = np.column_stack([theirs[name] for name in np.compress(known, new.names)])
+    given = np.column_stack([theirs[name] for name in np.compress(known, names)])
     rows = np.empty((len(given), len(known)), np.float32)
     rows[:, known] = given
     if not known.all():
         scaling = Scaling(given.mean(0), given.std(0) + 1e-3)
-        ridge = Ridge(30).fit(scaling(new.rows[:, known]), new.rows[:, ~known])
+        ridge = Ridge(30).fit(scaling(new[:, known]), new[:, ~known])
         rows[:, ~known] = ridge.predict(scaling(given)).reshape(len(rows), -1)
     return rows, known

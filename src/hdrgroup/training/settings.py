@@ -1,8 +1,16 @@
 """The settings of a fit. `configs/train.yaml` holds the values in use, and explains them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Literal
 
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.grouping.options import require
+
+Part = Literal["embedding", "network", "pair", "merge"]
+
+_MAY_BE_ZERO = (
+    *("seed", "thinnings", "embedding_steps", "input_noise"),
+    *("weight_decay", "wrong_labels", "augmentation"),
+)
 
 
 @dataclass(frozen=True)
@@ -20,32 +28,32 @@ class TrainingSettings:
     steps: int = 6000
     input_noise: float = 0.15
     weight_decay: float = 0.3
-    wrong_labels: float = 0.0002
+    wrong_labels: float = 0.015
     kept_examples: int = 3000
     tuning_steps: int = 600
     tuning_weight: float = 3.0
+    parts: tuple[Part, ...] = ()
+    schedule: Literal["cosine", "linear", "constant"] = "cosine"
+    augmentation: float = 1.0
+    batch: int = 256
+    learning_rate: float = 0.006
+    tuning_rate: float = 0.003
+    embedding_batch: int = 256
+    embedding_rate: float = 0.006
+    network_steps: int = 2000
+    network_batch: int = 64
+    network_rate: float = 0.005
+    network_pairs: int = 200_000
 
     def __post_init__(self) -> None:
-        if not (self.folds >= 2 and 1 <= self.validated_folds <= self.folds):
-            raise HdrGroupError(
-                "bad setting: training.folds must be 2 or more, "
-                "and training.validated_folds from 1 to that"
-            )
-        for name in (
-            "shard_images",
-            "max_examples",
-            "kept_examples",
-            "tuning_steps",
-            "members",
-            "width",
-            "steps",
-        ):
-            if getattr(self, name) < 1:
-                raise HdrGroupError(f"bad setting: training.{name} must be 1 or more")
-        if self.embedding_steps < 0 or self.tuning_weight <= 0:
-            raise HdrGroupError(
-                "bad setting: training.embedding_steps must be 0 or more, "
-                "and training.tuning_weight above 0"
-            )
-        if not 0 < self.wrong_labels < 0.5:
-            raise HdrGroupError("bad setting: training.wrong_labels must be between 0 and 0.5")
+        for name in (each.name for each in fields(self) if each.type in (int, float)):
+            if name in _MAY_BE_ZERO:
+                require(getattr(self, name) >= 0, f"training.{name} must be 0 or more")
+            else:
+                require(getattr(self, name) > 0, f"training.{name} must be above 0")
+        require(
+            self.folds >= max(2, self.validated_folds),
+            "training.folds must be 2 or more, and training.validated_folds from 1 to that",
+        )
+        require(self.wrong_labels < 0.5, "training.wrong_labels must be below 0.5")
+        require(self.augmentation <= 1, "training.augmentation must be from 0 to 1")

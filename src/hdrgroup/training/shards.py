@@ -1,5 +1,6 @@
 """Cuts labelled data sets into shards of whole places, and the places into folds."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +11,7 @@ from sklearn.model_selection import GroupKFold
 
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping.arrays import Indices
-from hdrgroup.grouping.photos import Photos
+from hdrgroup.grouping.arrays import Indices, Mask
 from hdrgroup.training.settings import TrainingSettings
 
 
@@ -28,27 +28,37 @@ class Shard:
     def paths(self) -> list[Path]:
         return [self.dataset.paths[row] for row in self.rows]
 
-    def usable(self, photos: Photos, without_fold: int | None) -> Indices:
-        """The rows of the shard's photos that may be fitted on."""
-        rows = np.flatnonzero(self.folds != without_fold)
-        return np.compress(~np.isin(rows, list(photos.unreadable)), rows)
+    @property
+    def for_network(self) -> Mask:
+        """Half of the places, by their names alone, so that every fit takes the same half."""
+        places = (self.dataset.place[row].encode(errors="replace") for row in self.rows)
+        return np.array([hashlib.sha1(place).digest()[0] < 128 for place in places], bool)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Mask) -> "Shard":
+        return Shard(self.dataset, self.rows[chosen], self.groups[chosen], self.folds[chosen])
 
 
 def cut_shards(datasets: Sequence[Dataset], settings: TrainingSettings) -> list[Shard]:
-    places = [np.array(dataset.place) for dataset in datasets]
-    folds = _folds(np.concatenate(places), settings)
-    shards = []
-    for dataset, place in zip(datasets, places, strict=True):
-        groups = pd.factorize(np.array(dataset.group))[0]
-        # In manifest order, neighbouring places are often one property: the hardest strangers.
-        numbers = pd.factorize(place)[0]
-        parts = -(-len(dataset) // settings.shard_images)
-        part_of = ((np.cumsum(np.bincount(numbers)) - 1) * parts // len(dataset))[numbers]
-        for part in np.unique(part_of):
-            rows = np.flatnonzero(part_of == part)
-            shards.append(Shard(dataset, rows, groups[rows], folds[rows]))
-        folds = folds[len(dataset) :]
-    return shards
+    folds = _folds(np.concatenate([dataset.place for dataset in datasets]), settings)
+    theirs = np.split(folds, np.cumsum([*map(len, datasets)]))
+    return [
+        shard
+        for dataset, own in zip(datasets, theirs, strict=False)
+        for shard in shards_of(dataset, own, settings.shard_images)
+    ]
+
+
+def shards_of(dataset: Dataset, folds: Indices, size: int) -> list[Shard]:
+    groups = pd.factorize(np.array(dataset.group, object))[0]
+    # In manifest order, neighbouring places are often one property: the hardest strangers.
+    numbers = pd.factorize(np.array(dataset.place, object))[0]
+    parts = -(-len(dataset) // size)
+    part_of = ((np.cumsum(np.bincount(numbers)) - 1) * parts // len(dataset))[numbers]
+    shards = (np.flatnonzero(part_of == part) for part in np.unique(part_of))
+    return [Shard(dataset, rows, groups[rows], folds[rows]) for rows in shards]
 
 
 def _folds(places: np.ndarray, settings: TrainingSettings) -> Indices:

@@ -45,12 +45,12 @@ def scores(held_out: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def calibrate(held_out: pd.DataFrame) -> Classifier:
+def calibrate(held_out: pd.DataFrame, otherwise: Classifier = UNCALIBRATED) -> Classifier:
     """Logistic regression on each predicted group's doubts, if there are misses to learn from."""
     groups = held_out.drop_duplicates(["dataset", "predicted"])
     doubts = list(groups.columns[list(groups.columns).index("right") + 1 :])
     if not doubts or min(groups["right"].sum(), (~groups["right"]).sum()) < 5:
-        return UNCALIBRATED
+        return otherwise
     centre, scale = groups[doubts].mean(), groups[doubts].std() + 1e-3
     fitted = LogisticRegression(C=0.3).fit((groups[doubts] - centre) / scale, groups["right"])
     slopes = fitted.coef_[0] / scale

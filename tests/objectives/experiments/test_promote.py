@@ -36,7 +36,7 @@ def test_a_promotion_changes_what_the_solution_does(project):
     project.git("commit", "-am", "Weaken the clustering")
     weights = project.objective.artifacts / "new.safetensors"
     models = load_weights()
-    models.confidence.layers[-1] += 0.1
+    models.confidence.model.layers[-1].bias += 0.1
     models.save(weights)
 
     def groups():

@@ -48,7 +48,7 @@ def gather(
     frames = np.flatnonzero(numbers[labels] >= 0)
     owners, within = numbers[labels[frames]], np.flatnonzero((low == high) & (numbers[low] >= 0))
 
-    names = graph.table.option.summarised
+    names = [name for name in graph.table.option.summarised if name in links.names]
     least, mean, most = summarise(_rows(links, names, between), owner, len(candidates))
     pans, inside = links.measured["pan"], numbers[low[within]]
     _, inner_mean, inner_most = summarise(_rows(links, names, within), inside, len(groups))

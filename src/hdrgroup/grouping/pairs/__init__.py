@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hdrgroup.grouping.arrays import Array, Columns, namespace
+from hdrgroup.grouping.arrays import Array, Columns, Floats, namespace
 from hdrgroup.grouping.fusing import fused
 from hdrgroup.grouping.options import Option, require
 from hdrgroup.grouping.pairs.align import flow
@@ -24,6 +24,7 @@ class Statistics(Option):
     OPTIONS: ClassVar[dict[str, str]] = {
         "default": "hdrgroup.grouping.pairs.statistics:Grey",
         "colour": "hdrgroup.grouping.pairs.colour:Colour",
+        "network": "hdrgroup.grouping.pairs.network:PairNetwork",
     }
     view: ClassVar[View] = THUMBNAIL  # of `pair.dark.pictures` and `pair.bright.pictures`
     # The merge model sees every statistic of the strongest link between two groups. These it also
@@ -43,11 +44,25 @@ class Statistics(Option):
         """
         raise NotImplementedError
 
-    @cached_property
-    def names(self) -> tuple[str, ...]:
+    def using(self, layers: dict[str, Floats]) -> "Statistics":
+        """Given the pair network's part of the weights file, which most options have no use for."""
+        return self
+
+    @property
+    def learned(self) -> str:
+        """A hash of what it took from `using`."""
+        return ""
+
+    @property
+    def blank(self) -> Comparison:
+        """Of one pair of black frames, which shows the names and shapes of what it computes."""
         blank = Photos([Path()], np.zeros((1, *THUMBNAIL.shape), "u1"), np.zeros(1, TONES), {0: ""})
         frames = blank.frames(np.zeros(1, np.int64), self.view)
-        return tuple(self.statistics(self._compare(frames, frames)))
+        return self.compare(frames, frames)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.statistics(self.blank))
 
     @cached_property
     def layout(self) -> np.dtype[Any]:
@@ -56,12 +71,12 @@ class Statistics(Option):
 
     def measure(self, dark: Frames, bright: Frames) -> list[Array]:
         """An array for each field of the layout. The pan is the mean flow from dark to bright."""
-        pair = self._compare(dark, bright)
+        pair = self.compare(dark, bright)
         xp, columns = namespace(pair.motions), self.statistics(pair)
         statistics = xp.stack([xp.asarray(columns[name]) for name in self.names], 1)
         return [statistics, *_changes_and_pan(pair)]
 
-    def _compare(self, dark: Frames, bright: Frames) -> Comparison:
+    def compare(self, dark: Frames, bright: Frames) -> Comparison:
         return compare_frames(dark, bright, self.steady_shift, self.steady_correlation)
 
 

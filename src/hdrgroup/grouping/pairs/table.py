@@ -54,5 +54,8 @@ class PairTable:
         """For pairs of rows of the photos, in either order."""
         if not len(pairs):
             return np.zeros(0, self.option.layout)
-        darker_first = np.lexsort((self.photos.digests[pairs], self.photos.exposures[pairs]))
-        return self.measure(self, np.take_along_axis(pairs, darker_first, 1))
+        return self.measure(self, self.darker_first(pairs))
+
+    def darker_first(self, pairs: Indices) -> Indices:
+        order = np.lexsort((self.photos.digests[pairs], self.photos.exposures[pairs]))
+        return np.take_along_axis(pairs, order, 1)

@@ -1,0 +1,66 @@
+"""Decides which parts a fit changes, in what order, and what each starts from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hdrgroup.grouping import Settings
+from hdrgroup.grouping.embed import Network
+from hdrgroup.grouping.models import Tensors, tensors_of
+from hdrgroup.grouping.options import require
+from hdrgroup.grouping.pairs.network import PairNetwork
+from hdrgroup.grouping.weights import Weights, hash_photos
+from hdrgroup.training.examples import UNFITTED
+from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.training.validation import UNCALIBRATED
+
+
+@dataclass(frozen=True)
+class Plan:
+    start: Weights  # without the parts that start from nothing
+    steps: list[str]  # a part's name, or "draft" and its name
+    tuned: list[str]  # the parts that do not
+
+
+def plan_fit(weights: Weights, settings: Settings, training: TrainingSettings, tune: bool) -> Plan:
+    """A fine-tuning leaves the networks alone, unless it is told to or the weights lack them."""
+    networks = _networks(settings)
+    lacking = [p for p in networks if _shapes(networks[p]) != _shapes(getattr(weights, p))]
+    everything = [*networks, "pair", "merge"]
+    for part in training.parts:
+        require(part in everything, f"training.parts names {part}, which these settings do not use")
+    parts = {*lacking, *(training.parts or (("pair", "merge") if tune else everything))}
+    if not training.embedding_steps:
+        require(
+            "embedding" not in (*lacking, *training.parts),
+            "training.embedding_steps is 0, but this embedding is to be fitted",
+        )
+        parts.discard("embedding")
+    anew = set(lacking) if tune else parts
+
+    nothing = {"embedding": {}, "network": {}, "pair": UNFITTED, "merge": UNFITTED}
+    start = replace(weights, **{part: nothing[part] for part in anew})  # type: ignore[arg-type]
+    if "merge" in anew:
+        start = replace(start, confidence=UNCALIBRATED)
+    if anew >= {"pair", "merge"} and "network" not in networks:
+        start = replace(start, network={})
+    if anew == set(everything):
+        start = replace(start, fitted_on=hash_photos([]))
+    steps: list[str] = []
+    for name in filter(parts.__contains__, everything):
+        steps += [f"draft {name}", name] if name in anew - networks.keys() else [name]
+    return Plan(start, steps, sorted(parts - anew))
+
+
+def _networks(settings: Settings) -> dict[str, Tensors]:
+    """The layers, before any fit, of those that the settings use."""
+    found = {}
+    if isinstance(settings.embedding, Network):
+        found["embedding"] = settings.embedding.start(np.random.default_rng(0))
+    if isinstance(settings.pairs, PairNetwork):
+        found["network"] = tensors_of(settings.pairs.loaded().parameters())
+    return found
+
+
+def _shapes(layers: Tensors) -> dict[str, tuple[int, ...]]:
+    return {name: layer.shape for name, layer in layers.items()}
