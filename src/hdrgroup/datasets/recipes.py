@@ -18,7 +18,7 @@ def claim(path: Path, version: int, **recipe: str | int) -> None:
         if out.exists() and any(out.iterdir()):
             raise HdrGroupError(
                 f"{out} holds other data: choose an empty folder, or resume with the same source, "
-                "--groups, --seed and --hard"
+                "--groups, --seed, --hard, --cases and --sizes"
             )
         files.write_bytes(path, content)
     except OSError as error:

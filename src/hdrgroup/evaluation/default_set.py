@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup.datasets.manifest import MANIFEST
-from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, render
+from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, marks, render
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import load
 
@@ -18,6 +18,8 @@ class RenderedSet:
     groups: int
     seed: int
     hard: bool = False
+    cases: tuple[str, ...] = ()
+    sizes: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if self.seed < FIRST_SEED:
@@ -29,13 +31,24 @@ class RenderedSet:
         """Its folder, after rendering it if that has not been done."""
         folder = root / self.folder
         if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
-            render(folder, self.groups, self.seed, hard=self.hard, on_progress=on_progress)
+            render(
+                folder,
+                self.groups,
+                self.seed,
+                hard=self.hard,
+                on_progress=on_progress,
+                cases=self.cases,
+                sizes=self.sizes,
+            )
         recipe = load(folder / RECIPE, dict[str, object], "delete its folder", FORMAT_VERSION)
-        found = recipe["groups"], recipe["seed"], bool(recipe.get("hard"))
-        if found != (self.groups, self.seed, self.hard):
+        found = {key: recipe[key] for key in recipe if key not in ("version", "source")}
+        wanted = {"groups": self.groups, "seed": self.seed}
+        if found != wanted | marks(self.hard, self.cases, self.sizes):
+            kind = "a hard set of " if found.get("hard") else ""
+            chosen = ", of chosen cases or sizes" if found.keys() & {"cases", "sizes"} else ""
             raise HdrGroupError(
-                f"{folder} holds {'a hard set of ' if found[2] else ''}{found[0]} groups of seed "
-                f"{found[1]}: move it away, or name a new folder for another set"
+                f"{folder} holds {kind}{found['groups']} groups of seed {found['seed']}{chosen}: "
+                "move it away, or name a new folder for another set"
             )
         return folder
 

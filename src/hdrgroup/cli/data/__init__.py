@@ -22,3 +22,27 @@ def add_dataset_arguments(parser: argparse.ArgumentParser, groups: int | None) -
     parser.add_argument(
         "--hard", action="store_true", help="only the cases that groupers get wrong"
     )
+    parser.add_argument(
+        "--cases",
+        type=_words,
+        default=[],
+        metavar="CASE,...",
+        help="only these cases, in equal shares, such as single,moved",
+    )
+    parser.add_argument(
+        "--sizes",
+        type=_sizes,
+        default=[],
+        metavar="N,...",
+        help="only groups of these numbers of frames, such as 1,2",
+    )
+
+
+def _words(text: str) -> list[str]:
+    if not (words := text.lower().replace(",", " ").split()):
+        raise argparse.ArgumentTypeError("name at least one")
+    return words
+
+
+def _sizes(text: str) -> list[int]:
+    return [*map(at_least(1), _words(text))]

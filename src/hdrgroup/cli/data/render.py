@@ -13,5 +13,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with counting("render") as on_progress:
-        render(args.out, args.groups, args.seed, hard=args.hard, on_progress=on_progress)
+        render(
+            args.out,
+            args.groups,
+            args.seed,
+            hard=args.hard,
+            on_progress=on_progress,
+            cases=args.cases,
+            sizes=args.sizes,
+        )
     print(f"wrote {args.out}")

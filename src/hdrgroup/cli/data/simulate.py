@@ -24,5 +24,7 @@ def run(args: argparse.Namespace) -> None:
             seed=args.seed,
             hard=args.hard,
             on_progress=on_progress,
+            cases=args.cases,
+            sizes=args.sizes,
         )
     print(f"wrote {args.out}")

@@ -1,6 +1,6 @@
-"""Shoots the cases that only a `--hard` set holds."""
+"""Shoots the cases that only a `--hard` set holds, or one that names them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 import cv2
@@ -11,6 +11,7 @@ from hdrgroup.datasets.synthetic import retouch, shake
 from hdrgroup.datasets.synthetic.camera import Camera
 from hdrgroup.datasets.synthetic.ladders import draw_ladder, draw_size
 from hdrgroup.datasets.synthetic.photographer import (
+    WIDE_MOVE,
     Bracket,
     Setup,
     draw_move,
@@ -26,14 +27,15 @@ def shoot_hard_take(take: Take, view: Composition, camera: Camera, rng: Generato
     """As `shoot_take`, which it leaves the ordinary cases to."""
     if take.case not in _CASES:
         return shoot_take(take, view, camera, rng)
-    if take.case not in ("nudged", "relit") and rng.random() < 0.4:
+    if take.case == "panned" or (take.case not in ("nudged", "relit") and rng.random() < 0.4):
         view = _Closer(view, rng.uniform(1.2, 3), rng.random(2))
-    return _CASES[take.case](Setup.metered(view, camera, rng))
+    return _CASES[take.case](Setup.metered(view, camera, rng, take.frames))
 
 
 def _fast_drift(setup: Setup) -> list[Bracket]:
     rng = setup.rng
     frames = draw_size(rng) if rng.random() < 0.8 else int(rng.integers(4, 10))
+    frames = setup.frames or frames
     ladder = draw_ladder(rng, frames, setup.camera.usable_stops(setup.light))
     if rng.random() < 0.3:  # many cameras shoot the metered frame first
         ladder = ladder[np.argsort(np.abs(np.arange(frames) - (frames - 0.9) / 2))]
@@ -44,6 +46,7 @@ def _fast_drift(setup: Setup) -> list[Bracket]:
 def _relit(setup: Setup) -> list[Bracket]:
     rng, camera = setup.rng, setup.camera
     frames = 1 if rng.random() < 0.65 else draw_size(rng, most=5)
+    frames = setup.frames - 1 if setup.frames else frames
     lights = [setup.light] * frames
     for _ in range(rng.choice([1, 1, 1, 2, 3])):
         lit = with_glints(setup.view.relit(rng), rng) * light_colour(rng.uniform(-1.8, 0.6))
@@ -82,7 +85,24 @@ def _nudged(setup: Setup) -> list[Bracket]:
     return shoot_twice(setup, case, radiance, distance)
 
 
+def _panned(setup: Setup) -> list[Bracket]:
+    """A turn behind a long lens shifts the whole picture alike, with no parallax to tell by."""
+    rng, view = setup.rng, setup.view
+    assert isinstance(view, _Closer)
+    frames = setup.frames or (1 if rng.random() < 0.25 else draw_size(rng))
+    distance, heading = rng.uniform(WIDE_MOVE if frames == 1 else 0.02, 0.1), rng.uniform(0, np.pi)
+    height, width = setup.radiance.shape[:2]
+    step = distance * np.array([np.cos(heading), np.sin(heading) * width / height])
+    step *= rng.choice([-1, 1]) / (view.zoom - 1)
+    place = np.where(np.abs(view.place + step - 0.5) <= 0.5, view.place + step, view.place - step)
+    if np.abs(place - 0.5).max() > 0.5:
+        return []
+    radiance = replace(view, place=place).radiance(Move())
+    return shoot_twice(replace(setup, frames=frames), "moved", radiance, distance)
+
+
 _CASES = {
+    "panned": _panned,
     "fast-drift": _fast_drift,
     "relit": _relit,
     "ends-only": _ends_only,

@@ -40,18 +40,21 @@ class Setup:
     gain: float  # brings the composition's radiance to mid grey
     radiance: Array
     light: Array  # the metered radiance behind the lens
+    frames: int = 0  # that each group must have, if any
 
     @staticmethod
-    def metered(view: Composition, camera: Camera, rng: Generator) -> "Setup":
+    def metered(view: Composition, camera: Camera, rng: Generator, frames: int = 0) -> "Setup":
         radiance = view.radiance(Move())
         gain = MID_GREY / mid_level(radiance)
-        return Setup(camera, view, rng, gain, radiance, camera.through_lens(radiance, gain))
+        return Setup(camera, view, rng, gain, radiance, camera.through_lens(radiance, gain), frames)
 
     def expose(self, lights: Iterable[Array], ladder: Array, turns: Array) -> Bracket:
         in_hand = np.ptp(turns[:, :2], axis=0).max() > 0.002
         blurred = ladder.argmax() if in_hand and self.rng.random() < 0.25 else None
         bracket = []
         for index, (light, stops, turn) in enumerate(zip(lights, ladder, turns, strict=False)):
+            if self.frames and self.frames - 1 <= index < len(ladder) - 1:
+                continue  # a case that adds frames, such as a flash's, keeps its last
             exposed = shake.smeared(light, self.rng) if index == blurred else light
             levels = shake.turned(self.camera.sense(exposed, float(stops)), turn, self.camera.size)
             bracket.append(self.camera.jpeg(levels, self.rng))
@@ -60,7 +63,7 @@ class Setup:
 
 def shoot_take(take: Take, view: Composition, camera: Camera, rng: Generator) -> list[Bracket]:
     """The take's groups, or none if pixels could not tell its two groups apart."""
-    setup = Setup.metered(view, camera, rng)
+    setup = Setup.metered(view, camera, rng, take.frames)
     return _two_groups(setup, take.case) if take.groups == 2 else [_one_group(setup, take.case)]
 
 
@@ -69,6 +72,8 @@ def _one_group(setup: Setup, case: str) -> Bracket:
     frames = draw_size(rng, most=5 if case == "flash" else 7)
     if rng.random() < ONE_EXPOSURE.get(case, 0):
         frames = 1
+    if setup.frames:
+        frames = -(-setup.frames // 2) if case == "repeated" else setup.frames
     ladder = draw_ladder(rng, frames, setup.camera.usable_stops(setup.light))
     lights: Iterable[Array] = repeat(setup.light)
     if case == "moving-subject":
@@ -77,6 +82,7 @@ def _one_group(setup: Setup, case: str) -> Bracket:
         rounds = min(max(2, -(-8 // frames)) + int(rng.geometric(0.55)) - 1, 25 // frames)
         if frames == 1:  # a burst
             rounds = int(rng.integers(2, 6))
+        rounds = 2 if setup.frames else rounds
         ladder = np.concatenate([ladder + rng.normal(0, 0.03) for _ in range(rounds)])
         if rng.random() < 0.25:
             lights = rippling(setup.light, len(ladder), rng)
@@ -100,7 +106,7 @@ def _flash_frame(setup: Setup) -> Array:
 def _two_groups(setup: Setup, case: str) -> list[Bracket]:
     rng = setup.rng
     distance = 10 ** rng.uniform(-2, -1)
-    if case == "single":
+    if case == "single" or setup.frames == 1:
         distance = rng.uniform(WIDE_MOVE, 0.15)
     move = draw_move(case, distance, rng)
     radiance = setup.view.changed(rng) if case == "changed" else setup.view.radiance(move)
@@ -118,6 +124,7 @@ def shoot_twice(setup: Setup, case: str, radiance: Array, distance: float) -> li
     loose = case in ("moved", "zoomed") and distance >= WIDE_MOVE
     if loose and rng.random() < 0.4:
         sizes[1] = 1 if rng.random() < 0.3 else draw_size(rng)
+    sizes = [setup.frames] * 2 if setup.frames else sizes
     first = draw_ladder(rng, sizes[0], usable)
     second = first + rng.choice([0, 0, rng.uniform(-0.35, 0.35)])
     if sizes[0] != sizes[1]:

@@ -1,9 +1,12 @@
 """Decides which cases a set holds, before anything is drawn."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
+
+from hdrgroup.errors import HdrGroupError
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,7 @@ class Take:
 
     case: str
     groups: int
+    frames: int = 0  # in each group; with 0, the case draws them
 
 
 # The share of all groups that each kind of take supplies.
@@ -41,6 +45,46 @@ HARD_SHARES = {
 }
 
 
+# Only a set that names its cases holds this one.
+PANNED = Take("panned", 2)
+LARGEST = 25  # frames in a group
+LONE = "single", "moved", "zoomed", "changed", "rearranged", "panned"  # may have one frame a group
+
+
+def choose_shares(hard: bool, cases: Sequence[str], sizes: Sequence[int]) -> dict[Take, float]:
+    """Cases that are named get equal shares, and each case's is split between its sizes."""
+    shares = HARD_SHARES if hard else SHARES
+    if cases:
+        known = dict.fromkeys([*SHARES, *HARD_SHARES, PANNED])
+        if unknown := sorted(set(cases) - {take.case for take in known}):
+            names = ", ".join(dict.fromkeys(take.case for take in known))
+            raise HdrGroupError(f"No case is called {unknown[0]!r}. Choose from {names}.")
+        takes = {take.case: take for take in known if take.case in cases}  # `single` in pairs
+        shares = dict.fromkeys(takes.values(), 1 / len(takes))
+    if not sizes:
+        return shares
+    sized = {take: [n for n in sorted(set(sizes)) if n in _sizes(take.case)] for take in shares}
+    for take in (take for take in sized if not sized[take] and (cases or not any(sized.values()))):
+        can = _sizes(take.case)
+        raise HdrGroupError(
+            f"A group of `{take.case}` has {' to '.join(map(str, sorted({can[0], can[-1]})))} "
+            "frames. Choose such a size, or other cases."
+        )
+    if unused := sorted(set(sizes).difference(*sized.values())):
+        raise HdrGroupError(f"None of these cases has groups of {unused[0]} frames. Leave it out.")
+    total = sum(shares[take] for take in sized if sized[take])
+    return {
+        replace(take, frames=frames): shares[take] / total / len(sized[take])
+        for take in sized
+        for frames in sized[take]
+    }
+
+
+def _sizes(case: str) -> range:
+    fixed = {"single": range(1, 2), "ends-only": range(2, 3)}
+    return fixed.get(case, range(1 if case in LONE else 2, LARGEST + 1))
+
+
 def plan_takes(groups: int, rng: Generator, shares: dict[Take, float] = SHARES) -> list[Take]:
     """Takes that make exactly `groups` groups, as close to `shares` as whole numbers allow."""
     kinds = list(shares)
@@ -49,6 +93,8 @@ def plan_takes(groups: int, rng: Generator, shares: dict[Take, float] = SHARES) 
     takes = []
     while groups:
         fits = [index for index, kind in enumerate(kinds) if kind.groups <= groups]
+        if not fits:
+            raise HdrGroupError("These cases each make two groups. Ask for an even number.")
         index = max(fits, key=lambda index: float(owed[index]))
         takes.append(kinds[index])
         owed[index] -= 1
