@@ -102,9 +102,12 @@ def test_a_stopped_run_keeps_the_last_predictions(root, shoot, tmp_path, sent, s
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a CI job may ignore it
     ) as process:
-        process.stdout.readline()
-        process.send_signal(sent)
-        _, errors = process.communicate(timeout=60)
+        try:
+            process.stdout.readline()
+            process.send_signal(sent)
+            _, errors = process.communicate(timeout=60)
+        finally:
+            process.kill()  # or leaving the block would wait without end
     assert process.returncode == status
     assert b"Traceback" not in errors
     assert [path.read_text() for path in out.iterdir()] == ["earlier"]

@@ -48,3 +48,22 @@ list(select("auto", 2).map(work, range(2)))
     lines = [line.split() for line in done.stdout.splitlines()]
     worked, cleared = ({who for did, who in lines if did == what} for what in ("worked", "cleared"))
     assert (done.returncode, len(worked), cleared) == (0, 2, worked)
+
+
+def test_ctrl_c_as_a_worker_thread_starts_lets_the_process_exit():
+    program = """
+import threading, time
+from hdrgroup.grouping.device import select
+
+def interrupted(thread, start=threading.Thread.start):
+    start(thread)
+    done.wait()
+    raise KeyboardInterrupt
+
+threading.Thread.start, done = interrupted, threading.Event()
+try:
+    select("cpu", 2).map(threading.Event.set, [done])
+except KeyboardInterrupt:
+    time.sleep(0.1)  # until the thread waits for more work
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)

@@ -58,7 +58,14 @@ class Device:
 
     def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Like the built-in `map`, on `workers` threads that each have their own MLX stream."""
-        return _pool(self).map(work, jobs)
+        pool = _pool(self)
+        try:
+            return pool.map(work, jobs)
+        except KeyboardInterrupt:
+            # The pool forgets a thread that was starting, and the exit would wait for it for ever.
+            _pool.cache_clear()
+            pool.shutdown(wait=False)
+            raise
 
     def jobs(self, rows: Indices) -> list[Indices]:
         """Cut photos or pairs into the jobs that `compute` takes."""
