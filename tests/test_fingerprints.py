@@ -28,11 +28,6 @@ def package(tmp_path_factory):
         yield copy
 
 
-@pytest.fixture(scope="module")
-def codes(package):
-    return {name: code() for name, code in CODES.items()}
-
-
 @pytest.mark.parametrize(
     ("name", "changed"),
     [
@@ -48,9 +43,21 @@ def codes(package):
         ("grouping/data/gain.txt", {*CODES}),
     ],
 )
-def test_a_file_counts_only_for_the_code_that_it_belongs_to(package, codes, name, changed):
-    before = {each: code.on_disk() for each, code in codes.items()}
+def test_a_file_counts_only_for_the_code_that_it_belongs_to(package, name, changed):
+    before = {each: code().on_disk() for each, code in CODES.items()}
     (package / name).parent.mkdir(exist_ok=True)
     with (package / name).open("a") as file:
         file.write("EDITED = 1\n")
-    assert {each for each, code in codes.items() if code.on_disk() != before[each]} == changed
+    assert {each for each, code in CODES.items() if code().on_disk() != before[each]} == changed
+
+
+def test_every_change_of_meaning_counts_and_no_comment_or_layout(tmp_path):
+    def fingerprint(number, text):
+        (path := tmp_path / f"{number}.py").write_text(text)
+        return Code({"script": path}).on_disk()
+
+    texts = ["a", "'a'", "b'a'", "1", "1.0", "True", "'1'", "None", "'None'", "a + b", "b + a"]
+    texts += ["a - b", "[[a], b]", "[[a, b]]", "[a, [b]]", "x[a:]", "x[:a]", "a(", "b("]
+    texts += ["if a:\n b\n c", "if a:\n b\nc", "if a:\n b\nelse:\n c"]
+    assert len({fingerprint(*each) for each in enumerate(texts)}) == len(texts)
+    assert fingerprint("plain", "f('a', 1)") == fingerprint("spread", 'f(\n"a",  # why\n0x1,\n)\n')

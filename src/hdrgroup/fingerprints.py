@@ -10,9 +10,9 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +31,10 @@ PRESENTATION = tuple(
 )
 
 _LITTER = re.compile(r"[.#].*|.*~|__pycache__")
+_OUR_MODULE = re.compile(r"hdrgroup(\.\w+)+")
 _STARTED = time.time_ns()  # `hdrgroup/__init__.py` imports this module before any other
 _as_loaded: dict[Path, str] = {}
+_sources: dict[str, "_Source"] = {}  # by the hash of a file's content
 
 
 def digest(*values: object) -> str:
@@ -85,13 +87,14 @@ class Code:
     def of(*names: str, beside: Path | None = None) -> "Code":
         """These modules and all that they import. `beside` is a script's folder."""
         modules: dict[str, Path] = {}
+        locate = cache(partial(_locate, beside=beside))
         for name in (queue := list(names)):
-            if name not in modules and (path := _locate(name, beside)) and _counts(path):
+            if name not in modules and (path := locate(name)) and _counts(path):
                 modules[name] = path
-                queue += _imports(name, path, beside)
+                queue += _imports(name, path, locate)
         # A package runs before its modules do. What it imports is not thereby theirs.
         packages = {name.rsplit(".", up)[0] for name in modules for up in range(1, 9)}
-        return Code(modules | {name: at for name in packages if (at := _locate(name, beside))})
+        return Code(modules | {name: at for name in packages if (at := locate(name))})
 
     def __or__(self, other: "Code") -> "Code":
         return Code({**self.modules, **other.modules})
@@ -164,35 +167,51 @@ def _hash(path: Path) -> str:
 
 
 def _parsed(path: Path) -> _Source:
-    return _parse(path, content_hash(path))
+    if (content := content_hash(path)) not in _sources:
+        text = path.read_bytes()
+        content = hashlib.sha1(text).hexdigest()  # it may have changed this instant
+        _sources[content] = _parse(text, content)
+    return _sources[content]
 
 
-@cache
-def _parse(path: Path, content: str) -> _Source:
+def _parse(text: bytes, content: str) -> _Source:
+    """One walk, breadth first, as `ast.dump` and `ast.walk` take three times as long."""
     try:
-        tree = ast.parse(path.read_bytes())
+        queue: list[object] = [ast.parse(text)]
     except (SyntaxError, ValueError):  # whatever imports it will say so
         return _Source(content, ())
-    return _Source(digest(ast.dump(tree)), tuple(_mentions(ast.walk(tree))))
+    words, imports = [], list[tuple[int, str, str]]()
+    for item in queue:
+        if isinstance(item, ast.AST):
+            words.append(kind := type(item).__name__)
+            for name in item._fields:
+                queue.append(getattr(item, name))
+            if kind in ("Import", "ImportFrom", "Constant"):
+                imports += _mentions(item)
+        elif isinstance(item, list):
+            words.append(f"[{len(item)}")
+            queue += item
+        else:
+            words.append(f"={item!a}")
+    return _Source(digest(" ".join(words)), tuple(imports))
 
 
-def _mentions(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, str, str]]:
-    for node in nodes:
-        match node:
-            case ast.Import(names=names):
-                yield from ((0, each.name, "") for each in names)
-            case ast.ImportFrom(module=module, names=names, level=dots):
-                yield from ((dots, module or "", each.name) for each in names)
-            case ast.Constant(value=str(text)) if re.fullmatch(r"hdrgroup(\.\w+)+", text):
-                yield 0, text, ""  # as `import_module` takes it
+def _mentions(node: ast.AST) -> Iterator[tuple[int, str, str]]:
+    match node:
+        case ast.Constant(value=str(text)) if _OUR_MODULE.fullmatch(text):
+            yield 0, text, ""  # as `import_module` takes it
+        case ast.Import(names=names):
+            yield from ((0, each.name, "") for each in names)
+        case ast.ImportFrom(module=module, names=names, level=dots):
+            yield from ((dots, module or "", each.name) for each in names)
 
 
-def _imports(name: str, path: Path, beside: Path | None) -> Iterator[str]:
+def _imports(name: str, path: Path, locate: Callable[[str], Path | None]) -> Iterator[str]:
     package = name.split(".")[: None if path.stem == "__init__" else -1]
     for dots, module, taken in _parsed(path).imports:
         base = package[: len(package) + 1 - dots] if dots else []
         module = ".".join(filter(None, [*base, module]))
-        yield f"{module}.{taken}" if taken and _locate(f"{module}.{taken}", beside) else module
+        yield f"{module}.{taken}" if taken and locate(f"{module}.{taken}") else module
 
 
 def _locate(name: str, beside: Path | None) -> Path | None:
