@@ -5,7 +5,6 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 Z = NormalDist().inv_cdf(0.975)
 UNSEEN = 2  # flips that are added to every variance, as a small set may have had none by luck
@@ -36,6 +35,8 @@ def paired_interval(gains: Collection[int], groups: int) -> tuple[float, float]:
 
 def sum_interval(changes: NDArray[np.float64]) -> tuple[float, float]:
     """Student's interval for the sum of the places' changes. No one place can keep 0 out of it."""
+    from scipy.special import stdtrit  # slow to import, and only a comparison needs it
+
     count, total = len(changes), float(changes.sum())
     reach = float(stdtrit(count - 1, 0.975) * changes.std(ddof=1)) * count**0.5
     return total - reach, total + reach

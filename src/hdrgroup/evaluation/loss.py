@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from hdrgroup.evaluation.comparison import BETTER, NOISE, WORSE, LossChange
 from hdrgroup.evaluation.grouper import Margins
@@ -23,12 +21,14 @@ LEAST_EFFECT = 1.15  # a smaller ratio of losses is no difference, however sure
 def reproduces(margins: Margins, groups: Sequence[Sequence[int]]) -> bool:
     """Whether the links with odds above 0 make these groups, of the photos that links name."""
     rows, ends = np.unique(margins.links, return_inverse=True)
-    first, second = ends.reshape(-1, 2)[margins.odds > 0].T
-    merges = coo_array((np.ones(len(first)), (first, second)), (len(rows), len(rows)))
-    count, pieces = connected_components(merges, directed=False)
+    merges, pieces = ends.reshape(-1, 2)[margins.odds > 0], np.arange(len(rows))
+    # SciPy's `connected_components` would add a sixth of a second to every command's imports.
+    while ((sides := pieces[merges])[:, 0] != sides[:, 1]).any():
+        np.minimum.at(pieces, merges, sides.min(axis=1, keepdims=True))
+        pieces = pieces[pieces]
     numbers = {row: number for number, group in enumerate(groups) for row in group}
     owners = [numbers.get(row, -1 - row) for row in rows.tolist()]
-    return bool(count == len(set(owners)) == len(set(zip(pieces, owners, strict=True))))
+    return len(set(pieces)) == len(set(owners)) == len(set(zip(pieces, owners, strict=True)))
 
 
 def group_losses(truth: Sequence[Group], right: Sequence[bool], margins: Margins) -> Losses:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from hdrgroup.grouping import Settings
 from hdrgroup.grouping.arrays import Floats
@@ -12,7 +11,7 @@ from hdrgroup.grouping.arrays import Floats
 
 def misjudged(pair_odds: float, odds: float, threshold: float, belong: bool) -> tuple[str, str]:
     """The stage at fault for a wrong merge, or for a wrong refusal if the sides `belong`."""
-    chance, bar = _percent(expit(float(odds))), _percent(threshold)
+    chance, bar = _percent(_chance(odds)), _percent(threshold)
     if belong:
         figure = f"The pieces were given a chance of {chance} of being one group, and "
         figure += f"`cluster.threshold` asks for over {bar}."
@@ -22,7 +21,7 @@ def misjudged(pair_odds: float, odds: float, threshold: float, belong: bool) -> 
     if (odds > 0) == belong:
         return "threshold", f"{figure} At 50% this decision would have been right."
     view = "one view" if pair_odds > 0 else "two views"
-    opinion = f"took the deciding frames for {view}, {_percent(expit(abs(pair_odds)))} sure"
+    opinion = f"took the deciding frames for {view}, {_percent(_chance(abs(pair_odds)))} sure"
     if (pair_odds > 0) == belong:
         overruled = "but was overruled by the evidence about the whole groups and their rivals"
         return "clustering", f"{figure} The pair model rightly {opinion}, {overruled}."
@@ -51,6 +50,10 @@ def not_shortlisted(similarity: float, settings: Settings) -> str:
         f"The pieces' nearest frames have a similarity of {similarity:.3f}. `neighbours.count` "
         f"shortlists {settings.neighbours.count} for each photo, and both have as many nearer ones."
     )
+
+
+def _chance(odds: float) -> float:
+    return math.exp(-np.logaddexp(0.0, -float(odds)))
 
 
 def _percent(share: float) -> str:
