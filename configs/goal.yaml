@@ -74,6 +74,7 @@ protected_in_hdrgroup: # what `protected` stands for here
   - src/hdrgroup/git.py
   - src/hdrgroup/goals
   - src/hdrgroup/objectives
+  - src/hdrgroup/plain_config.py
   - src/hdrgroup/processes
   # What decides which tests run, and the tests of the evaluator and of the quality floor
   - Makefile

@@ -4,9 +4,9 @@ from typing import Literal
 
 import pytest
 
-from hdrgroup.config import CONFIGS, build, compose, load_settings
+from hdrgroup import plain_config
+from hdrgroup.config import CONFIGS, build, compose_with_hydra, load_settings
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.grouping import Settings
 
 
 @pytest.fixture
@@ -14,8 +14,36 @@ def configs(tmp_path):
     return shutil.copytree(CONFIGS, tmp_path / "configs")
 
 
-def test_the_quick_way_equals_hydras():
-    assert load_settings() == build(Settings, compose("config"))
+@pytest.mark.parametrize(
+    "words",
+    [
+        "config",
+        "work",
+        "group metadata=false workers=1 workers=2",
+        "train training.input_noise=1.0 training.seed=-3 device=cpu weights=[]",
+        "eval splits.percents=[] gates.random10.mean=0.5 cluster.threshold=1 arrays=auto",
+        "goal judges=[] budgets.cost_usd=2 rounds.review=true protected=[]",
+    ],
+)
+def test_the_quick_way_equals_hydras(words):
+    name, *overrides = words.split()
+    quick = plain_config.compose(name, overrides, CONFIGS)
+    assert repr(quick) == repr(compose_with_hydra(name, overrides))
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "workers=010",
+        "weights=no",
+        "cluster=1",
+        "gates.random10=1",
+        "absent=1",
+        "splits.percents.0=1",
+    ],
+)
+def test_a_doubtful_override_is_left_to_hydra(override):
+    assert plain_config.compose("eval", [override], CONFIGS) is None
 
 
 @pytest.mark.parametrize("value", ["3", "${oc.decode:'3'}"])

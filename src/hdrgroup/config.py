@@ -11,26 +11,25 @@ from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_h
 
 import yaml
 
+from hdrgroup import plain_config
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.executors import ExecutorSettings
 from hdrgroup.grouping import Settings
 from hdrgroup.grouping.options import Option
+from hdrgroup.plain_config import read_yaml as read_yaml
 
 T = TypeVar("T")
 
 _SHIPPED = Path(__file__).with_name("configs")  # where a wheel has them
 CONFIGS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2] / "configs"
 
-# What only Hydra understands: interpolation, packages, missing values and nested defaults.
-_HYDRA_SYNTAX = re.compile(r"\$\{|@|\?\?\?|^defaults:", re.MULTILINE)
 _OF_THE_EXECUTOR = re.compile(r"[+~]*executor(\.\w+)?=")
 _composing = threading.Lock()  # Hydra keeps its state in one object for the whole process
 
 
 def load_settings(overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Settings:
-    """The pipeline's settings. Hydra takes half a second, so it runs only if it is needed."""
-    plain = None if overrides else _read_plain("config", configs)
-    return build(Settings, plain or compose("config", overrides, configs))
+    """The pipeline's settings."""
+    return build(Settings, compose("config", overrides, configs))
 
 
 def is_override(word: str) -> bool:
@@ -47,14 +46,21 @@ def split_words(words: Sequence[str]) -> tuple[list[Path], list[str]]:
 def take_executor(words: Sequence[str]) -> tuple[ExecutorSettings, list[str]]:
     """Where to work, and the other words. Only those name an experiment, or reach its record."""
     overrides = [word for word in words if _OF_THE_EXECUTOR.match(word)]
-    plain = None if overrides else _read_plain("work", CONFIGS)
-    values = (plain or compose("work", overrides)).get("executor", {})
+    values = compose("work", overrides).get("executor", {})
     others = [word for word in words if word not in overrides]
     return build(ExecutorSettings, values, "executor"), others
 
 
 def compose(name: str, overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Any:
-    """Compose `configs/<name>.yaml` with Hydra, into plain dictionaries and lists."""
+    """Compose `configs/<name>.yaml` and the overrides into plain dictionaries and lists.
+
+    Hydra takes a quarter of a second, so it runs only if it is needed.
+    """
+    plain = plain_config.compose(name, overrides, configs)
+    return plain or compose_with_hydra(name, overrides, configs)
+
+
+def compose_with_hydra(name: str, overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Any:
     import hydra
     from hydra.errors import HydraException
     from omegaconf import OmegaConf
@@ -120,41 +126,3 @@ def _convert(kind: Any, value: Any, key: str) -> Any:
     raise HdrGroupError(
         f"bad setting: {key} must be {kind if origin else kind.__name__}, not {value!r}"
     )
-
-
-class _Loader(yaml.SafeLoader):
-    """Like Hydra and unlike PyYAML, reads 1e-3 as a number and refuses a repeated key."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.YAMLError("repeated key")
-        return mapping
-
-
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d[\d_]*(\.[\d_]*)?[eE][-+]?\d+$"), "-+0123456789"
-)
-
-
-def read_yaml(content: bytes) -> Any:
-    return yaml.load(content, _Loader)
-
-
-def _read_plain(name: str, configs: Path) -> dict[str, Any] | None:
-    """What Hydra would compose, if each group is one plain file. Otherwise None."""
-    try:
-        text = (configs / f"{name}.yaml").read_text("utf-8-sig")
-        values: dict[str, Any] = yaml.load(text, _Loader)
-        texts = [text.replace("defaults:", "", 1)]
-        for default in values.pop("defaults"):
-            if default == "_self_":
-                continue
-            ((group, option),) = default.items()
-            if group in values:
-                return None
-            texts.append((configs / group / f"{option}.yaml").read_text("utf-8-sig"))
-            values[group] = yaml.load(texts[-1], _Loader) or {}
-    except (OSError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
-        return None  # Hydra either reads it or says what is wrong
-    return None if any(map(_HYDRA_SYNTAX.search, texts)) else values

@@ -1,0 +1,80 @@
+"""Composes the settings that need none of Hydra's syntax, as Hydra would and without it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+# Left to Hydra: interpolation, packages, missing values, anchors, dates and its own two keys.
+_HYDRA_SYNTAX = re.compile(r"(?m)\$\{|@|\?\?\?|&\w|: \d{4}-|^(defaults|hydra):")
+# Values that YAML and Hydra's overrides read alike. `no` and `010` are not among them.
+_OVERRIDE = re.compile(
+    r"([a-z]\w*(?:\.\w+)*)=(-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false|\[]|auto|cpu|gpu)", re.ASCII
+)
+
+
+class _Loader(yaml.SafeLoader):
+    """Like Hydra and unlike PyYAML, reads 1e-3 as a number and refuses a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.YAMLError("repeated key")
+        return mapping
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d[\d_]*(\.[\d_]*)?[eE][-+]?\d+$"), "-+0123456789"
+)
+
+
+def read_yaml(content: bytes) -> Any:
+    return yaml.load(content, _Loader)
+
+
+def compose(name: str, overrides: Sequence[str], configs: Path) -> dict[str, Any] | None:
+    """None unless each group is one plain file, and each override gives a key a plain value."""
+    try:
+        values = _with_defaults(name, configs)
+        for word in overrides:
+            if not (found := _OVERRIDE.fullmatch(word)) or (configs / found[1]).exists():
+                return None
+            *groups, key = found[1].split(".")
+            home = values
+            for group in groups:
+                home = home[group]
+            if isinstance(home[key], dict):
+                return None
+            home[key] = read_yaml(found[2].encode())
+    except (OSError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
+        return None  # Hydra either reads it or says what is wrong
+    return values
+
+
+def _with_defaults(name: str, configs: Path) -> dict[str, Any]:
+    own, values = _read(configs / f"{name}.yaml", defaults=1), dict[str, Any]()
+    defaults = own.pop("defaults")
+    for default in defaults if "_self_" in defaults else [*defaults, "_self_"]:
+        if default == "_self_":
+            part = own
+        elif default == "config" and name != "config":
+            part = _with_defaults(default, configs)
+        else:
+            ((group, option),) = default.items()
+            if not group.isidentifier():
+                raise ValueError("a group within another, or one with a keyword")
+            part = {group: _read(configs / group / f"{option}.yaml")}
+        if part.keys() & values.keys():
+            raise ValueError("two files to merge")
+        values |= part
+    return values
+
+
+def _read(path: Path, defaults: int = 0) -> dict[str, Any]:
+    text = path.read_text("utf-8-sig")
+    values = yaml.load(text, _Loader) or {}
+    if _HYDRA_SYNTAX.search(text.replace("defaults:", "", defaults)):
+        raise ValueError("Hydra's own syntax")
+    return {**values}
