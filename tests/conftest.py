@@ -1,6 +1,9 @@
 import fcntl
+import gc
 import os
 import shutil
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every process
 
 import numpy as np
 import pytest
@@ -10,6 +13,10 @@ from playwright.sync_api import sync_playwright
 import hdrgroup.grouping  # noqa: F401 (loads the fast BLAS before any test imports MLX)
 from hdrgroup.datasets.manifest import MANIFEST, load_dataset
 from hdrgroup.datasets.synthetic import render
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every library that any test imports
 
 
 @pytest.fixture(scope="session", autouse=True)

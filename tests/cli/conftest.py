@@ -68,4 +68,6 @@ def checkout(tmp_path):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("solution.py", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)
+    for name in ("requirements.txt", "Dockerfile", ".dockerignore"):
+        shutil.copy(ROOT / name, copy)
     return copy

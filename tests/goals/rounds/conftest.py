@@ -79,8 +79,7 @@ class Checkout:
 
 
 @pytest.fixture
-def project(workspace, rendered, monkeypatch):
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every process
+def project(workspace, rendered):
     for name in ("src", "configs"):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in (".gitignore", "solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):

@@ -134,7 +134,7 @@ def test_an_eval_and_another_program_are_experiments_like_any_other(project):
         (ours["id"], None, []),
         (rival["id"], "data/loners.py", []),
     ]
-    assert "worse on rooms" in project("compare", ours["id"][-6:], "last")
+    assert "Verdict: worse" in project("compare", ours["id"][-6:], "last")
     assert "did not score our pipeline" in project("promote", "idea", "last", status=2)
     assert project.json("objective", "status", "idea")["criteria"][0]["run"] == ours["id"]
     assert project.json("wait", "idea", "last")["jobs"][0]["id"] == rival["id"]
