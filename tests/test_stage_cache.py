@@ -16,11 +16,12 @@ from hdrgroup import fingerprints
 from hdrgroup.config import load_settings
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
-from hdrgroup.grouping import Settings, Watcher, group_photos, pipeline
+from hdrgroup.grouping import Settings, Watcher, group_photos, neighbours, pipeline
+from hdrgroup.grouping.device import select
 from hdrgroup.grouping.pairs import Statistics
 from hdrgroup.grouping.photos import read
 from hdrgroup.grouping.weights import load_weights
-from hdrgroup.stage_cache import StageCache
+from hdrgroup.stage_cache import StageCache, searches
 
 ALL = {"photos", "embeddings", "neighbours", "pairs"}
 
@@ -31,7 +32,7 @@ def fill(folder, paths, settings):
     with StageCache(folder) as cache:
         found = group_photos(paths, settings, None, cache)
     made = {entry.name.split("-")[0] for entry in set(folder.glob("*")) - before}
-    return (found.groups, found.confidence), made
+    return (found.groups, found.confidence), made - {"hashes"}
 
 
 @pytest.fixture
@@ -133,6 +134,51 @@ def test_an_edit_to_the_pipeline_shows_in_a_warm_evaluation(rendered, monkeypatc
     sound, once = evaluated(), pipeline.each_pair_once
     monkeypatch.setattr(pipeline, "each_pair_once", lambda found, most: once(found, most * 0 + 1))
     assert evaluated() == group_photos(rendered.paths[:16], Settings()).groups != sound
+
+
+@pytest.fixture
+def searching(tmp_path, monkeypatch):
+    """Searches some of 2,000 frames, full of ties, through a cache. Gives the tiles computed."""
+    monkeypatch.setattr(neighbours, "TILE", 200)
+    monkeypatch.setattr(neighbours, "KEPT_EVERY", 10)
+    monkeypatch.setattr(searches, "LARGE", 0)
+    embeddings = np.random.default_rng(0).integers(-2, 3, (2000, 6), np.int16)
+
+    def search(rows, killed_at=None):
+        class Counting(Watcher):
+            tiles = 0
+
+            def advance(self, count):
+                self.tiles += count
+                if self.tiles == killed_at:
+                    raise KeyboardInterrupt
+
+        some, watcher = embeddings[rows], Counting()
+        with StageCache(tmp_path) as cache:
+            given = rows.astype("u8"), some, np.full(len(rows), 65), select("auto", 0, "numpy")
+            found = cache.search(*given, watcher)
+        products = some.astype("f4") @ some.T
+        expected = np.argsort(-products.astype("i2"), kind="stable")[:, :65]
+        assert np.array_equal(found.others, expected)
+        assert np.array_equal(found.products, np.take_along_axis(products, expected, 1))
+        return watcher.tiles
+
+    return search
+
+
+def test_a_killed_search_resumes(searching, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        searching(np.arange(2000), killed_at=40)
+    assert len([*tmp_path.iterdir()]) == 1
+    assert searching(np.arange(2000)) == 55 - 36
+    assert searching(np.arange(2000)) == 0
+
+
+def test_a_search_follows_frames_that_come_and_go(searching):
+    rows = np.arange(2000)
+    assert searching(rows[rows % 20 > 0]) == 55
+    assert searching(rows[rows != 7]) == 11
+    assert searching(rows[(rows != 7) & (rows != 900)]) == 0
 
 
 def test_only_new_photos_are_decoded_wherever_the_others_lie(rendered, tmp_path, monkeypatch):

@@ -12,18 +12,23 @@ from PIL import Image, ImageStat
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.predictions import read_predictions
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation import evaluate
 from hdrgroup.evaluation.assess import Target, assess
+from hdrgroup.evaluation.draws import ScoreDraw
 from hdrgroup.evaluation.grouper import Influence
 from hdrgroup.evaluation.groupers.influence import Influences
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.groupers.program import program_grouper
+from hdrgroup.evaluation.misses import Miss, Piece
 from hdrgroup.evaluation.report.meanings import meaning
+from hdrgroup.evaluation.resuming import resuming
 from hdrgroup.evaluation.score import partition
 from hdrgroup.evaluation.splits import SplitSettings, draw
 from hdrgroup.evaluation.truth import rows_of, shuffled, true_groups
 from hdrgroup.executors.spread import spread
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.models import Classifier
+from hdrgroup.stage_cache.keys import Key
 
 SOLUTION = Path(__file__).parents[2] / "solution.py"
 
@@ -50,6 +55,39 @@ def test_draws_shared_between_processes_give_the_same_result(rendered):
     given = Target("rooms", rendered, "", ()), grouper, SplitSettings(draws=4)
     alone, shared = assess(*given), assess(*given, spread=partial(spread, 2))
     assert alone.misses and (alone.result, alone.misses) == (shared.result, shared.misses)
+
+
+def test_a_killed_evaluation_resumes_its_draws_unless_it_has_changed(rendered, monkeypatch):
+    made, score = [], ScoreDraw.__call__
+
+    def evaluated(threshold, killed_at=None):
+        def call(self, which):
+            if len(made) == killed_at:
+                raise KeyboardInterrupt
+            made.append(which)
+            return score(self, which)
+
+        made.clear()
+        monkeypatch.setattr(ScoreDraw, "__call__", call)
+        words = [f"cluster.threshold={threshold}", "splits.percents=[20]", "splits.draws=3"]
+        asked = evaluate.Evaluation(evaluate.load_eval_config(words)[0], {rendered.folder: ()})
+        return evaluate.evaluate(asked, None).datasets, len(made)
+
+    monkeypatch.setattr(evaluate, "WORK_TO_KEEP", 0)
+    with pytest.raises(KeyboardInterrupt):
+        evaluated(0.9999, killed_at=2)
+    assert evaluated(0.5)[1] == 3
+    resumed, whole = evaluated(0.9999), evaluated(0.9999)
+    assert (resumed[1], whole[1]) == (1, 3) and resumed[0] == whole[0]
+
+
+def test_a_kept_draw_comes_back_with_its_misses():
+    piece, told = Piece(["a"], ["b"], 2, None), [Influence("shift", 1.0, 0.5, 2.0)]
+    miss = Miss("g", "p", "", "draw", "split", ["\udcff"], [piece], "", "", [], {}, {}, told)
+    key = Key.of("draws", [], None)
+    next(killed := resuming(key, map, lambda which: (0.5, [miss]), [(10, 0)]))
+    killed.close()
+    assert [*resuming(key, map, None, [(10, 0)])] == [(0.5, [miss])]
 
 
 def test_a_miss_is_traced_to_its_stage(shoot_paths, tmp_path):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -17,23 +17,27 @@ from hdrgroup.evaluation.conditions import warn_if_unprepared
 from hdrgroup.evaluation.counting import Counting as Counting
 from hdrgroup.evaluation.counting import uncounted as uncounted
 from hdrgroup.evaluation.default_set import DefaultSet
+from hdrgroup.evaluation.draws import Spread
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.groupers.program import program_grouper
 from hdrgroup.evaluation.judge import with_gates
 from hdrgroup.evaluation.report import write_report
 from hdrgroup.evaluation.results import Result, Run
+from hdrgroup.evaluation.resuming import resuming
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.executors.spread import spread
 from hdrgroup.files import check_writable
-from hdrgroup.fingerprints import PACKAGE, SHIPPED_WEIGHTS, content_hash
+from hdrgroup.fingerprints import PACKAGE, SHIPPED_WEIGHTS, content_hash, modules_in
 from hdrgroup.git import git, head
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.ids import new_id
+from hdrgroup.stage_cache.keys import Key
 
+WORK_TO_KEEP = 1_000_000  # photos grouped, over all draws, that are worth resuming: some minutes
 WORK_OF_A_PROCESS = 20_000  # photos grouped, over all draws, that repay starting one
 PHOTOS_AT_ONCE = 550_000  # the size of the data set times the processes: about 6 GB
 
@@ -112,9 +116,9 @@ def evaluate(
         if sealed:
             uses, cap = record_use(target.dataset.folder, f"run {run_id}")
             log.warning("this is use %d of %d of the sealed part of %s", uses, cap, target.name)
-        processes = 1 if solution else _processes(target, settings, splits)
+        sharing = map if solution else _sharing(target, settings, splits)
         with counting("draws") as on_progress:
-            each = assess(target, grouper, splits, on_progress, partial(spread, processes))
+            each = assess(target, grouper, splits, on_progress, sharing)
         fitted = 0 if solution else int(load_weights(settings.weights).has_seen(each.paths).sum())
         result = with_gates(replace(each.result, fitted=fitted), target.gates)
         found.append(replace(each, result=result))
@@ -146,12 +150,19 @@ def evaluate(
     return run
 
 
-def _processes(target: Target, settings: Settings, splits: SplitSettings) -> int:
-    """For the draws: one for each core, as far as the work repays them and the memory allows."""
+def _sharing(target: Target, settings: Settings, splits: SplitSettings) -> Spread:
+    """For the draws: a process for each core, as far as the work repays them and memory allows."""
     photos, percents = len(target.dataset), drawn_percents(target, splits)
-    work = photos * splits.draws * sum(percents) // 100
-    most = settings.select_device().workers
-    return min(most, work // WORK_OF_A_PROCESS, PHOTOS_AT_ONCE // photos)
+    work, device = photos * splits.draws * sum(percents) // 100, settings.select_device()
+    processes = min(device.workers, work // WORK_OF_A_PROCESS, PHOTOS_AT_ONCE // photos)
+    if work < WORK_TO_KEEP:
+        return partial(spread, processes)
+    options = settings.embedding, settings.pairs, settings.cluster
+    code = [__name__, *modules_in("hdrgroup.grouping"), *(type(o).__module__ for o in options)]
+    own = Settings(**{each.name: getattr(settings, each.name) for each in fields(Settings)})
+    own = replace(own, workers=0, device=device.kind, arrays=device.arrays)
+    key = Key.of("draws", code, own, target.fingerprint, target.dataset.case, splits, percents)
+    return partial(resuming, key, partial(spread, processes))
 
 
 def _score_only(result: Result) -> Result:

@@ -12,7 +12,7 @@ from hdrgroup.datasets.manifest import MANIFEST, Dataset, load_dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.default_set import RenderedSet
-from hdrgroup.fingerprints import content_hash
+from hdrgroup.photo_hashes import photo_hashes
 
 VARIABLE = "HDRGROUP_SUITE"  # names a file to read in place of `configs/suite.yaml`
 OWN_SETS = Path("data/suite.txt")  # a user's further folders, one to a line. git ignores it
@@ -98,4 +98,4 @@ def refuse_to_fit(datasets: Sequence[Dataset], root: Path = Path()) -> None:
 
 
 def _photos(dataset: Dataset) -> set[str]:
-    return set(map(content_hash, dataset.paths))
+    return set(photo_hashes(dataset.paths))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.evaluation.grouper import Answer
-from hdrgroup.fingerprints import content_hash
+from hdrgroup.photo_hashes import photo_hashes
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def matches(groups: Sequence[Group], answer: Answer) -> list[bool]:
 def fingerprint(dataset: Dataset) -> str:
     """A hash of the photos and their labels, whatever their folder and their rows' order."""
     columns = dataset.filenames, dataset.group, dataset.place, dataset.corrected or dataset.group
-    return _digest(sorted(zip(*columns, map(content_hash, dataset.paths), strict=True)))[:24]
+    return _digest(sorted(zip(*columns, photo_hashes(dataset.paths), strict=True)))[:24]
 
 
 def _digest(value: object) -> str:

@@ -23,7 +23,7 @@ from hdrgroup.goals.session import Session
 from hdrgroup.processes import Tick, is_hdrgroup
 from hdrgroup.processes.tail import Tail
 from hdrgroup.redaction import redact
-from hdrgroup.stage_cache.store import default_folder
+from hdrgroup.store import default_folder
 
 EXECUTOR = "executor"
 RECORDED_CHARACTERS, RECORDED_PLANS = 4000, 100

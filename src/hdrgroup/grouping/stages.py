@@ -6,7 +6,7 @@ from pathlib import Path
 from hdrgroup.grouping.arrays import Digests, Floats, Indices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import Embedding, Embeddings, embed_photos
-from hdrgroup.grouping.neighbours import Nearest, find_nearest
+from hdrgroup.grouping.neighbours import Nearest, Resuming, find_nearest
 from hdrgroup.grouping.pairs import Measured
 from hdrgroup.grouping.pairs.table import PairTable, measure_pairs
 from hdrgroup.grouping.photos import Photos, read_photos
@@ -40,9 +40,10 @@ class Stages:
         lengths: Indices,
         device: Device,
         watcher: Watcher,
+        resuming: Resuming | None = None,
     ) -> Nearest:
         """The `digests` only name the frames, and rise."""
-        return find_nearest(embeddings, lengths, device, watcher)
+        return find_nearest(embeddings, lengths, device, watcher, resuming)
 
     def measure(self, table: PairTable, pairs: Indices) -> Measured:
         return measure_pairs(table, pairs)

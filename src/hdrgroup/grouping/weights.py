@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import replacing
-from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
+from hdrgroup.fingerprints import SHIPPED_WEIGHTS
 from hdrgroup.grouping import weights_v1
 from hdrgroup.grouping.arrays import Mask
 from hdrgroup.grouping.models import Classifier, Tensors
 
 FORMAT = "hdrgroup-weights-2"
 CLASSIFIERS = "pair", "merge", "confidence"
+_NO_PHOTOS = np.zeros(0, np.uint64)
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Weights:
     pair: Classifier  # from a pair's statistics: are these two frames in one group?
     merge: Classifier  # from the evidence about two groups: are they one?
     confidence: Classifier  # from the doubts about a finished group: is it exactly right?
-    fitted_on: NDArray[np.uint64] = field(default_factory=lambda: hash_photos([]))  # sorted
+    fitted_on: NDArray[np.uint64] = field(default_factory=_NO_PHOTOS.copy)  # sorted
     network: Tensors = field(default_factory=dict)  # of the pair network, if one has been fitted
 
     def has_seen(self, paths: Sequence[Path]) -> Mask:
@@ -50,7 +51,9 @@ class Weights:
 
 def hash_photos(paths: Sequence[Path]) -> NDArray[np.uint64]:
     """64 bits of each file's content, and nothing of its name."""
-    return np.array([int(content_hash(path)[:16], 16) for path in paths], np.uint64)
+    from hdrgroup.photo_hashes import photo_hashes  # here, as `solution.py` needs no SQLite
+
+    return np.fromiter((int(each[:16], 16) for each in photo_hashes(paths)), np.uint64)
 
 
 def load_weights(setting: str = "") -> Weights:
@@ -84,7 +87,7 @@ def _assemble(tensors: dict[str, NDArray[Any]], inputs: dict[str, list[str]]) ->
         return found
 
     pair, merge, confidence = map(classifier, CLASSIFIERS)
-    fitted_on = tensors.get("fitted_on", hash_photos([]))
+    fitted_on = tensors.get("fitted_on", _NO_PHOTOS)
     return Weights(own("embedding"), pair, merge, confidence, fitted_on, own("network"))
 
 

@@ -12,7 +12,7 @@ from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.fingerprints import PACKAGE, content_hash, digest
 from hdrgroup.objectives.tracer import LISTED, READ, WRITTEN
-from hdrgroup.stage_cache.store import default_folder
+from hdrgroup.store import default_folder
 
 LOG = "reads.jsonl"  # in a run's folder
 EDITED = "edited while it ran"

@@ -3,7 +3,6 @@
 An entry is named by a stage's code and settings. Within it, a row goes by its photos' bytes.
 """
 
-import hashlib
 import io
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -15,20 +14,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdrgroup.executors import INLINE, Executor
-from hdrgroup.fingerprints import content_hash, tensors_hash
+from hdrgroup.fingerprints import tensors_hash
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.arrays import Bytes, Digests, Floats, Indices, Mask
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import Embedding, Embeddings, Network
-from hdrgroup.grouping.neighbours import LONGEST, Nearest, nearest_among
+from hdrgroup.grouping.neighbours import LONGEST, Nearest, Resuming, nearest_among
 from hdrgroup.grouping.pairs import Measured
 from hdrgroup.grouping.pairs.table import PairTable
 from hdrgroup.grouping.photos import TONES, Photos
 from hdrgroup.grouping.photos.read import THUMBNAIL
 from hdrgroup.grouping.stages import Stages
+from hdrgroup.photo_hashes import photo_hashes
 from hdrgroup.stage_cache.keys import Key
 from hdrgroup.stage_cache.rows import HeldRows, KeptRows
-from hdrgroup.stage_cache.store import Entry, cap_bytes, default_folder, trim
+from hdrgroup.stage_cache.searches import KeptSearches
+from hdrgroup.store import Entry, cap_bytes, default_folder, trim
 
 Arrays = dict[str, NDArray[Any]]
 Computed = tuple[NDArray[Any], Mask]
@@ -64,7 +65,7 @@ class StageCache(Stages):
         """Free the memory that it holds. What is on disk stays."""
         for rows in self._open.values():
             rows.entry.close()
-        self._open, self._unreadable, self._searched = {}, {}, None
+        self._open, self._ids, self._unreadable, self._searched = {}, {}, {}, None
 
     def read(self, paths: Sequence[Path], device: Device, watcher: Watcher) -> Photos:
         if not paths:
@@ -118,23 +119,22 @@ class StageCache(Stages):
         lengths: Indices,
         device: Device,
         watcher: Watcher,
+        resuming: Resuming | None = None,
     ) -> Nearest:
         """The first search goes deeper than it is asked to, and serves all parts of its frames."""
-        if self._searched and len(digests):
+        if not len(digests):
+            return super().search(digests, embeddings, lengths, device, watcher)
+        if self._searched:
             known, theirs, deeper = self._searched
             places = np.searchsorted(known, digests).clip(max=len(known) - 1)
             if (known[places] == digests).all() and np.array_equal(theirs[places], embeddings):
                 return nearest_among(deeper, places, embeddings, lengths, device)
-
-        def compute() -> Arrays:
-            longest = np.full(len(embeddings), min(LONGEST + 1, len(embeddings)))
-            return vars(Stages.search(self, digests, embeddings, longest, device, watcher))
-
-        given = hashlib.sha1(embeddings.tobytes()).hexdigest(), embeddings.shape
-        key = Key.of("neighbours", [Nearest.__module__], None, given)
-        deeper = Nearest(**self.remembered(key, compute))
-        self._searched = (digests, embeddings, deeper) if len(digests) else None
-        return nearest_among(deeper, np.arange(len(digests)), embeddings, lengths, device)
+        self._searched, kept = None, KeptSearches(self.folder, digests, embeddings)
+        longest = np.full(len(embeddings), min(LONGEST + 1, len(embeddings)))
+        resuming = Resuming(kept.start(device), kept.keep)
+        deeper = super().search(digests, embeddings, longest, device, watcher, resuming)
+        self._searched = digests, embeddings, deeper
+        return deeper
 
     def measure(self, table: PairTable, pairs: Indices) -> Measured:
         def compute(places: Indices) -> Computed:
@@ -173,9 +173,9 @@ class StageCache(Stages):
 
     def _identify(self, paths: Sequence[Path]) -> Indices:
         names = [*map(str, paths)]  # which hash faster than paths
-        for name in names:
-            if name not in self._ids:
-                self._ids[name] = int(content_hash(Path(name))[:16], 16) - 2**63
+        new = [name for name in names if name not in self._ids]
+        for name, content in zip(new, photo_hashes(new, self.folder), strict=True):
+            self._ids[name] = int(content[:16], 16) - 2**63
         return np.array([self._ids[name] for name in names], np.int64)
 
     def _ids_of(self, photos: Photos, rows: Indices) -> Indices:

@@ -21,6 +21,7 @@ _CALLERS = {
     "grouping.pipeline": "grouping/pipeline.py",
     "grouping.stages": "grouping/stages.py",
     "stage_cache.rows": "stage_cache/rows.py",
+    "stage_cache.searches": "stage_cache/searches.py",
 }
 
 
@@ -34,7 +35,7 @@ class Key:
     @staticmethod
     def of(stage: str, modules: list[str], settings: object, *inputs: object) -> "Key":
         """`settings` is a dataclass or None. A file that one names counts by its content."""
-        code, paths = Code.of(*modules, "hdrgroup.stage_cache.store", *_unclaimed()), []
+        code, paths = Code.of(*modules, "hdrgroup.store", *_unclaimed()), []
         code |= Code({f"hdrgroup.{name}": PACKAGE / path for name, path in _CALLERS.items()})
         if is_dataclass(settings) and not isinstance(settings, type):
             code, paths = code | Code.of(type(settings).__module__), named_files(asdict(settings))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.arrays import Bytes, Indices, Mask, slices
 from hdrgroup.stage_cache.keys import Key
-from hdrgroup.stage_cache.store import Entry
+from hdrgroup.store import Entry
 
 AT_ONCE = 4096  # rows between two writes, and so the most work that a kill loses
 

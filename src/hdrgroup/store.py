@@ -1,4 +1,4 @@
-"""A folder of entries. Each is a table of values by whole number, in an SQLite file."""
+"""The cache's folder of entries. Each is a table of values by whole number, in an SQLite file."""
 
 import json
 import logging
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
 
-_ENTRY = re.compile(r"(photos|embeddings|neighbours|pairs|training|\.part)-[0-9a-f]+")
+_ENTRY = re.compile(r"(hashes|photos|embeddings|neighbours|pairs|draws|training|\.part)-[0-9a-f]+")
 _CREATE = "CREATE TABLE IF NOT EXISTS kept (key INTEGER PRIMARY KEY, checksum INTEGER, value BLOB)"
 _SELECT = "SELECT * FROM kept WHERE key IN (SELECT value FROM json_each(?))"
 _PATIENCE = 120  # seconds to wait for another process's write
@@ -39,8 +39,9 @@ def cap_bytes() -> float:
 class Entry:
     """A value that is damaged, or that could not be written, is simply absent."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, counts_as_use: bool = True) -> None:
         self._folder, self._file = folder, folder / "kept.sqlite"
+        self._counts_as_use = counts_as_use
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
 
@@ -80,8 +81,9 @@ class Entry:
     def _open(self) -> sqlite3.Connection:
         if not self._connection:
             self._folder.mkdir(parents=True, exist_ok=True)
-            with suppress(OSError):  # a read-only cache still answers
-                os.utime(self._folder)
+            if self._counts_as_use:
+                with suppress(OSError):  # a read-only cache still answers
+                    os.utime(self._folder)
             self._connection = sqlite3.connect(self._file, _PATIENCE, check_same_thread=False)
             self._connection.execute("PRAGMA synchronous = OFF")  # the checksums cover a power cut
             self._connection.execute(_CREATE)

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+from hdrgroup import photo_hashes as module
+from hdrgroup.fingerprints import content_hash
+from hdrgroup.photo_hashes import photo_hashes
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    paths, read = [], module._read
+    monkeypatch.setattr(module, "_read", lambda path: paths.append(path) or read(path))
+    return paths
+
+
+def test_a_photo_is_read_again_only_if_it_changed(tmp_path, monkeypatch, reads):
+    monkeypatch.setattr(module, "SETTLED", 0)
+    monkeypatch.setattr(module, "AT_ONCE", 2)
+    paths = [tmp_path / name for name in "abc"]
+    for path in paths:
+        path.write_text(path.name)
+    assert [*photo_hashes(paths)] == [*map(content_hash, paths)]
+    before = paths[1].stat()
+    while paths[1].stat().st_ctime_ns == before.st_ctime_ns:
+        paths[1].write_text("B")
+        os.utime(paths[1], ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert [*photo_hashes(paths)] == [*map(content_hash, paths)]
+    assert reads == [*paths, paths[1]]
+
+
+def test_the_hash_of_a_file_that_was_just_written_is_not_kept(tmp_path, monkeypatch, reads):
+    monkeypatch.setattr(module, "SETTLED", 3600)
+    (path := tmp_path / "a").write_text("a")
+    assert [*photo_hashes([path])] == [*photo_hashes([path])] and reads == [path, path]
