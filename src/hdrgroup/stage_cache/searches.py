@@ -45,7 +45,7 @@ class KeptSearches:
             return None
         theirs, places = self._shared(kept[FRAMES])
         shape = len(kept[FRAMES]) // 8, -1
-        others = np.frombuffer(kept[OTHERS], np.int32).reshape(shape)
+        others = np.frombuffer(kept[OTHERS], np.int32).astype(np.int64).reshape(shape)
         nearest = Nearest(others, np.frombuffer(kept[PRODUCTS], np.float32).reshape(shape))
         if len(theirs) < len(others):
             lengths = np.full(len(places), min(LONGEST + 1, len(places)))
