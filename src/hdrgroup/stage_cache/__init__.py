@@ -146,13 +146,8 @@ class StageCache(Stages):
         rows = self._rows(HeldRows, "pairs", PairTable, table.option, *inputs)
         return rows.get(dark * _MIX + bright, compute).view(table.option.layout)[:, 0]
 
-    def remembered(self, key: Key, compute: Callable[[], Arrays]) -> Arrays:
-        """Work that is kept whole."""
-        if (arrays := self.kept(key)) is None:
-            self.keep(key, arrays := compute())
-        return arrays
-
     def kept(self, key: Key, slot: int = 0) -> Arrays | None:
+        """Work that is kept whole."""
         with closing(Entry(self.folder / key.name)) as entry:
             return dict(np.load(io.BytesIO(kept[slot]))) if (kept := entry.get([slot])) else None
 

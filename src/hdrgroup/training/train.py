@@ -10,12 +10,13 @@ import pandas as pd
 
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.files import write_text
-from hdrgroup.fingerprints import content_hash, digest, modules_in, tensors_hash
+from hdrgroup.fingerprints import digest, modules_in, tensors_hash
 from hdrgroup.grouping import Settings, group_photos
 from hdrgroup.grouping.embed import Network
 from hdrgroup.grouping.models import Classifier
 from hdrgroup.grouping.pairs.network import PairNetwork
 from hdrgroup.grouping.weights import Weights, hash_photos, load_weights
+from hdrgroup.photo_hashes import photo_hashes
 from hdrgroup.stage_cache import Arrays, StageCache
 from hdrgroup.stage_cache.keys import Key
 from hdrgroup.training.loop import Loop, Point
@@ -52,9 +53,7 @@ class Trainer:
         self.plan = plan_fit(load_weights(settings.weights), settings, training, self.tunes)
         self.shards = cut_shards(datasets, training)
         self.curves: dict[str, list[Point]] = {}  # of each fit so far, as "pair, on every place"
-        self._data = [
-            digest(d.group, d.place, d.case, *map(content_hash, d.paths)) for d in datasets
-        ]
+        self._data = [digest(d.group, d.place, d.case, *photo_hashes(d.paths)) for d in datasets]
 
     def train(self) -> Trained:
         judged = []
