@@ -42,7 +42,21 @@ def test_it_names_the_groups_fixed_and_broken_and_counts_them_by_case():
     assert (change.fixed, change.broken) == (("1", "200"), ("99",))
     assert [(c.name, c.fixed, c.broken) for c in found.cases] == [("drift", 1, 0), ("nudged", 1, 1)]
     assert (found.outcome, found.ships, found.pooled.difference) == ("no worse", True, 1 / 2000)
-    assert found.lines()[-1].startswith("Verdict: no worse: it fixed 2 and broke 1 groups")
+    assert found.lines()[-1].startswith("Verdict: no worse, as it fixed 2 and broke 1 groups")
+
+
+def test_the_table_explains_each_row():
+    found = verdict([], range(200, 206), per_place=6)
+    rows = {line.split()[0]: line for line in found.lines() if line}
+    assert rows["nudged"].endswith("nothing changed") and rows["drift"].endswith("worse")
+    assert found.pooled.interval[1] > 0 and "even if its interval reaches 0" in rows["A"]
+    assert "by less than 1%" in replace(found, loss=-0.001).lines()[-2]
+    assert "pooled row leaves out" in "".join(verdict([200], [], fitted=1).lines())
+
+
+def test_sets_of_one_base_name_go_by_their_folders():
+    sets = [result(name="a", folder="x/a"), result(name="a-2", folder="y/a"), result(name="b")]
+    assert [each.dataset for each in judge(sets, sets, STRICT).datasets] == ["x/a", "y/a", "b"]
 
 
 def test_ten_fixes_count_in_ten_places_and_not_in_one():
@@ -53,7 +67,7 @@ def test_ten_fixes_count_in_ten_places_and_not_in_one():
 def test_a_tie_on_a_small_set_ships_nothing_and_says_what_would_settle_it():
     found = verdict([], [], groups=55)
     assert (found.outcome, found.ships) == ("inconclusive", False)
-    assert "about 1,100 groups would settle it" in found.reason
+    assert "about 1,100 groups in all would settle it" in found.reason
     assert verdict([], [], groups=1100).outcome == "no worse"
 
 

@@ -59,8 +59,37 @@ def test_a_bad_suite_is_explained(suite, text, cause):
 
 def test_a_set_that_is_gone_is_an_error_and_is_not_left_out(suite):
     Path("data/suite.txt").write_text("data/gone")
-    with pytest.raises(HdrGroupError, match=r"suite\.txt names 'data/gone'"):
+    with pytest.raises(HdrGroupError, match=r"suite\.txt names 'data/gone', which does not"):
         suite_folders()
+    Path("data/gone").mkdir()
+    with pytest.raises(HdrGroupError, match="which has no public_manifest"):
+        suite_folders()
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ('"Bob\'s set"', "Bob's set"),
+        ("Bob's set  # real", "Bob's set"),
+        ("'set #2' # real", "set #2"),
+        ("set #2", "set #2"),
+        ("set #3", "set"),
+    ],
+)
+def test_a_line_may_have_quotes_and_a_comment(suite, line, name):
+    for each in ("Bob's set", "set", "set #2"):
+        Path(each).mkdir()
+        Path(each, "public_manifest.csv").touch()
+    Path("data/suite.txt").write_text(line)
+    assert suite_folders() == [Path(name)]
+
+
+def test_a_subfolder_has_the_suite_of_its_project(suite, monkeypatch, tmp_path):
+    Path("data/public_manifest.csv").touch()
+    Path("data/suite.txt").write_text("data")
+    monkeypatch.setenv(VARIABLE, str(suite.resolve()))
+    monkeypatch.chdir("data")
+    assert suite_folders() == [tmp_path / "data"]
 
 
 def test_nothing_is_fitted_on_it_under_any_name(suite, rendered, capsys):

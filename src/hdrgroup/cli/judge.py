@@ -2,18 +2,33 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from hdrgroup.cli.console import add_json, judging
-from hdrgroup.cli.progress import counting
+from hdrgroup.cli.progress import SlowStages, counting
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import load_eval_config
+from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
+from hdrgroup.objectives import shipping
+from hdrgroup.objectives.committed import find_commit
+from hdrgroup.objectives.confirmation import CHECKOUT, Unconfirmed, confirm
 from hdrgroup.objectives.held import differs, held_folders, hold
 from hdrgroup.objectives.promote import candidate_of
 from hdrgroup.objectives.records import find_record
 from hdrgroup.objectives.workspace import open_objective
+from hdrgroup.processes import is_hdrgroup
+
+TRIED = 40  # photos that the image is run on
+CAN_SHIP = (
+    "It can ship, as far as this shows. "
+    "`promote` also confirms the image on all these sets, and scores any sealed part"
+)
+NO_CHANGE = (
+    "The suite is ready. There is no change to judge: give settings, or edit the code. "
+    "To judge what you have committed, name an earlier commit, as in `--against HEAD~1`"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="SLUG|RUN|key=value",
         help="an objective, whose sets count too; then its run, or settings (default: your edits)",
+    )
+    parser.add_argument(
+        "--against", metavar="COMMIT", help="judge against this commit, in place of what ships now"
     )
     add_json(parser)
 
@@ -34,25 +52,42 @@ def run(args: argparse.Namespace) -> int:
         raise HdrGroupError(
             "judge a run or settings: `judge SLUG RUN`, or `judge [SLUG] key=value`"
         )
+    root = Path()
+    if is_hdrgroup(CHECKOUT):  # from any other folder, edits and objectives would go unseen
+        shipping.check_checkout(root)
     objective, own = open_objective(names[0]) if names else None, []
     if objective and names[1:]:
         record = find_record(objective, names[1])
         candidate, own = candidate_of(objective, record), [*map(Path, record.data)]
     else:
         candidate, _ = load_eval_config(overrides)
+    against = find_commit(root, args.against) if args.against is not None else ""
     with judging(args.json):
         folders = held_folders(objective, own, counting)
-        held = hold(Path(), candidate, folders) if differs(Path(), candidate) else None
-    verdicts, refusals = (held.verdicts, held.refusals()) if held else ({}, [])
+        changed = against or differs(root, candidate)
+        held = hold(root, candidate, folders, SlowStages(), against) if changed else None
+        verdicts, refusals = (held.verdicts, held.refusals()) if held else ({}, [])
+        fault = _image_fault(root, candidate, folders) if held and not refusals else ""
+    refusals += [fault] if fault else []
     if args.json:
-        against = {rival: asdict(each) for rival, each in verdicts.items()}
-        print(json.dumps({"version": 1, "ships": not refusals, "against": against}))
-    elif held:
-        print(
-            *held.lines(),
-            f"It cannot ship, as {refusals[0]}" if refusals else "It can ship",
-            sep="\n",
-        )
+        found = {rival: asdict(each) for rival, each in verdicts.items()}
+        answer = {"ships": not refusals, "against": found, "refusals": refusals}
+        print(json.dumps({"version": 1, **answer}))
+    elif not held:
+        print(NO_CHANGE)
+    elif not refusals:
+        print(*held.lines(), CAN_SHIP, sep="\n")
     else:
-        print("The suite is ready. There is no change to judge: give settings, or edit the code")
+        why = f", as {refusals[0]}" if fault or not verdicts else ""  # a verdict is printed above
+        print(*held.lines(), f"It cannot ship{why}", sep="\n")
     return 1 if refusals else 0
+
+
+def _image_fault(root: Path, candidate: EvalSettings, folders: Sequence[Path]) -> str:
+    """What `promote` would find wrong with the image, as far as a few photos show it."""
+    changed = is_hdrgroup(root) and shipping.changes(load_eval_config()[0], candidate)
+    try:
+        confirm(candidate, folders[:1], root, shipping.edits(candidate) if changed else {}, TRIED)
+    except Unconfirmed as error:
+        return str(error)
+    return ""

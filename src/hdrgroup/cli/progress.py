@@ -62,6 +62,14 @@ class Lines(Watcher):
         )
 
 
+class SlowStages(Lines):
+    """For a command with many stages that a warm cache answers at once."""
+
+    def end(self) -> None:
+        if self._printed > self._started:
+            super().end()
+
+
 def progress() -> Watcher:
     return Bars() if sys.stdout.isatty() else Lines()
 

@@ -34,8 +34,8 @@ class LossChange:
     def __str__(self) -> str:
         low, high = max(self.interval[0], -1), self.interval[1]
         return (
-            f"loss {self.before:.4f} to {self.after:.4f}, {self.change:+.0%} "
-            f"(95% interval {low:+.0%} to {high:+.0%})"
+            f"loss {self.before:.4f} to {self.after:.4f}, {self.change:+z.0%} "
+            f"(95% interval {low:+z.0%} to {high:+z.0%})"
         )
 
 

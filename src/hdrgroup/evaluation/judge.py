@@ -6,6 +6,7 @@ A verdict comes from groups alone. The loss only ranks ideas that flip none.
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.comparison import BETTER, INCONCLUSIVE, NOISE, WORSE, Change, Comparison
@@ -32,6 +33,7 @@ def judge(
             "the two runs share no data set with the same photos and labels: "
             "evaluate both on the same data"
         )
+    pairs = _told_apart(pairs)
     flips = [flip for pair in pairs for flip in _counted(pair)]
     evidence = sum(result.groups for _, result in pairs if _speaks_for(result))
     pooled = weigh("pooled", flips, evidence, tolerance.pooled)
@@ -77,6 +79,17 @@ def with_gates(result: Result, gates: Sequence[Gate]) -> Result:
     return replace(result, gates=checks, passed=passed)
 
 
+def _told_apart(pairs: Sequence[Pair]) -> list[Pair]:
+    """Sets whose folders have the same base name go by their paths."""
+    names = Counter(Path(after.folder).name for _, after in pairs if after.places)
+    return [
+        (replace(a, name=b.folder), replace(b, name=b.folder))
+        if b.places and names[Path(b.folder).name] > 1
+        else (a, b)
+        for a, b in pairs
+    ]
+
+
 def _speaks_for(result: Result) -> bool:
     """Fitted photos can only count against a change. So can a sealed part, which hides flips."""
     return bool(result.places) and not result.fitted
@@ -105,16 +118,16 @@ def _decide(pooled: Change, parts: Sequence[Change], tolerance: Tolerance) -> tu
         return WORSE, "; ".join(worse)
     for part in parts:
         if part.broken - part.fixed > max(ONE_MISTAKE, tolerance.part * part.groups):
-            more = f"about {groups_needed(part, 0):,} such groups would settle it"
-            return INCONCLUSIVE, f"on {part.name} it {part.flips}, of {part.groups:,}: {more}"
+            more = f"about {groups_needed(part, 0):,} such groups in all would settle it"
+            return INCONCLUSIVE, f"on {part.name} it {part.flips}, of {part.groups:,}; {more}"
     if not pooled.groups:
-        why = "its weights were fitted on all that it scored: other data would settle it"
+        why = "its weights were fitted on all that it scored; other data would settle it"
         return INCONCLUSIVE, why
     found = f"it {pooled.flips}, of {pooled.groups:,}"
     fall = f"a fall of {100 * tolerance.pooled:g} in 100"
     if needed := groups_needed(pooled, tolerance.pooled):
-        why = f"{found}, which does not rule out {fall}: about {needed:,} groups would settle it"
-        return INCONCLUSIVE, why
+        more = f"about {needed:,} groups in all would settle it"
+        return INCONCLUSIVE, f"{found}, which does not rule out {fall}; {more}"
     shows = "is beyond noise" if pooled.outcome == BETTER else f"rules out {fall}"
     return pooled.outcome, f"{found}, which {shows}"
 

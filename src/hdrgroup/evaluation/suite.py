@@ -1,6 +1,7 @@
 """The standing suite: the data sets that every change is held to, and by what margin."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +14,11 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.default_set import RenderedSet
 from hdrgroup.photo_hashes import photo_hashes
+from hdrgroup.processes import is_hdrgroup
 
 VARIABLE = "HDRGROUP_SUITE"  # names a file to read in place of `configs/suite.yaml`
 OWN_SETS = Path("data/suite.txt")  # a user's further folders, one to a line. git ignores it
+_LINE = re.compile(r"""(["']?)(?P<folder>.*?)\1(\s+#.*)?""")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ def load_suite() -> Suite:
 
 def suite_folders(root: Path = Path(), counting: Counting = uncounted) -> list[Path]:
     """Every set of the suite, under `root` unless it is absolute. Missing ones are rendered."""
+    root = _project(root)
     own, folders = own_folders(root), []
     for each in load_suite().rendered:
         with counting(f"render {each.folder}") as on_progress:
@@ -59,20 +63,39 @@ def suite_folders(root: Path = Path(), counting: Counting = uncounted) -> list[P
 
 
 def own_folders(root: Path = Path()) -> list[Path]:
+    root = _project(root)
     if not (path := root / OWN_SETS).exists():
         return []
     try:
         lines = [line.strip() for line in path.read_text("utf-8-sig").splitlines()]
     except UnicodeDecodeError as error:
         raise HdrGroupError(f"{path} is not UTF-8 text: save it again as UTF-8") from error
-    folders = [root / Path(line).expanduser() for line in lines if line[:1] not in ("", "#")]
+    folders = [_folder(root, line) for line in lines if line[:1] not in ("", "#")]
     for folder in folders:
         if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113 (pathlib raises on a long name)
+            fault = f"has no {MANIFEST}" if os.path.exists(folder) else "does not exist"  # noqa: PTH110
             raise HdrGroupError(
-                f"{path} names {str(folder)!r}, which has no {MANIFEST}: "
+                f"{path} names {str(folder)!r}, which {fault}: "
                 "give a data set's folder on each line, from the project's root"
             )
     return folders
+
+
+def _folder(root: Path, line: str) -> Path:
+    """Without quotes and a comment, unless they are part of its name, as in `Shoot #2`."""
+    bare = match["folder"] if (match := _LINE.fullmatch(line)) else line
+    whole, plain = (root / os.path.expanduser(each) for each in (line, bare))  # noqa: PTH111
+    return whole if os.path.exists(whole) else plain  # noqa: PTH110
+
+
+def _project(folder: Path) -> Path:
+    """The root of the project that a folder lies in, so that a subfolder has the same suite."""
+    for each in (folder, *folder.resolve().parents):
+        if is_hdrgroup(each) or (each / OWN_SETS).exists():
+            return each
+        if (each / ".git").exists():
+            break
+    return folder
 
 
 def distinct(folders: Sequence[Path]) -> list[Path]:

@@ -8,7 +8,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.runs import RECORD, load_run
 from hdrgroup.git import git, head
-from hdrgroup.processes import HDRGROUP, child_environment
+from hdrgroup.processes import HDRGROUP, Tick, child_environment
 from hdrgroup.processes.child import run
 
 SHIPPING = "src", "configs", "solution.py"
@@ -23,16 +23,24 @@ def uncommitted(root: Path) -> list[str]:
     return sorted({entry[3:] for entry in entries if entry})
 
 
-def evaluate_committed(root: Path, folders: Sequence[Path]) -> Run:
-    """Score the whole of each data set on the CPU, with the last commit's code and settings."""
+def find_commit(root: Path, name: str) -> str:
+    """Its short hash."""
+    words = "rev-parse", "--verify", "--quiet", "--short", "--end-of-options", f"{name}^{{commit}}"
+    if not (commit := git(root, *words, allowed=1).strip()):
+        raise HdrGroupError(f"there is no commit {name!r}: take one from `git log`, or HEAD~1")
+    return commit
+
+
+def evaluate_committed(root: Path, folders: Sequence[Path], commit: str, tick: Tick) -> Run:
+    """Score the whole of each data set on the CPU, with a commit's code and settings."""
     with tempfile.TemporaryDirectory() as scratch:
         checkout, index = Path(scratch, "checkout"), f"{scratch}/index"
-        git(root, "read-tree", "HEAD", GIT_INDEX_FILE=index)
+        git(root, "read-tree", commit, GIT_INDEX_FILE=index)
         git(root, "checkout-index", "--all", f"--prefix={checkout}/", GIT_INDEX_FILE=index)
         words = ["eval", "--whole-only", "--no-page", f"--out={scratch}/runs", "device=cpu"]
         words += [str(folder.absolute()) for folder in folders]
         environment = child_environment(PYTHONPATH=str(checkout / "src"))
-        done = run([*HDRGROUP, *words], checkout, environment, lambda: None)
+        done = run([*HDRGROUP, *words], checkout, environment, tick)
         for record in Path(scratch).glob(f"runs/*/{RECORD}"):
             return load_run(record.parent)
     raise HdrGroupError(done.complaint)

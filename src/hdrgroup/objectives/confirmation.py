@@ -11,21 +11,24 @@ from contextlib import chdir
 from pathlib import Path
 
 from hdrgroup.config import as_values, load_settings
-from hdrgroup.datasets.manifest import load_dataset
+from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.datasets.predictions import read_predictions
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import EvalSettings
 from hdrgroup.evaluation.grouper import Answer
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
+from hdrgroup.evaluation.suite import distinct
 from hdrgroup.evaluation.truth import Group, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import PACKAGE, named_files
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.device import select
 from hdrgroup.objectives.image import copy_image, image_variables
-from hdrgroup.processes import TREE_PREFIX, is_hdrgroup, within
+from hdrgroup.objectives.outside import nothing_outside
+from hdrgroup.processes import TREE_PREFIX, Tick, is_hdrgroup, within
 from hdrgroup.processes.child import run
 
-MOST_PHOTOS = 400  # of all the data sets together
+MOST_PHOTOS = 10_000  # of all the data sets together: about half a minute on 2 cores
+PHOTO_BYTES = 250_000  # a larger file counts as several photos
 CHECKOUT = PACKAGE.parents[1]  # where this code's own `solution.py` is, unless it is a wheel's
 _KEPT = TREE_PREFIX, "LD_LIBRARY_PATH"  # so that the process can be ended, and Python can start
 
@@ -39,14 +42,18 @@ def confirm(
     folders: Iterable[Path],
     root: Path = CHECKOUT,
     edits: Mapping[Path, bytes] | None = None,
-) -> None:
+    most: int | None = None,
+    watcher: Watcher | None = None,
+) -> str:
     """Raise `Unconfirmed` unless the image groups these data sets as the evaluator does.
 
     The image is that of `root`, with the new contents in `edits`. A wheel has none to confirm.
+    Returns how much was confirmed, in words.
     """
     if not is_hdrgroup(root):
-        return
-    homes = {folder.resolve(): folder for folder in folders}
+        return "There is no image here, so nothing was confirmed"
+    datasets = sorted(map(load_dataset, distinct([*folders])), key=_load)
+    room, confirmed, groups, watching = float(most or MOST_PHOTOS), 0, 0, watcher or Watcher()
     overrides = [] if select("auto").kind == "cpu" else ["device=cpu"]
     with tempfile.TemporaryDirectory(prefix="hdrgroup-") as scratch:
         image = Path(scratch, "app").resolve()
@@ -58,9 +65,16 @@ def confirm(
                     copied[path.resolve()].write_bytes(content)
             _check_settings(image)
             variables = image_variables(root)
-            for folder in homes.values():
-                paths, scored = _scored(settings, folder, MOST_PHOTOS // len(homes))
-                shipped = _shipped(image, variables, overrides, paths, settings.solution_seconds)
+            for done, dataset in enumerate(datasets):  # a small set leaves its room to the others
+                folder, load = dataset.folder, _load(dataset)
+                share = min(load, room / (len(datasets) - done))
+                paths, scored, whole = _scored(
+                    settings, dataset, round(len(dataset) * share / load)
+                )
+                with watching.stage(f"confirm {folder}", len(paths)):
+                    tick = within(settings.solution_seconds, lambda: watching.advance(0))
+                    shipped = _shipped(image, variables, overrides, paths, tick)
+                room, confirmed, groups = room - share, confirmed + len(scored), groups + whole
                 if lost := scored - shipped:
                     raise HdrGroupError(
                         f"its solution.py does not give {len(lost):,} of {len(scored):,} groups "
@@ -70,6 +84,12 @@ def confirm(
         except HdrGroupError as error:
             cause = str(error).replace(f"{image}{os.sep}", "")
             raise Unconfirmed(f"the image does not confirm the score: {cause}") from error
+    some = "all" if confirmed >= groups else f"the least confident places, {confirmed:,} of"
+    return f"The image's solution.py confirmed {some} {groups:,} groups"
+
+
+def _load(dataset: Dataset) -> float:
+    return max(len(dataset), sum(path.stat().st_size for path in dataset.paths) / PHOTO_BYTES)
 
 
 def _check_settings(image: Path) -> None:
@@ -91,18 +111,18 @@ def _check_settings(image: Path) -> None:
 
 
 def _scored(
-    settings: EvalSettings, folder: Path, most: int
-) -> tuple[list[Path], set[frozenset[Path]]]:
-    """A sample, and its groups. It is grouped as a draw is, so from the cache that was scored."""
-    dataset = load_dataset(folder)
+    settings: EvalSettings, dataset: Dataset, most: int
+) -> tuple[list[Path], set[frozenset[Path]], int]:
+    """A sample, its groups, and the count of the whole set's, from the cache that was scored."""
     paths = shuffled(dataset)
     truth = true_groups(dataset.with_errata(), paths)
     with pipeline_grouper(settings, Watcher())(paths) as group_rows:
         answer = group_rows(rows := rows_of(truth))
+        whole = len(answer.groups)
         if len(rows) > most:
             answer = group_rows(rows := _sample(truth, answer, most))
     groups = {frozenset(paths[row] for row in group) for group in answer.groups}
-    return [paths[row] for row in rows], groups
+    return [paths[row] for row in rows], groups, whole
 
 
 def _sample(truth: Sequence[Group], answer: Answer, most: int) -> list[int]:
@@ -127,7 +147,7 @@ def _shipped(
     variables: Mapping[str, str],
     overrides: Sequence[str],
     paths: Sequence[Path],
-    seconds: float,
+    tick: Tick,
 ) -> set[frozenset[Path]]:
     """As in the container: random names, no variable of the user's, no home and no network."""
     with tempfile.TemporaryDirectory(dir=image.parent) as work:
@@ -140,7 +160,10 @@ def _shipped(
         environment |= {"PATH": os.defpath, "HOME": os.devnull, "LANG": "C.UTF-8"}
         environment |= {"HF_HUB_OFFLINE": "1", **variables}
         command = [sys.executable, "solution.py", f"--input-dir={photos}", f"--output-dir={out}"]
-        done = run([*command, *overrides], image, environment, within(seconds))
+        with nothing_outside(image, Path(work)) as tracer:
+            search = filter(None, [str(tracer), variables.get("PYTHONPATH")])
+            environment["PYTHONPATH"] = os.pathsep.join(search)
+            done = run([*command, *overrides], image, environment, tick)
         if done.status != 0 or not (out / "predictions.csv").exists():
             raise HdrGroupError(f"its solution.py failed: {done.complaint[-300:]}")
         groups = defaultdict(set)

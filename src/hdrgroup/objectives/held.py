@@ -1,18 +1,19 @@
 """Holds a candidate to what ships, on the suite and on all of a goal's data sets."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.comparison import INCONCLUSIVE
 from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.judge import judge_runs
 from hdrgroup.evaluation.judgement import Judgement
 from hdrgroup.evaluation.results import Run
-from hdrgroup.evaluation.suite import distinct, suite_folders
+from hdrgroup.evaluation.suite import OWN_SETS, distinct, suite_folders
+from hdrgroup.grouping import Watcher
 from hdrgroup.objectives import shipping
 from hdrgroup.objectives.committed import evaluate_committed, uncommitted
 from hdrgroup.objectives.criteria import locate
@@ -35,6 +36,8 @@ class Held:
             [f"On the CPU, beside {rival}", "", *each.lines(), ""]
             for rival, each in self.verdicts.items()
         ]
+        if any(each.outcome == INCONCLUSIVE for each in self.verdicts.values()):
+            blocks.append([f"To add groups, list the folders of more data sets in {OWN_SETS}."])
         return [line for block in blocks for line in block]
 
     def refusals(self) -> list[str]:
@@ -70,22 +73,40 @@ def differs(root: Path, candidate: EvalSettings) -> bool:
     return bool(shipping.changes(load_eval_config()[0], candidate) or uncommitted(root))
 
 
-def hold(root: Path, candidate: EvalSettings, folders: Sequence[Path]) -> Held:
-    """Other settings are held to the shipped ones, and uncommitted edits to the last commit."""
-    incumbent, scorers, rivals = load_eval_config()[0], {}, {}
-    if shipping.changes(incumbent, candidate):
-        scorers[SETTINGS] = partial(_score, incumbent, folders)
-    if uncommitted(root):
-        scorers[COMMIT] = partial(evaluate_committed, root, folders)
-    run = _score(candidate, folders)
-    for rival, score in scorers.items():
+def hold(
+    root: Path,
+    candidate: EvalSettings,
+    folders: Sequence[Path],
+    watcher: Watcher | None = None,
+    against: str = "",
+) -> Held:
+    """Other settings are held to the shipped ones, and uncommitted edits to the last commit.
+
+    `against` is a commit to hold it to, in place of both.
+    """
+    incumbent, watching = load_eval_config()[0], watcher or Watcher()
+
+    def score(settings: EvalSettings) -> Run:
+        asked = Evaluation(as_shipped(settings), dict.fromkeys(folders, ()), whole_only=True)
+        return evaluate(asked, None, watcher=watching)
+
+    def score_commit(commit: str) -> Run:
+        with watching.stage(f"score {commit}", 1):
+            return evaluate_committed(root, folders, commit, lambda: watching.advance(0))
+
+    scorers: dict[str, Callable[[], Run]] = {}
+    rivals = {}
+    if against:
+        scorers[f"commit {against}"] = lambda: score_commit(against)
+    else:
+        if shipping.changes(incumbent, candidate):
+            scorers[SETTINGS] = lambda: score(incumbent)
+        if uncommitted(root):
+            scorers[COMMIT] = lambda: score_commit("HEAD")
+    run = score(candidate)
+    for rival, scorer in scorers.items():
         try:
-            rivals[rival] = score()
+            rivals[rival] = scorer()
         except HdrGroupError as error:
             log.warning("%s cannot be scored: %s", rival, error)
     return Held(run, rivals, {rival: judge_runs(rivals[rival], run) for rival in rivals})
-
-
-def _score(settings: EvalSettings, folders: Sequence[Path]) -> Run:
-    asked = Evaluation(as_shipped(settings), dict.fromkeys(folders, ()), whole_only=True)
-    return evaluate(asked, None)

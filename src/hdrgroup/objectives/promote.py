@@ -15,6 +15,7 @@ from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
 from hdrgroup.evaluation.judge import judge, judge_runs
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.suite import distinct
+from hdrgroup.grouping import Watcher
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import shipping
 from hdrgroup.objectives.confirmation import confirm
@@ -34,6 +35,7 @@ def promote(
     force: bool = False,
     counting: Counting = uncounted,
     say: Callable[[str], None] = lambda line: None,
+    watcher: Watcher | None = None,
 ) -> Promotion | None:
     """None if it all ships already. Nothing is written before every check has passed."""
     candidate = candidate_of(objective, record)
@@ -53,7 +55,7 @@ def promote(
     for folder in sealed:
         check_uses(objective, (incumbent, candidate), folder)
 
-    held = hold(objective.root, candidate, folders)
+    held = hold(objective.root, candidate, folders, watcher)
     run = held.run
     _check_repeated(load_evaluation(objective, record), run)
     say("\n".join(held.lines()))
@@ -62,7 +64,8 @@ def promote(
     promotion.verdicts = {rival: str(each) for rival, each in held.verdicts.items()}
     for why in held.refusals():
         promotion.refuse(why)
-    confirm(candidate, folders, objective.root, edits)  # which no force overrides
+    promotion.confirmed = confirm(candidate, folders, objective.root, edits, watcher=watcher)
+    say(promotion.confirmed)
     if sealed and SETTINGS in held.rivals:
         _check_sealed(objective, record, promotion, held, (incumbent, candidate), sealed)
     else:

@@ -16,6 +16,7 @@ class Promotion:
     against: dict[str, tuple[Comparison, ...]] = field(default_factory=dict)  # by what ships
     sealed: dict[str, tuple[float, float]] = field(default_factory=dict)  # before and after
     verdicts: dict[str, str] = field(default_factory=dict)  # the judge's words, by what ships
+    confirmed: str = ""  # how much of the score the image gave again, in words
 
     def refuse(self, why: str) -> None:
         if not self.force:

@@ -43,7 +43,7 @@ def check_checkout(root: Path) -> None:
     if CONFIGS.resolve() != (root / "configs").resolve():
         raise HdrGroupError(
             f"this hdrgroup takes its settings from {CONFIGS}, outside this project: "
-            "promote from the root of a checkout, with that checkout's own .venv"
+            f"run this from {CONFIGS.parent}, or from the root of a checkout with its own .venv"
         )
 
 

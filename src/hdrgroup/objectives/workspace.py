@@ -10,6 +10,7 @@ OBJECTIVES = "objectives"
 BASELINE = "baseline"  # where a plain `hdrgroup eval` saves its runs
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_RUN = re.compile(r"last|\d{8}-\d{6}-[\w-]+")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,11 @@ def open_objective(slug: str, root: Path = Path()) -> Objective:
     objective = Objective(slug.removeprefix(f"{OBJECTIVES}/").rstrip("/"), root)
     if not objective.folder.is_dir():
         known = ", ".join(each.slug for each in all_objectives(root))
+        if _RUN.fullmatch(slug):
+            raise HdrGroupError(
+                f"{slug} names a run: give its objective first, as in `SLUG {slug}`"
+                + (f", where SLUG is one of {known}" if known else "")
+            )
         raise HdrGroupError(
             f"there is no objective {objective.slug} in {(root / OBJECTIVES).resolve()}: "
             + (f"choose from {known}, or " if known else "go to the project's folder, or ")

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.grouper import Answer
 from hdrgroup.evaluation.truth import Group
@@ -32,7 +34,7 @@ def test_the_edits_are_applied_and_a_sample_is_compared(checkout):
     shipped = load_eval_config()[0]
     strict = load_eval_config(["cluster.threshold=0.999999999999"])[0]
     edits = shipping.edits(strict)
-    confirm(strict, [DATA], checkout.root, edits)
+    assert "the least confident places" in confirm(strict, [DATA], checkout.root, edits)
     with pytest.raises(Unconfirmed, match=r"does not give \d+ of \d+ groups .* on data/rooms"):
         confirm(shipped, [DATA], checkout.root, edits)
     assert not checkout.git("status", "--porcelain")
@@ -53,6 +55,32 @@ def test_a_setting_that_works_only_here_is_caught(checkout, old, new, cause):
     CONFIG.write_text(CONFIG.read_text().replace(old, new.replace("ROOT", str(checkout.root))))
     with pytest.raises(Unconfirmed, match=cause):
         confirm(load_eval_config()[0], [DATA], checkout.root)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("os.environ.get('STRAY', 0)", "reads the variable STRAY"),
+        ("'STRAY' in os.environ", "reads the variable STRAY"),
+        ("open(THEIRS).close()", r"opens .*\.gitignore, which is outside the image"),
+        ("os.system(f'{sys.executable} -c \"open({THEIRS!r})\"')", "outside the image"),
+        ("open(__file__).close(), os.getenv('LANG'), shutil.get_terminal_size()", None),
+    ],
+)
+def test_code_that_depends_on_this_machine_is_refused_though_no_group_shows_it(
+    tmp_path, code, cause
+):
+    image, theirs = tmp_path / "app", Path(__file__).parents[3] / ".gitignore"
+    image.mkdir()
+    (image / "solution.py").write_text(
+        f"import os, shutil, sys\nTHEIRS = {str(theirs)!r}\n{code}\n"
+        "os.mkdir(out := sys.argv[2].partition('=')[2])\n"
+        "open(f'{out}/predictions.csv', 'w').write('filename,group_id\\na.jpg,0\\n')"
+    )
+    with pytest.raises(HdrGroupError, match=cause) if cause else nullcontext():
+        assert confirmation._shipped(image, {}, [], [], lambda: None) == {
+            frozenset([Path("a.jpg")])
+        }
 
 
 def test_no_force_promotes_a_setting_that_names_a_folder_outside_the_image(checkout):

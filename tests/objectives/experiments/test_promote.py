@@ -76,8 +76,8 @@ def test_a_rejected_run_keeps_its_verdict(checkout):
 
 
 def test_a_run_that_is_worse_when_sealed_is_refused(checkout, monkeypatch):
-    def blind(root, candidate, folders, hold=promote.hold):  # as if the open part hid the fault
-        return hold(root, replace(candidate, cluster=nearly.cluster), folders)
+    def blind(root, candidate, *more, hold=promote.hold):  # as if the open part hid the fault
+        return hold(root, replace(candidate, cluster=nearly.cluster), *more)
 
     nearly = load_settings([HARMLESS])
     monkeypatch.setattr(promote, "hold", blind)
@@ -121,7 +121,35 @@ def test_a_change_of_code_is_held_to_the_last_commit(project):
         return project.process("promote", "idea", "last", status=status)
 
     assert "beside the last commit it is worse" in promoted("Clusterer.bar = 99", 2)
-    assert f"build the image again\n  {module}" in promoted("UNUSED = 1", 0)
+    said = promoted("UNUSED = 1", 0)
+    assert f"build the image again\n  {module}" in said and "solution.py confirmed all " in said
+
+
+def test_a_committed_edit_is_judged_against_an_earlier_commit(checkout):
+    config = Path("configs/cluster/default.yaml")
+    sound = config.read_text()  # which this process runs
+    for text in ("threshold: 0.999999999999\n", sound):
+        config.write_text(text)
+        checkout.git("commit", "-am", "Move the threshold")
+    assert "--against HEAD~1" in checkout("judge", "idea")
+    assert "no commit 'HEAD~9'" in checkout("judge", "--against=HEAD~9", status=2)
+    found = checkout.json("judge", "idea", "--against=HEAD~1")["against"]
+    earlier = checkout.git("rev-parse", "--short", "HEAD~1").strip()
+    assert found[f"commit {earlier}"]["outcome"] == "better"
+
+
+def test_judge_makes_the_quick_checks_of_the_image(checkout):
+    config = Path("configs/config.yaml")
+    config.write_text(config.read_text().replace("arrays: auto", "arrays: mlx"))
+    checkout.git("commit", "-am", "Use MLX")
+    checkout("judge", "idea", HARMLESS, status=1)
+    assert "It cannot ship, as the image" in checkout.out and "arrays=mlx" in checkout.out
+
+
+def test_judge_says_where_to_run_it_and_that_a_run_needs_its_objective(checkout, monkeypatch):
+    assert "last names a run" in checkout("judge", "last", status=2)
+    monkeypatch.chdir("configs")
+    assert f"run this from {checkout.root}" in checkout("judge", status=2)
 
 
 def test_a_score_that_the_cpu_cannot_match_is_refused(checkout):
@@ -187,10 +215,11 @@ def test_a_run_is_held_to_the_suite_and_to_every_set_of_the_goal(checkout, rende
     goal = checkout.objective.goal_file
     goal.write_text(goal.read_text().replace("rooms", "lone"))
     checkout("judge", "idea", "last", status=1)
-    assert "Verdict: inconclusive" in checkout.out and "would settle it" in checkout.out
+    assert "Verdict: inconclusive" in checkout.out and "data/suite.txt" in checkout.out
     Path("data/suite.txt").write_text("data/rooms\n")
     before = checkout.git("status", "--porcelain", "--ignored", "--untracked-files=all")
-    verdict = checkout("judge", "idea", "last", status=1).splitlines()[:-1]
+    *verdict, last = checkout("judge", "idea", "last", status=1).splitlines()
+    assert last == "It cannot ship"
     assert verdict[-2].startswith("Verdict: worse") and "tripod" in checkout.out
     assert checkout.json("judge", HARMLESS)["ships"]
     assert checkout.git("status", "--porcelain", "--ignored", "--untracked-files=all") == before

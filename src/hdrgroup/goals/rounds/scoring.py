@@ -53,7 +53,7 @@ def unconfirmed(context: RoundContext, folder: Path) -> str:
     """Why a worktree's image does not give the groups that were scored. Empty if it does."""
     words = ["confirm", *map(str, context.held)]
     try:
-        ask(context.session, folder, context.relative, words, type(None))
+        ask(context.session, folder, context.relative, words, object)
     except HdrGroupError as error:
         return str(error).removeprefix("error: ")
     return ""
