@@ -16,6 +16,7 @@ from hdrgroup.evaluation.summary import summary
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.objectives import jobs
 from hdrgroup.objectives.experiment import Experiment, describe, plan
+from hdrgroup.objectives.fitting import Fit
 from hdrgroup.objectives.recording import answer_from, perform
 from hdrgroup.objectives.records import Record, folder_of, load_records, note_answer
 from hdrgroup.objectives.workspace import Objective, open_objective
@@ -34,9 +35,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--again", action="store_true", help="run it even if an identical experiment is on record"
     )
+    add_fit_flags(parser)
     add_evaluation_flags(parser)
     add_detach(parser)
     add_json(parser)
+
+
+def add_fit_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--train",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="DIR",
+        help="first fit the weights on this data set, with any training.* settings; repeatable",
+    )
+    parser.add_argument(
+        "--from",
+        dest="start",
+        metavar="shipped|FILE",
+        help="with --train, fine-tune these weights instead of starting anew",
+    )
+
+
+def read_fit(args: argparse.Namespace) -> Fit | None:
+    if args.start and not args.train:
+        raise HdrGroupError("--from needs a data set to fine-tune on: add --train DIR")
+    return Fit(tuple(dict.fromkeys(args.train)), args.start) if args.train else None
+
+
+def fit_flags(args: argparse.Namespace) -> list[str]:
+    """As they were given, for a detached job."""
+    return [f"--train={each}" for each in args.train] + [f"--from={args.start}"] * bool(args.start)
 
 
 def add_evaluation_flags(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +85,9 @@ def run(args: argparse.Namespace) -> None:
     objective = open_objective(args.slug)
     where, words = take_executor(args.words)
     with judging(args.json):
-        experiment = plan(objective, words, args.whole_only, args.solution, counting=counting)
+        experiment = plan(
+            objective, words, args.whole_only, args.solution, counting=counting, fit=read_fit(args)
+        )
     if experiment.script and words != args.words:
         raise HdrGroupError("a script runs on this machine: leave out the executor")
     asked = describe(experiment, args.hypothesis)
@@ -67,7 +99,7 @@ def run(args: argparse.Namespace) -> None:
         options += ["--whole-only"] * args.whole_only + [f"--solution={args.solution}"] * bool(
             args.solution
         )
-        words = ["run", *options, objective.slug, "--", *args.words]
+        words = ["run", *options, *fit_flags(args), objective.slug, "--", *args.words]
         detach(objective, f"run: {args.hypothesis}", words, args.json)
         return
     else:

@@ -73,6 +73,7 @@ def _lines(record: Record, by: str, stale: Sequence[str]) -> list[str]:
     others = [f"{name} {each:g}" for name, each in record.metrics.items() if name != by]
     details = [
         record.hypothesis,
+        record.fit and str(record.fit),
         record.solution and f"--solution {record.solution}",
         " ".join(word for word in record.arguments if is_override(word)),
         ", ".join(others[:SHOWN_METRICS]) if record.script else "",

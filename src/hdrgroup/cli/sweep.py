@@ -1,12 +1,15 @@
 """`hdrgroup sweep`: evaluate a grid of settings, or search among them."""
 
 import argparse
+from pathlib import Path
 
 from hdrgroup.cli.console import add_json, at_least, judging
 from hdrgroup.cli.progress import counting
+from hdrgroup.cli.run import add_fit_flags, fit_flags, read_fit
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.report.curves import curves_page
 from hdrgroup.objectives import jobs
 from hdrgroup.objectives.sweep.driver import Sweep, Trial
 from hdrgroup.objectives.sweep.report import Report, outcome
@@ -36,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-prune", action="store_true", help="score every trial on the whole of each set"
     )
+    add_fit_flags(parser)
     add_detach(parser)
     add_json(parser)
 
@@ -48,11 +52,11 @@ def run(args: argparse.Namespace) -> None:
     hypothesis = args.hypothesis or f"A sweep of {', '.join(axis.key for axis in axes)}"
     title = f"sweep: {hypothesis}"
     with judging(args.json):
-        sweep = Sweep(objective, fixed, axes, hypothesis, counting)
+        sweep = Sweep(objective, fixed, axes, hypothesis, counting, read_fit(args))
     if args.detach:
         options = [f"--hypothesis={hypothesis}", f"--seed={args.seed}"]
         options += [f"--search={args.search}"] * bool(args.search) + ["--no-prune"] * args.no_prune
-        options += [f"--width={args.width}"] * bool(args.width)
+        options += [f"--width={args.width}"] * bool(args.width) + fit_flags(args)
         detach(objective, title, ["sweep", *options, objective.slug, *args.words], args.json)
         return
 
@@ -72,6 +76,9 @@ def run(args: argparse.Namespace) -> None:
         else:
             print(f"\n{report.table(SHOWN_TRIALS)}\n", *report.conclusion(), sep="\n")
             print(f"Saved in {report.folder}")
+            if (best := report.best.record).fit:
+                page = curves_page(Path(best.config["weights"]))
+                print(f"The training curves of the best: {page.resolve().as_uri()}")
         if all(trial.record.error for trial in report.trials):
             raise HdrGroupError(f"every trial failed: {report.trials[0].record.error}")
 

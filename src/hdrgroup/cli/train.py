@@ -8,11 +8,13 @@ from pathlib import Path
 from hdrgroup.api import choose_device
 from hdrgroup.cli.progress import counting
 from hdrgroup.config import build, compose, split_words, take_executor
-from hdrgroup.datasets.manifest import Dataset, load_dataset
+from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.suite import refuse_to_fit
+from hdrgroup.evaluation.curves import save_curves
+from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.files import check_writable
 from hdrgroup.grouping import Settings
+from hdrgroup.objectives.fitting import Fit, few_folds
 from hdrgroup.objectives.held import held_folders
 from hdrgroup.objectives.workspace import BASELINE, Objective, all_objectives, open_objective
 from hdrgroup.stage_cache import StageCache
@@ -53,25 +55,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     where, words = take_executor(args.words)
     folders, overrides = split_words(words)
-    datasets = [load_dataset(folder).with_errata() for folder in folders]
-    if not datasets:
+    fit = Fit(tuple(folders), args.start)
+    if not (datasets := fit.datasets()):
         raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
     values = compose("train", overrides)
     training = build(TrainingSettings, values.pop("training"), "training")
     settings = build(Settings, values)
     check_writable(args.out)
-    refuse_to_fit(datasets)
     print(choose_device(settings))
 
     with where.open() as executor:
         cache = StageCache(executor=executor)
         if args.start:
-            settings = replace(settings, weights="" if args.start == "shipped" else args.start)
+            settings = replace(settings, weights=fit.weights_before(settings.weights))
             held = held_folders(_objective(args), counting=counting)
             _fine_tune(datasets, settings, training, cache, args.out, held)
         else:
             _train(datasets, settings, training, cache, args.out)
     print(f"wrote {args.out}; use it with weights={args.out}")
+    print(f"The training curves: {write_curves_page(args.out).resolve().as_uri()}")
 
 
 def _objective(args: argparse.Namespace) -> Objective | None:
@@ -93,8 +95,9 @@ def _train(
             f"{count:,} groups are too few to train from nothing, which takes {ENOUGH_GROUPS:,} or "
             "more: add `--from shipped` to fine-tune the shipped weights instead"
         )
-    trained = Trainer(datasets, settings, training, cache).train()
-    trained.save(out)
+    trainer = Trainer(datasets, settings, training, cache)
+    (trained := trainer.train()).save(out)
+    save_curves(out, trainer.curves)
     print(
         f"\nOn places left out of the fit ({training.validated_folds} of {training.folds} folds):"
     )
@@ -110,9 +113,8 @@ def _fine_tune(
     out: Path,
     held: list[Path],
 ) -> None:
-    folds = max(min(training.folds, len({p for dataset in datasets for p in dataset.place})), 2)
-    training = replace(training, folds=folds, validated_folds=min(training.validated_folds, folds))
-    tuner = FineTuner(datasets, settings, training, cache)
+    tuner = FineTuner(datasets, settings, few_folds(training, datasets), cache)
     (tuned := tuner.fit()).save(out)
     lines = tuner.verdict(tuned, held).lines()
+    save_curves(out, tuner.curves)
     print("\nBeside the weights that they started from", "", *lines, sep="\n")

@@ -91,7 +91,9 @@ def _jobs(status: Status) -> str:
 
 def _record(record: Record, status: Status) -> str:
     facts = [figure(record), record.standing, *marks(record, status.stale[record.id])]
-    words = " ".join([record.script or record.solution or "", *record.arguments]).strip()
+    words = " ".join(
+        [record.script or record.solution or str(record.fit or ""), *record.arguments]
+    ).strip()
     told = textwrap.shorten(record.hypothesis, 120) + (f" [{words[:100]}]" if words else "")
     return f"{record.id} ({', '.join(filter(None, facts))}) {told}"
 

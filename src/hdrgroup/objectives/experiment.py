@@ -10,14 +10,17 @@ from typing import Any
 from hdrgroup.config import as_values, build, compose, is_override, split_words
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.curves import load_curves
 from hdrgroup.evaluation.evaluate import Counting, EvalSettings, Evaluation, uncounted
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
 from hdrgroup.evaluation.groupers.program import check_solution
 from hdrgroup.fingerprints import content_hash, digest, named_files
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.criteria import gates_by_dataset
-from hdrgroup.objectives.records import Record
+from hdrgroup.objectives.fitting import Fit, is_of_training, take_training
+from hdrgroup.objectives.records import FitRecord, Record
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.training.settings import TrainingSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +30,10 @@ class Experiment(Evaluation):
     arguments: tuple[str, ...]
     config: dict[str, Any]  # the settings as plain values, and any keys that a script added
     script: Path | None = None
+    fit: Fit | None = None  # which makes the weights to score
+
+    def with_weights(self, weights: Path) -> "Experiment":
+        return replace(self, settings=replace(self.settings, weights=weights.as_posix()))
 
 
 def plan(
@@ -36,6 +43,7 @@ def plan(
     solution: Path | None = None,
     sealed: bool = False,
     counting: Counting = uncounted,
+    fit: Fit | None = None,
 ) -> Experiment:
     """From an optional script, then data sets and overrides. Paths start at the current folder."""
     script = None
@@ -44,11 +52,20 @@ def plan(
     if script and solution:
         raise HdrGroupError("give either a script or --solution")
     folders, overrides = split_words(words)
+    if fit and (script or solution):
+        raise HdrGroupError("--train fits our own pipeline: leave out the script or --solution")
+    if fit:
+        training, overrides = take_training(overrides)
+        fit = replace(fit, settings=build(TrainingSettings, training, "training"))
+    elif not script:
+        refuse_training(overrides)
     values = compose("eval", overrides)
     configured = read_gates(values.pop("gates", None))
     added = {key for key in values if key not in EvalSettings.__dataclass_fields__}
     own = {key: values.pop(key) for key in sorted(added)} if script else {}
     settings = build(EvalSettings, values)
+    if fit:
+        settings = replace(settings, weights=fit.weights_before(settings.weights))
 
     gates: dict[Path, tuple[Gate, ...]]
     if script:
@@ -61,8 +78,13 @@ def plan(
         settings = replace(settings, splits=replace(settings.splits, percents=()))
     asked = settings, gates, whole_only, solution, sealed
     return Experiment(
-        *asked, arguments=tuple(words), config=as_values(settings) | own, script=script
+        *asked, arguments=tuple(words), config=as_values(settings) | own, script=script, fit=fit
     )
+
+
+def refuse_training(overrides: Sequence[str]) -> None:
+    for word in filter(is_of_training, overrides):
+        raise HdrGroupError(f"{word} is a setting of a fit: give `run` or `sweep` --train DIR")
 
 
 def describe(experiment: Experiment, hypothesis: str, like: Record | None = None) -> Record:
@@ -95,15 +117,27 @@ def describe(experiment: Experiment, hypothesis: str, like: Record | None = None
         data=data,
         files={path.as_posix(): content_hash(path) for path in inputs},
         config=experiment.config,
+        curves={} if script or solution or experiment.fit else load_curves(weights),
     )
+    if fit := experiment.fit:
+        sets = like.fit.data if like and like.fit else _training_data(fit)
+        start = bool(fit.start), settings.weights, record.weights
+        record = replace(record, fit=FitRecord(sets, *start, as_values(fit.settings)))
     record = replace(record, code=like.code if like else record.code_now(running=True))
     # The device and the weights count for what they are, however they were named.
-    parts = [
+    parts: list[object] = [
         record.config | {"device": record.device, "weights": record.weights},
         [record.code, record.data, record.files, record.script, record.sealed],
         record.arguments if record.script else repr(sorted(experiment.gates.items())),
     ]
+    if record.fit:
+        parts.append([[*record.fit.data.items()], record.fit.tuned, record.fit.training])
     return replace(record, key=digest(json.dumps(parts, sort_keys=True)))
+
+
+def _training_data(fit: Fit) -> dict[str, str]:
+    fit.datasets()  # which refuses the suite, before anything is recorded
+    return {folder.as_posix(): provenance.data_fingerprint(folder) for folder in fit.folders}
 
 
 def _find_script(objective: Objective, name: str) -> Path:

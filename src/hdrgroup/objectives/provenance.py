@@ -31,6 +31,10 @@ def code_of(program: Path | None = None, scripted: bool = False) -> Code:
     return own | Code.of("hdrgroup.evaluation.assess")
 
 
+def training_code() -> Code:
+    return Code.of("hdrgroup.objectives.fitting", *modules_in("hdrgroup.training"))
+
+
 def project_source(root: Path) -> str:
     """The fingerprint of the project's own code, which a script may run in another process.
 

@@ -12,12 +12,15 @@ from typing import Any
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, evaluate, uncounted
+from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.executors import INLINE, Executor
+from hdrgroup.fingerprints import content_hash
 from hdrgroup.grouping import Watcher
 from hdrgroup.objectives import reads
 from hdrgroup.objectives.experiment import Experiment
+from hdrgroup.objectives.fitting import WEIGHTS
 from hdrgroup.objectives.provenance import save_changes
-from hdrgroup.objectives.records import Record, folder_of, save_record, with_figures
+from hdrgroup.objectives.records import Record, folder_of, save_record, with_figures, with_weights
 from hdrgroup.objectives.script import launch
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.redaction import redact
@@ -31,8 +34,14 @@ def answer_from(records: Iterable[Record], asked: Record) -> Record | None:
     Another program may read anything, so it is never answered.
     """
     same = [each for each in records if each.key == asked.key and each.outcome == "finished"]
-    fresh = (each for each in reversed(same) if not reads.changed(each.read))
+    fresh = (each for each in reversed(same) if not reads.changed(each.read) and _whole(each))
     return None if asked.solution else next(fresh, None)
+
+
+def _whole(record: Record) -> bool:
+    """Whether it still has the weights that it fitted, which git does not keep."""
+    weights = Path(record.config["weights"])
+    return not record.fit or (weights.is_file() and content_hash(weights) == record.weights)
 
 
 def perform(
@@ -58,6 +67,10 @@ def perform(
             record = confirm_code(replace(record, metrics=metrics, read=read))
             record = failed(record, error) if error else replace(record, outcome="finished")
         else:
+            if experiment.fit:
+                experiment.fit.make(experiment.settings, made := folder / WEIGHTS, executor, print)
+                experiment, record = experiment.with_weights(made), with_weights(record, made)
+                write_curves_page(made)
             run = evaluate(experiment, folder, page, watcher, counting, executor)
             record = with_figures(confirm_code(record), run)
     except KeyboardInterrupt:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from hdrgroup import files
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.curves import Curves, load_curves
 from hdrgroup.evaluation.judge import merit
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
@@ -28,6 +29,21 @@ ANSWERED = "jobs/answered.txt"  # when a run was last answered from the record, 
 
 Outcome = Literal["running", "finished", "failed", "interrupted", "died", "pruned"]
 Verdict = Literal["kept", "rejected", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    """How a run fitted the weights that it scored."""
+
+    data: dict[str, str]  # fingerprints of the training sets, by folder
+    tuned: bool  # False for a fit from nothing
+    start: str  # the `weights` setting before the fit. Parts that are not fitted come from there
+    start_hash: str
+    training: dict[str, Any]  # the settings
+
+    def __str__(self) -> str:
+        start = f"fine-tuned from {self.start or 'shipped'}" if self.tuned else "trained"
+        return f"{start} on {', '.join(self.data)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +79,8 @@ class Record:
     read: dict[str, str] = field(default_factory=dict)  # what else a script was seen to read
     key: str = ""  # equal for identical experiments
     config: dict[str, Any]
+    fit: FitRecord | None = None  # once it has ended, `weights` here and in `config` are its own
+    curves: Curves = field(default_factory=dict)  # of the fit that made its weights, in any run
 
     @property
     def standing(self) -> Verdict | None:
@@ -74,6 +92,8 @@ class Record:
         """The fingerprint of its code. A script or a solution loads afresh, in its own process."""
         program = self.script or self.solution
         code = provenance.code_of(root / program if program else None, bool(self.script))
+        if self.fit:
+            code |= provenance.training_code()
         if self.script:
             return digest(code.on_disk(), provenance.project_source(root))
         return code.running() if running and not program else code.on_disk()
@@ -107,6 +127,14 @@ def with_figures(record: Record, run: Run) -> Record:
         metrics |= {f"{split}.{statistic}": value for statistic, value in figures.items()}
     fitted = tuple(result.folder for result in run.datasets if result.fitted)
     return replace(record, outcome="finished", metrics=metrics, passed=run.passed, fitted=fitted)
+
+
+def with_weights(record: Record, weights: Path) -> Record:
+    """With those that its fit made. From here on it is a run of `weights=FILE`, as any other."""
+    config = record.config | {"weights": weights.as_posix()}
+    return replace(
+        record, config=config, weights=content_hash(weights), curves=load_curves(weights)
+    )
 
 
 def load_evaluation(objective: Objective, record: Record) -> Run:
@@ -147,7 +175,7 @@ def _last(objectives: Iterable[Objective], ids: Collection[str]) -> str:
 
 def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     """For each id, what has changed since: code, weights, or a path. Empty if it is fresh."""
-    code: dict[str | None, str] = {}
+    code: dict[tuple[str | None, bool], str] = {}
 
     @cache
     def now(measure: Callable[[Path], str], path: Path) -> str | None:
@@ -157,7 +185,7 @@ def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tupl
             return None
 
     def changes(record: Record) -> tuple[str, ...]:
-        root, program = objective.root, record.script or record.solution
+        root, program = objective.root, (record.script or record.solution, bool(record.fit))
         if program not in code:
             code[program] = record.code_now(root)
         weights = provenance.weights_file(record.config["weights"], root)
@@ -165,7 +193,11 @@ def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tupl
             "code": record.code == code[program],
             "weights": bool(record.solution) or record.weights == now(content_hash, weights),
         }
-        for paths, of in ((record.files, content_hash), (record.data, provenance.data_fingerprint)):
+        if fit := record.fit:
+            start = provenance.weights_file(fit.start, root)
+            same["starting weights"] = fit.start_hash == now(content_hash, start)
+        data = record.data | (fit.data if fit else {})
+        for paths, of in ((record.files, content_hash), (data, provenance.data_fingerprint)):
             same |= {path: then == now(of, root / path) for path, then in paths.items()}
         same |= dict.fromkeys(reads.changed(record.read, root), False)
         return tuple(name for name in same if not same[name])

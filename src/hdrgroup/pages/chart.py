@@ -28,11 +28,14 @@ class Chart:
     rule: Point | None  # a dashed line, at its y
     levels: list[tuple[float, str]]  # y and label
     ticks: list[tuple[float, str]]  # x and label
+    stepped: bool = True  # whether a line stays level until its next point
 
-    @staticmethod
-    def steps(line: Sequence[Point]) -> Iterator[tuple[float, float, float, float]]:
+    def steps(self, line: Sequence[Point]) -> Iterator[tuple[float, float, float, float]]:
         for start, end in pairwise(line):
-            yield from ((start.x, start.y, end.x, start.y), (end.x, start.y, end.x, end.y))
+            if self.stepped:
+                yield from ((start.x, start.y, end.x, start.y), (end.x, start.y, end.x, end.y))
+            else:
+                yield start.x, start.y, end.x, end.y
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.evaluation import summary
 from hdrgroup.evaluation.assess import Assessment
+from hdrgroup.evaluation.curves import load_curves
+from hdrgroup.evaluation.report.curves import curve_charts
 from hdrgroup.evaluation.report.filmstrips import Filmstrips, filmstrips
 from hdrgroup.evaluation.report.meanings import DRAW_STATISTICS, meaning
 from hdrgroup.evaluation.report.sample import sample
@@ -17,6 +19,7 @@ from hdrgroup.pages.chart import Chart, Point, chart
 
 
 def write_report(folder: Path, run: Run, found: Sequence[Assessment], pictured: int) -> None:
+    weights = run.config["weights"] if run.grouper == "hdrgroup" else ""
     page = render(
         "evaluation/report/page.html",
         run=run,
@@ -24,6 +27,7 @@ def write_report(folder: Path, run: Run, found: Sequence[Assessment], pictured: 
         predicted=sum(len(each.answer.groups) for each in found),
         sample=sample(found[0]) if pictured else None,
         sections=[(each, _picture(folder, each, pictured)) for each in found],
+        curves=[*curve_charts(load_curves(Path(weights)))] if weights else [],
         summary=summary,
         charts=_charts,
         statistics=DRAW_STATISTICS,

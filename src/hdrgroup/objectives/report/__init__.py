@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hdrgroup import files
+from hdrgroup.evaluation.report.curves import curve_charts
 from hdrgroup.objectives.marks import figure, marks
 from hdrgroup.objectives.report.efforts import Effort
 from hdrgroup.objectives.report.hypotheses import gather, listed
@@ -39,6 +40,7 @@ def write_report(
         listed=shown,
         figure=figure,
         marks=marks,
+        curve_charts=curve_charts,
         unwrapped=_unwrapped,
     )
     files.write_text(objective.artifacts / PAGE, page)

@@ -5,15 +5,18 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hdrgroup import files
 from hdrgroup.config import compose, is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, uncounted
+from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.runs import save_run
 from hdrgroup.executors.local import DeadlyJobError
 from hdrgroup.fingerprints import digest
 from hdrgroup.ids import new_id
-from hdrgroup.objectives.experiment import describe, plan
+from hdrgroup.objectives.experiment import describe, plan, refuse_training
+from hdrgroup.objectives.fitting import WEIGHTS, Fit, take_training
 from hdrgroup.objectives.provenance import save_changes
 from hdrgroup.objectives.recording import answer_from, begin, confirm_code, failed
 from hdrgroup.objectives.records import (
@@ -24,6 +27,7 @@ from hdrgroup.objectives.records import (
     rank,
     save_record,
     with_figures,
+    with_weights,
 )
 from hdrgroup.objectives.sweep.samplers import Sampler
 from hdrgroup.objectives.sweep.space import Axis, Point, overrides
@@ -50,12 +54,16 @@ class Sweep:
         axes: Sequence[Axis],
         hypothesis: str,
         counting: Counting = uncounted,
+        fit: Fit | None = None,
     ) -> None:
-        self.objective, self.axes = objective, axes
+        self.objective, self.axes, self._fit = objective, axes, fit
         shared = [word for word in fixed if is_override(word)]
         first = {axis.key: axis.values[0] if axis.values else str(axis.ends[0]) for axis in axes}
-        compose("eval", [*shared, *overrides(first)])  # a misspelt key would fail every trial
-        baseline = plan(objective, fixed, whole_only=True, counting=counting)
+        if not fit:
+            refuse_training([*shared, *overrides(first)])
+        _, others = take_training([*shared, *overrides(first)])
+        compose("eval", others)  # a misspelt key would fail every trial
+        baseline = plan(objective, fixed, whole_only=True, counting=counting, fit=fit)
         if baseline.script:
             raise HdrGroupError("a sweep makes evaluations: start a script with `hdrgroup run`")
         self._words = [*map(str, baseline.gates), *shared]
@@ -103,7 +111,7 @@ class Sweep:
         words = (*self._words, *overrides(point))
         record, refusal = replace(self._like, arguments=words, key=""), None
         try:
-            experiment = plan(self.objective, words, whole_only=True)
+            experiment = plan(self.objective, words, whole_only=True, fit=self._fit)
             asked = describe(experiment, record.hypothesis, self._like)
             record = replace(
                 asked, sweep=self.name, job=record.job, commit=record.commit, diff=record.diff
@@ -134,8 +142,15 @@ class Sweep:
         except DeadlyJobError as error:
             ending = Ending({}, error=str(error))
         record = replace(trial.record, **ending.times)
+        folder = folder_of(self.objective, record.id)
+        for name, content in ending.made.items():
+            files.write_bytes(folder / name, content)
+        if WEIGHTS in ending.made:
+            record = with_weights(record, folder / WEIGHTS)
+            write_curves_page(folder / WEIGHTS)
         if ending.run:
-            save_run(folder_of(self.objective, record.id), replace(ending.run, id=record.id))
+            config = ending.run.config | {"weights": record.config["weights"]}
+            save_run(folder, replace(ending.run, id=record.id, config=config))
             record = with_figures(confirm_code(record), ending.run)
         elif ending.screened is not None:
             record = replace(record, outcome="pruned", metrics={"screened": ending.screened})

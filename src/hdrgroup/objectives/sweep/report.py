@@ -34,7 +34,8 @@ class Report(Trials):
             record = trial.record
             name = record.id[-TAIL:] if trial.point else "baseline"
             misses = f"{record.metrics['misses']:,.0f}" if "misses" in record.metrics else ""
-            values = [trial.point.get(key) or _setting(record.config, key) for key in keys]
+            config = record.config | {"training": record.fit.training if record.fit else {}}
+            values = [trial.point.get(key) or _setting(config, key) for key in keys]
             loss = f"{record.metrics['loss']:.4f}" if "loss" in record.metrics else ""
             rows.append([name, outcome(trial), misses, loss, *values])
         rows = [[cell.replace("|", r"\|").replace("<", r"\<") for cell in row] for row in rows]

@@ -1,9 +1,10 @@
 """One trial: a function of picklable values, which writes nothing but the stage cache."""
 
+import tempfile
 import threading
 import zlib
 from contextlib import chdir
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import content_hash
 from hdrgroup.grouping import Settings, Watcher
 from hdrgroup.objectives.experiment import Experiment
+from hdrgroup.objectives.fitting import WEIGHTS
 from hdrgroup.objectives.provenance import data_fingerprint
 from hdrgroup.objectives.recording import Clock, explain
 from hdrgroup.objectives.records import Record
@@ -33,13 +35,15 @@ class Ending:
     run: Run | None = None
     screened: float | None = None  # the score on the sample, of a trial that was dropped
     error: str = ""
+    made: dict[str, bytes] = field(default_factory=dict)  # by its fit: files for the run's folder
 
 
 def run_trial(home: Path, experiment: Experiment, record: Record, best: Result | None) -> Ending:
     """Paths start at `home`. A trial's own failure is returned, and the machine's is raised."""
-    with _ALONE, chdir(home):
+    with _ALONE, chdir(home), tempfile.TemporaryDirectory() as scratch:
         _check_inputs(experiment.settings, record)
-        return _score(experiment, best)
+        ending = _score(experiment, best, Path(scratch, WEIGHTS))
+        return replace(ending, made={f.name: f.read_bytes() for f in Path(scratch).iterdir()})
 
 
 def _check_inputs(settings: Settings, record: Record) -> None:
@@ -48,7 +52,8 @@ def _check_inputs(settings: Settings, record: Record) -> None:
         raise HdrGroupError(
             f"the device is {device}, and the sweep's is {record.device}: add device=cpu"
         )
-    same = {folder: data_fingerprint(Path(folder)) == then for folder, then in record.data.items()}
+    data = record.data | (record.fit.data if record.fit else {})
+    same = {folder: data_fingerprint(Path(folder)) == then for folder, then in data.items()}
     if settings.weights:
         same[settings.weights] = content_hash(Path(settings.weights)) == record.weights
     if changed := [name for name in same if not same[name]]:
@@ -57,11 +62,14 @@ def _check_inputs(settings: Settings, record: Record) -> None:
         )
 
 
-def _score(experiment: Experiment, best: Result | None) -> Ending:
+def _score(experiment: Experiment, best: Result | None, weights: Path) -> Ending:
     """Score the whole of each data set, unless a sample shows the trial to be behind `best`."""
-    clock, settings = Clock(), experiment.settings
+    clock = Clock()
     try:
-        if best and (score := _hopeless(settings, best)) is not None:
+        if experiment.fit:
+            experiment.fit.make(experiment.settings, weights)
+            experiment = experiment.with_weights(weights)
+        if best and (score := _hopeless(experiment.settings, best)) is not None:
             return Ending(clock.read(), screened=score)
         run = evaluate(experiment, None)
         return Ending(clock.read(), run)

@@ -1,0 +1,74 @@
+"""The fit that an experiment may begin with, and what its record says of it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from hdrgroup.config import compose
+from hdrgroup.datasets.manifest import Dataset, load_dataset
+from hdrgroup.evaluation.curves import save_curves
+from hdrgroup.evaluation.suite import refuse_to_fit
+from hdrgroup.executors import INLINE, Executor
+from hdrgroup.grouping import Settings
+from hdrgroup.stage_cache import StageCache
+from hdrgroup.training.settings import TrainingSettings
+
+WEIGHTS = "weights.safetensors"  # in the folder of a run that fitted them
+
+
+@dataclass(frozen=True)
+class Fit:
+    folders: tuple[Path, ...]
+    start: str | None = None  # "shipped" or a file, to fine-tune; None to fit from nothing
+    settings: TrainingSettings = TrainingSettings()  # noqa: RUF009 (it is frozen)
+
+    def datasets(self) -> list[Dataset]:
+        datasets = [load_dataset(folder).with_errata() for folder in self.folders]
+        refuse_to_fit(datasets)
+        return datasets
+
+    def weights_before(self, setting: str) -> str:
+        """The `weights` setting that the fit reads."""
+        return "" if self.start == "shipped" else self.start or setting
+
+    def make(
+        self,
+        settings: Settings,
+        out: Path,
+        executor: Executor = INLINE,
+        say: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        """Write the weights that `hdrgroup train` would, and their curves."""
+        from hdrgroup.training.fine_tune import FineTuner  # here, as these load scikit-learn
+        from hdrgroup.training.train import Trainer
+
+        datasets, cache = self.datasets(), StageCache(executor=executor)
+        pipeline = Settings(**{f.name: getattr(settings, f.name) for f in fields(Settings)})
+        trainer: Trainer
+        if self.start:
+            trainer = FineTuner(datasets, pipeline, few_folds(self.settings, datasets), cache, say)
+            for fold in range(trainer.training.validated_folds):  # for the validation loss
+                trainer.fit(without_fold=fold)
+            trainer.fit().save(out)
+        else:
+            trainer = Trainer(datasets, pipeline, self.settings, cache, say)
+            trainer.train().weights.save(out)
+        save_curves(out, trainer.curves)
+
+
+def few_folds(training: TrainingSettings, datasets: Sequence[Dataset]) -> TrainingSettings:
+    """No more folds than places: a fine-tuning may have only a few."""
+    folds = max(min(training.folds, len({p for dataset in datasets for p in dataset.place})), 2)
+    return replace(training, folds=folds, validated_folds=min(training.validated_folds, folds))
+
+
+def take_training(overrides: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    """The values of `training` after its own overrides, and the other overrides."""
+    own = [*filter(is_of_training, overrides)]
+    return compose("train", own)["training"], [word for word in overrides if word not in own]
+
+
+def is_of_training(override: str) -> bool:
+    return bool(re.match(r"[+~]*training\b", override))
