@@ -211,7 +211,8 @@ def _imports(name: str, path: Path, locate: Callable[[str], Path | None]) -> Ite
     for dots, module, taken in _parsed(path).imports:
         base = package[: len(package) + 1 - dots] if dots else []
         module = ".".join(filter(None, [*base, module]))
-        yield f"{module}.{taken}" if taken and locate(f"{module}.{taken}") else module
+        plain = (home := locate(module)) and home.name != "__init__.py"  # it holds no module
+        yield f"{module}.{taken}" if taken and not plain and locate(f"{module}.{taken}") else module
 
 
 def _locate(name: str, beside: Path | None) -> Path | None:

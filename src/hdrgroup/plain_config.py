@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +76,11 @@ def _with_defaults(name: str, configs: Path) -> dict[str, Any]:
 
 def _read(path: Path, defaults: int = 0) -> dict[str, Any]:
     text = path.read_text("utf-8-sig")
-    values = yaml.load(text, _Loader) or {}
     if _HYDRA_SYNTAX.search(text.replace("defaults:", "", defaults)):
         raise ValueError("Hydra's own syntax")
-    return {**values}
+    return deepcopy({**_parse(text)})
+
+
+@lru_cache
+def _parse(text: str) -> Any:
+    return yaml.load(text, _Loader) or {}

@@ -8,8 +8,10 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from hdrgroup.cli.console import execute
+from hdrgroup.processes import starting_up
 
 COMMANDS = {
     "group": ("hdrgroup.cli.group", "group folders of photos into brackets"),
@@ -57,14 +59,15 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    return execute(lambda: _dispatch(arguments))
+    return execute(lambda: _dispatch(arguments, own_process=argv is None))
 
 
-def _dispatch(arguments: list[str]) -> int | None:
+def _dispatch(arguments: list[str], own_process: bool) -> int | None:
     for name, (module, summary) in COMMANDS.items():
         words = name.split()
         if arguments[: len(words)] == words:
-            command = importlib.import_module(module)
+            with starting_up() if own_process else nullcontext():
+                command = importlib.import_module(module)
             parser = argparse.ArgumentParser(f"hdrgroup {name}", description=summary)
             command.add_arguments(parser)
             status: int | None = command.run(parser.parse_intermixed_args(arguments[len(words) :]))

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from hdrgroup.cli.console import add_overrides, execute, ignore_print_failures
+from hdrgroup.processes import starting_up
 
 
 def main() -> int:
@@ -25,7 +26,8 @@ def _run() -> None:
 
     # The stages bring their own threads. Those of NumPy's and OpenCV's BLAS would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from hdrgroup.cli.challenge import group_folder  # here, so that Ctrl-C as MLX loads is quiet
+    with starting_up():  # here, so that Ctrl-C as MLX loads is quiet
+        from hdrgroup.cli.challenge import group_folder
 
     group_folder(args.input_dir, args.output_dir / "predictions.csv", args.overrides)
 

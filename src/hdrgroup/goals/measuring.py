@@ -11,14 +11,17 @@ from pathlib import Path
 
 import msgspec
 
-from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Evaluation, evaluate, load_eval_config
-from hdrgroup.evaluation.results import Result
-from hdrgroup.objectives.confirmation import confirm
-from hdrgroup.objectives.experiment import describe, plan
-from hdrgroup.objectives.measure import measure_metrics, measure_scores
-from hdrgroup.objectives.recording import perform
-from hdrgroup.objectives.workspace import Objective
+from hdrgroup.processes import starting_up
+
+with starting_up():
+    from hdrgroup.errors import HdrGroupError
+    from hdrgroup.evaluation.evaluate import Evaluation, evaluate, load_eval_config
+    from hdrgroup.evaluation.results import Result
+    from hdrgroup.objectives.confirmation import confirm
+    from hdrgroup.objectives.experiment import describe, plan
+    from hdrgroup.objectives.measure import measure_metrics, measure_scores
+    from hdrgroup.objectives.recording import perform
+    from hdrgroup.objectives.workspace import Objective
 
 
 def score_whole(objective: Objective, *folders: str) -> tuple[Result, ...]:

@@ -1,9 +1,11 @@
 """Starts, watches and ends other processes."""
 
+import gc
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 HDRGROUP = sys.executable, "-P", "-m", "hdrgroup"  # the command line, whatever folder it is run in
@@ -12,6 +14,17 @@ TICK_SECONDS = 0.1
 TREE_PREFIX = "HDRGROUP_FAMILY_"  # of the variable that marks a process tree; ledgers hold it
 
 Tick = Callable[[], None]  # called several times a second during long work; it raises to end it
+
+
+@contextmanager
+def starting_up() -> Iterator[None]:
+    """Around a program's imports. Searching them for garbage, then and at exit, costs 0.1 s."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def child_environment(**variables: str) -> dict[str, str]:
