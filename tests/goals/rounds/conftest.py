@@ -81,7 +81,7 @@ class Checkout:
 @pytest.fixture
 def project(workspace, rendered):
     for name in ("src", "configs"):
-        shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / name, name)  # with its bytecode, which git ignores
     for name in (".gitignore", "solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
         shutil.copy(ROOT / name, ".")
     with Path("src/hdrgroup/objectives/confirmation.py").open("a") as module:

@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 
 from hdrgroup.cli import main
+from hdrgroup.objectives import confirmation
 from hdrgroup.objectives.records import load_records
 from hdrgroup.objectives.workspace import Objective
 
 ROOT = Path(__file__).parents[3]
+CONFIRMED = 16  # photos
 
 
 class Project:
@@ -42,7 +44,7 @@ class Project:
         """Start a command as a real process, on the project's own code if it has any."""
         return subprocess.Popen(
             [sys.executable, "-m", "hdrgroup", *words],
-            env=os.environ | {"PYTHONPATH": str(self.root / "src")},
+            env=os.environ | {"PYTHONPATH": f"{self.root / 'src'}{os.pathsep}{ROOT / 'src'}"},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -77,9 +79,18 @@ class Project:
         command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", *words]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
+    def keep_groups(self, count):
+        """Cut the data set, for a test that has to group it with no cache."""
+        manifest = Path("data/rooms/public_manifest.csv")
+        header, *rows = manifest.read_text().splitlines(keepends=True)
+        kept = {str(group) for group in range(count)}
+        manifest.write_text(header + "".join(row for row in rows if row.split(",")[0] in kept))
+
     def copy_code(self):
         for name in ("src", "configs"):
-            shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(ROOT / name, name)  # with its bytecode, which git ignores
+        with Path("src/hdrgroup/objectives/confirmation.py").open("a") as module:
+            module.write(f"MOST_PHOTOS = {CONFIRMED}\n")
         for name in ("solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
             shutil.copy(ROOT / name, ".")
         self.git("add", ".")
@@ -89,6 +100,7 @@ class Project:
 @pytest.fixture
 def project(tmp_path, monkeypatch, capsys, rendered):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(confirmation, "MOST_PHOTOS", CONFIRMED)
     project = Project(tmp_path, capsys)
     shutil.copy(ROOT / ".gitignore", ".")
     Path("data/rooms").mkdir(parents=True)

@@ -25,7 +25,6 @@ FROM_THE_ENVIRONMENT = "\nimport os\nif not os.environ.get('GOOD'):\n    Cluster
 @pytest.fixture
 def checkout(project, monkeypatch):
     project.copy_code()
-    monkeypatch.setattr(confirmation, "MOST_PHOTOS", 20)
     monkeypatch.setattr(shipping, "CONFIGS", project.root / "configs")
     return project
 
@@ -85,8 +84,7 @@ def test_code_that_depends_on_this_machine_is_refused_though_no_group_shows_it(
 
 def test_no_force_promotes_a_setting_that_names_a_folder_outside_the_image(checkout):
     shutil.copytree(TINY_MODEL, "data/model")
-    rows = (DATA / "public_manifest.csv").read_text().splitlines(keepends=True)
-    (DATA / "public_manifest.csv").write_text("".join(rows[:9]))
+    checkout.keep_groups(3)
     checkout.evaluate("embedding=dinov2", "embedding.model=data/model")
     assert "does not confirm" in checkout("promote", "idea", "last", "--force", status=2)
     assert not checkout.git("diff")
@@ -102,8 +100,7 @@ def test_no_gate_is_met_by_a_constant_from_the_environment(checkout, monkeypatch
     with Path("src/hdrgroup/grouping/cluster/__init__.py").open("a") as module:
         module.write(FROM_THE_ENVIRONMENT)
     monkeypatch.setenv("GOOD", "1")
-    rows = (DATA / "public_manifest.csv").read_text().splitlines(keepends=True)
-    (DATA / "public_manifest.csv").write_text("".join(rows[:21]))
+    checkout.keep_groups(5)
     printed = checkout.process("objective", "status", "idea", "--measure", status=1)
     assert "the image does not confirm the score" in printed
     (saved,) = checkout.objective.artifacts.glob("checks/*/run.json")

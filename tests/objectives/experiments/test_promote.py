@@ -28,7 +28,7 @@ def checkout(project, monkeypatch):
     return project
 
 
-def test_a_promotion_changes_what_the_solution_does(project):
+def test_a_promotion_changes_what_the_solution_does(project, rendered):
     project.copy_code()
     project("data", "seal", str(DATA), "--share", "0.3")
     config = Path("configs/cluster/default.yaml")
@@ -39,8 +39,12 @@ def test_a_promotion_changes_what_the_solution_does(project):
     models.confidence.model.layers[-1].bias += 0.1
     models.save(weights)
 
+    Path("data/few").mkdir()
+    for photo in rendered.paths[:14]:
+        Path("data/few", photo.name).symlink_to(photo)
+
     def groups():
-        folders = "--input-dir", DATA / "images", "--output-dir", "data/out"
+        folders = "--input-dir", "data/few", "--output-dir", "data/out"
         subprocess.run([sys.executable, "solution.py", *folders], check=True, capture_output=True)
         return len({row.split(",")[1] for row in Path("data/out/predictions.csv").open()})
 

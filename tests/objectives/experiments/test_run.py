@@ -47,6 +47,7 @@ def test_runs_are_ranked_with_their_verdicts_and_go_stale_with_the_data(project)
 
 
 def test_uncommitted_code_makes_runs_stale_and_is_kept_as_a_patch(project):
+    project.keep_groups(3)
     project.copy_code()
     words = "run", "idea", "--whole-only", "--no-page", "--hypothesis", "an edit"
     project.process(*words)

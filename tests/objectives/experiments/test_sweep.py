@@ -114,6 +114,7 @@ def test_a_hopeless_trial_is_dropped_early(project, monkeypatch):
 
 
 def test_a_killed_search_repeats_no_finished_trial(project):
+    project.keep_groups(6)
     space = "cluster.threshold=interval(0.1,0.9)", "cluster.rivals=int(interval(1,6))"
     words = "sweep", "idea", *space, "--search=13", "--no-prune"
     child = project.start(*words)
@@ -136,6 +137,7 @@ def test_search_names_its_extra(project, monkeypatch):
 
 
 def test_trials_run_in_other_processes(project):
+    project.keep_groups(6)
     fixed, axes = read_space(["cluster.rivals=1,3"])
     sweep = Sweep(project.objective, fixed, axes, "h")
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))

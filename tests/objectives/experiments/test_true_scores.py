@@ -22,33 +22,39 @@ HOMES = {
 
 
 def evaluate(project):
-    """The score, and what has changed since each run, newest first."""
     project.process("run", "idea", "--whole-only", "--no-page", "--hypothesis=h")
+    return project.records()[-1].metrics["score"]
+
+
+def staleness(project):
+    """What has changed since each run, newest first."""
     runs = json.loads(project.process("runs", "idea", "--json"))["runs"]
     runs.sort(key=lambda run: run["id"], reverse=True)
-    return runs[0]["metrics"]["score"], [run["stale"] for run in runs]
+    return [run["stale"] for run in runs]
 
 
 @pytest.mark.parametrize("home", HOMES)
 def test_an_edit_to_what_a_stage_uses_changes_the_score(project, home):
+    project.keep_groups(6)
     project.copy_code()
     line, name, form = HOMES[home]
     with (PACKAGE / "grouping/photos/tones.py").open("a") as tones:
         tones.write(f"{line}\nLEVELS = LEVELS * GAIN\n")
     (PACKAGE / name).write_text(form.format(1.0))
-    sound, _ = evaluate(project)
+    sound = evaluate(project)
     (PACKAGE / name).write_text(form.format(0.001))
-    ruined, stale = evaluate(project)
-    assert sound > 0.9 > ruined and stale == [[], ["code"]]
+    ruined = evaluate(project)
+    assert sound > 0.9 > ruined and staleness(project) == [[], ["code"]]
 
 
 def test_an_edit_to_the_shipped_weights_changes_the_score(project):
+    project.keep_groups(6)
     project.copy_code()
-    sound, _ = evaluate(project)
+    sound = evaluate(project)
     never = Classifier.linear({"link.odds": 0}, -1)
     replace(load_weights(), merge=never).save(PACKAGE / "grouping/weights.safetensors")
-    ruined, stale = evaluate(project)
-    assert sound > 0.9 > ruined and stale == [[], ["weights"]]
+    ruined = evaluate(project)
+    assert sound > 0.9 > ruined and staleness(project) == [[], ["weights"]]
 
 
 def test_a_script_follows_its_packages_and_its_data(project):
