@@ -31,7 +31,9 @@ def find_commit(root: Path, name: str) -> str:
     return commit
 
 
-def evaluate_committed(root: Path, folders: Sequence[Path], commit: str, tick: Tick) -> Run:
+def evaluate_committed(
+    root: Path, folders: Sequence[Path], commit: str = "HEAD", tick: Tick = lambda: None
+) -> Run:
     """Score the whole of each data set on the CPU, with a commit's code and settings."""
     with tempfile.TemporaryDirectory() as scratch:
         checkout, index = Path(scratch, "checkout"), f"{scratch}/index"

@@ -85,7 +85,7 @@ def confirm(
             cause = str(error).replace(f"{image}{os.sep}", "")
             raise Unconfirmed(f"the image does not confirm the score: {cause}") from error
     some = "all" if confirmed >= groups else f"the least confident places, {confirmed:,} of"
-    return f"The image's solution.py confirmed {some} {groups:,} groups"
+    return f"The image's solution.py confirmed {some} {groups:,} groups that were found"
 
 
 def _load(dataset: Dataset) -> float:
