@@ -11,21 +11,24 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from hdrgroup import files
-from hdrgroup.audit import search
+from hdrgroup.audit import grouper, search
+from hdrgroup.audit.folds import ByFolds, Folds
 from hdrgroup.audit.state import AuditState
 from hdrgroup.cli import main
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.predictions import write_rows
 from hdrgroup.datasets.seal import Seal
-from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.fingerprints import content_hash
+from hdrgroup.grouping import Settings, Watcher, group_photos
 from hdrgroup.grouping.models import Classifier
-from hdrgroup.grouping.weights import Weights
+from hdrgroup.grouping.weights import Weights, hash_photos, load_weights
 from hdrgroup.shoots.review.server import ConflictError, ReviewServer
 
 TRUTH = {view: [f"{view}{turn}.jpg" for turn in range(3)] for view in "abcdefgh"}
 TRUTH["f"].insert(2, "f1 copy.jpg")
 WRONG = {**dict.fromkeys(TRUTH["b"], "a"), "c2.jpg": "c'", "d1.jpg": "e", "f1 copy.jpg": "g"}
 KINDS = {"two views": "a", "one view": "c c'", "wrong group": "d e", "two labels": "f g"}
+QUICK = "training.tuning_steps=2", "training.steps=2", "training.thinnings=0", "training.members=1"
 expect.set_options(timeout=30_000)
 
 
@@ -49,8 +52,8 @@ def folder(tmp_path, images):
 
 @pytest.fixture
 def listed(folder, capsys):
-    def listed():
-        assert main(["data", "audit", str(folder), "--json"]) == 0
+    def listed(*words):
+        assert main(["data", "audit", str(folder), *words, "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
     return listed
@@ -165,13 +168,76 @@ def test_blank_frames_contradict_no_label(folder, listed):
     assert kinds(listed()) == KINDS
 
 
-@pytest.mark.parametrize("fitted", [False, True])
-def test_a_narrow_agreement_is_listed_if_the_weights_saw_the_labels(folder, monkeypatch, fitted):
-    """These weights keep all frames apart, as the labels do, but only by 3 to 1."""
-    rows = [(name, name) for name in TRUTH["a"][:2]]
+def refusing(weights):
+    """Keeps all frames apart."""
+    return replace(weights, merge=Classifier.linear({"link.odds": 0}, -9))
+
+
+@pytest.fixture
+def fitted(folder):
+    """The override for useless weights that were fitted on the set."""
+    seen = np.unique(hash_photos(load_dataset(folder).paths))
+    replace(refusing(load_weights()), fitted_on=seen).save(folder / "seen.safetensors")
+    return f"weights={folder / 'seen.safetensors'}"
+
+
+@pytest.fixture
+def all_seen(monkeypatch):
+    monkeypatch.setattr(Weights, "has_seen", lambda self, paths: np.ones(len(paths), bool))
+
+
+def chosen(folder, *words, **more):
+    return grouper.choose_grouper(folder, *grouper.load_audit_settings(words), Watcher(), **more)
+
+
+def test_weights_that_saw_the_set_give_way_to_fits_by_folds(folder, listed, fitted):
+    answer = listed(fitted, *QUICK)
+    assert (answer["method"], answer["seen"]) == ("fine-tuned by folds", 25)
+    assert kinds(answer) == KINDS
+
+
+def test_no_fit_saw_its_fold_or_a_copy_and_a_label_split_between_folds_is_found(folder):
+    dataset = load_dataset(folder)
+    assert chosen(folder).method == "given"
+    found = chosen(folder, *QUICK, "training.seed=7", by_folds=True)
+    folds = found.settings.cluster.folds
+    numbers = folds.of(dataset.paths)
+    for fold, weights in enumerate(folds.weights):
+        assert (weights.has_seen(dataset.paths) == (numbers != fold)).all()
+    assert len(set(folds.of([folder / "images" / name for name in TRUTH["c"]]))) == 2
+    findings = search.audit(folder, Settings(), Watcher(), grouper=found).findings
+    assert {finding.kind: " ".join(finding.labels) for finding in findings} == KINDS
+
+
+def test_each_fold_is_judged_by_its_own_models(images):
+    paths = [images / name for name in TRUTH["a"] + TRUTH["b"]]
+    numbers = {content_hash(path): int(path.name in TRUTH["b"]) for path in paths}
+    folds = Folds([load_weights(), refusing(load_weights())], numbers)
+    found = group_photos(paths, Settings(cluster=ByFolds(inner=Settings().cluster, folds=folds)))
+    assert sorted(found.groups) == [[0, 1, 2], [3], [4], [5]]
+
+
+def test_a_small_set_that_the_shipped_weights_saw_is_audited_with_a_warning(
+    folder, all_seen, capsys
+):
+    assert main(["data", "audit", str(folder), "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["method"] == "untrusted" and kinds(json.loads(out)) == KINDS
+    assert "cannot be trusted" in err and "4,000 groups" in err
+
+
+def test_a_large_set_that_the_shipped_weights_saw_is_fitted_from_nothing(
+    folder, all_seen, monkeypatch
+):
+    monkeypatch.setattr(grouper, "ENOUGH_GROUPS", 2)
+    found = chosen(folder, *QUICK, "training.width=3", "pairs=network")
+    assert found.method == "fitted by folds"
+    for weights in found.settings.cluster.folds.weights:
+        assert weights.merge.model.layers[0].weight.shape[2] == 3 and not weights.network
+
+
+def test_a_single_place_is_audited_by_the_shipped_weights(folder, listed, fitted):
+    rows = [("a", name) for name in TRUTH["a"] + TRUTH["b"]]
     write_rows(folder / "public_manifest.csv", ("group_id", "filename"), rows)
-    unsure = replace(search.load_weights(), merge=Classifier.linear({"link.odds": 0}, -np.log(3)))
-    monkeypatch.setattr(search, "load_weights", lambda path: unsure)
-    monkeypatch.setattr(Weights, "has_seen", lambda self, paths: np.full(len(paths), fitted))
-    findings = search.audit(folder, Settings(), Watcher()).findings
-    assert [(finding.kind, finding.doubt) for finding in findings] == [("one view", True)] * fitted
+    answer = listed(fitted)
+    assert (answer["method"], kinds(answer)) == ("shipped", {"two views": "a"})

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -17,10 +16,8 @@ from hdrgroup.shoots.looks import SAME_SCENE, Look, combined, likeness
 Call = tuple[int, int, float]  # the rows that decided a merge or a refusal, and its log odds
 
 
-def contradictions(
-    found: Grouping, labels: Mapping[int, str], handicap: float = 0
-) -> Iterator[Finding]:
-    """`labels` go by row. `handicap` is the log odds by which the grouping was set against them."""
+def contradictions(found: Grouping, labels: Mapping[int, str]) -> Iterator[Finding]:
+    """`labels` go by row."""
     photos = found.photos
     linked = DisjointSet(labels.values())
     for rows in found.groups:
@@ -43,8 +40,7 @@ def contradictions(
         if groups := _disputed(_without_faint_groups(groups, looks, labels), labels):
             own = calls.get(root, [])
             strengths = [*_joins(groups, labels, own), *_splits(groups, labels, own, looks)]
-            finding = _describe(groups, photos, labels, looks, max(strengths, default=0) - handicap)
-            yield replace(finding, doubt=handicap > 0)
+            yield _describe(groups, photos, labels, looks, max(strengths, default=0))
 
 
 def _describe(

@@ -22,7 +22,6 @@ class Finding:
     labels: dict[str, list[str]]  # the file names of each labelled group, dark to bright
     proposal: list[list[str]]  # the same files, as the pictures group them
     brightness: dict[str, float]  # of each file, from 0 to 255
-    doubt: bool = False  # whether it was found only with a handicap
 
     @property
     def id(self) -> str:
@@ -34,8 +33,6 @@ class Finding:
 
     @property
     def verdict(self) -> str:
-        if self.doubt:
-            return "The weights side with the labels, but narrowly, and were fitted on them"
         level = "Strong" if self.strength >= 7 else "Some" if self.strength >= 3 else "Weak"
         return f"{level} evidence"
 

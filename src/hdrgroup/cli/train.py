@@ -20,10 +20,8 @@ from hdrgroup.objectives.workspace import BASELINE, Objective, all_objectives, o
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.fine_tune import FineTuner
 from hdrgroup.training.settings import TrainingSettings
-from hdrgroup.training.train import Trainer
+from hdrgroup.training.train import ENOUGH_GROUPS, Trainer
 from hdrgroup.training.validation import scores
-
-ENOUGH_GROUPS = 2000  # to train from nothing
 
 log = logging.getLogger(__name__)
 

@@ -26,6 +26,8 @@ from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.shards import cut_shards
 from hdrgroup.training.validation import calibrate, judge_fold
 
+ENOUGH_GROUPS = 2000  # to train from nothing
+
 
 @dataclass(frozen=True)
 class Trained:

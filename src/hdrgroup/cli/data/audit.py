@@ -2,50 +2,51 @@
 
 import argparse
 import json
-import logging
+import sys
 from collections import Counter
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from hdrgroup.api import choose_device
 from hdrgroup.audit.decisions import read_decisions, undecided
+from hdrgroup.audit.grouper import choose_grouper, load_audit_settings
 from hdrgroup.audit.search import Audit, audit
 from hdrgroup.audit.state import AuditState
 from hdrgroup.cli.console import add_json, add_overrides
 from hdrgroup.cli.progress import progress
 from hdrgroup.cli.review import add_page_arguments, serve
-from hdrgroup.config import load_settings
 from hdrgroup.evaluation.score import Score
 from hdrgroup.grouping import Watcher
 
 SHOWN = 10  # findings, before the page opens
-
-log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="the data set")
     add_overrides(parser)
     parser.add_argument("--list", action="store_true", help="print the findings, and open no page")
+    parser.add_argument(
+        "--by-folds",
+        action="store_true",
+        help="fine-tune on this set by folds, even if the weights have seen none of its photos",
+    )
     add_json(parser)
     add_page_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = load_settings(args.overrides)
+    settings, training = load_audit_settings(args.overrides)
     choose_device(settings)
     decisions = read_decisions(args.folder)
-    result = audit(args.folder, settings, Watcher() if args.json else progress())
+    watcher = Watcher() if args.json else progress()
+    say = partial(print, file=sys.stderr if args.json else sys.stdout, flush=True)
+    grouper = choose_grouper(args.folder, settings, training, watcher, say, args.by_folds)
+    result = audit(args.folder, settings, watcher, grouper=grouper)
     findings = undecided(result.findings, decisions)
-    if result.seen:
-        log.warning(
-            "the weights were fitted on %s of these %s photos, and may have learned their wrong "
-            "labels, so narrow agreements are listed too: weights=FILE, fitted elsewhere, is surer",
-            f"{result.seen:,}",
-            f"{result.photos:,}",
-        )
     if args.json:
-        listed = [{**asdict(finding), "summary": finding.summary} for finding in findings]
+        # Programs may still read `doubt`, which marked a kind of finding that is no longer made.
+        listed = [{**asdict(each), "summary": each.summary, "doubt": False} for each in findings]
         print(json.dumps({"version": 1, **asdict(result), "findings": listed}))
         return
 
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         accepted, rejected = verdicts["accepted"], verdicts["rejected"]
         left = len(findings) - accepted - rejected
         print(f"accepted: {accepted:,}, rejected: {rejected:,}, left: {left:,}")
-        _print_scores(audit(args.folder, settings, Watcher()))
+        _print_scores(audit(args.folder, settings, Watcher(), grouper=grouper))
 
 
 def _print_scores(result: Audit) -> None:
