@@ -1,16 +1,17 @@
 """A labelled data set: a folder with `images/` and `public_manifest.csv`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources.abc import Traversable
 from itertools import compress
 from pathlib import Path
+from sys import intern
 from typing import Literal
 
 from hdrgroup.datasets.errata import ERRATA, correct
 from hdrgroup.datasets.folders import list_files
 from hdrgroup.datasets.seal import SEAL, Seal, is_sealed, read_seal
-from hdrgroup.datasets.tables import Row, as_typed, read_table
+from hdrgroup.datasets.tables import Row, as_typed, each_row
 from hdrgroup.errors import HdrGroupError
 
 MANIFEST = "public_manifest.csv"
@@ -77,42 +78,54 @@ def read_labels(manifest: Path) -> dict[str, str]:
 
 def read_rows(manifest: Traversable) -> dict[str, Row]:
     """Each file name's row."""
-    rows: dict[str, Row] = {}
-    for row in read_table(manifest, ["group_id", "filename"], ["place", "case"]):
-        name = row.cells["filename"]
-        first = rows.setdefault(name, row)
-        if first.cells["group_id"] != row.cells["group_id"]:
+    return dict(_first_rows(manifest))
+
+
+def _first_rows(manifest: Traversable) -> Iterator[tuple[str, Row]]:
+    firsts: dict[str, tuple[int, str]] = {}
+    for row in each_row(manifest, ["group_id", "filename"], ["place", "case"]):
+        name, own = row.cells["filename"], intern(row.cells["group_id"])
+        line, group = firsts.setdefault(name, (row.line, own))
+        if group != own:
             raise HdrGroupError(
-                f"{manifest}, lines {first.line} and {row.line}: {name} is in two groups, "
-                f"{first.cells['group_id']} and {row.cells['group_id']}; keep one"
+                f"{manifest}, lines {line} and {row.line}: {name} is in two groups, "
+                f"{group} and {own}; keep one"
             )
-    if not rows:
+        if line == row.line:
+            yield name, row
+    if not firsts:
         raise HdrGroupError(f"{manifest} has no rows: it needs one for each image")
-    return rows
 
 
 def _load_whole(folder: Path) -> Dataset:
+    """A row is dropped once it is read, and a label is held once: a set may be very large."""
     manifest = folder / MANIFEST
     if not manifest.is_file():
         raise HdrGroupError(f"{folder} is not a data set: it needs {IMAGES}/ and {MANIFEST}")
-    rows = read_rows(manifest)
     on_disk = {as_typed(path.name): path for path in list_files(folder / IMAGES)}
-    if missing := [name for name in rows if as_typed(name) not in on_disk]:
+    labels, paths, places, cases, missing = {}, [], [], [], []
+    for name, row in _first_rows(manifest):
+        if not (path := on_disk.get(as_typed(name))):
+            missing.append(f"line {row.line}: {name}")
+            continue
+        labels[name] = intern(row.cells["group_id"])
+        paths.append(path)
+        places.append(intern(row.cells["place"]) or labels[name])
+        cases.append(intern(row.cells["case"]))
+    if missing:
         others = f" (nor are {len(missing) - 1} more)" if missing[1:] else ""
         raise HdrGroupError(
-            f"{manifest}, line {rows[missing[0]].line}: {missing[0]} is not in "
-            f"{folder / IMAGES}{others}; add the image or delete its row"
+            f"{manifest}, {missing[0]} is not in {folder / IMAGES}{others}; "
+            "add the image or delete its row"
         )
-    paths = tuple(on_disk[as_typed(name)] for name in rows)
-    labels = {name: row.cells["group_id"] for name, row in rows.items()}
     errata = folder / ERRATA
     return Dataset(
         folder=folder,
         filenames=tuple(path.name for path in paths),
-        paths=paths,
+        paths=tuple(paths),
         group=tuple(labels.values()),
-        place=tuple(row.cells["place"] or row.cells["group_id"] for row in rows.values()),
-        case=tuple(row.cells["case"] for row in rows.values()),
+        place=tuple(places),
+        case=tuple(cases),
         corrected=tuple(correct(errata, labels).values()) if errata.exists() else None,
     )
 

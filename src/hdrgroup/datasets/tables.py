@@ -28,10 +28,15 @@ def read_table(
     The separator, the columns' order and spelling (`Group ID` for `group_id`), other columns,
     a title, empty rows, a repeated header and spaces around a cell make no difference.
     """
+    return list(each_row(path, required, optional))
+
+
+def each_row(path: Traversable, required: Sequence[str], optional: Sequence[str]) -> Iterator[Row]:
+    """The same, for a table whose rows are too many to hold."""
     try:
         text = path.read_text(encoding="utf-8-sig")
         header, records = _find_header(path, text, required)
-        return list(_rows(path, [*map(_key, header)], records, required, optional))
+        yield from _rows(path, [*map(_key, header)], records, required, optional)
     except OSError as error:
         raise HdrGroupError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:

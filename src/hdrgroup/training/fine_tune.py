@@ -16,6 +16,7 @@ from hdrgroup.evaluation.splits import SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.weights import Weights, load_weights
+from hdrgroup.training.sharded import shard_by_shard
 from hdrgroup.training.train import Trainer
 
 
@@ -27,22 +28,22 @@ class FineTuner(Trainer):
     def verdict(self, tuned: Weights, folders: Sequence[Path]) -> Judgement:
         """On these data sets, and on each validated fold, with a fit that leaves the fold out."""
         trials = [
-            (Target(str(dataset.folder), dataset, fingerprint(dataset), ()), tuned)
+            (Target(str(dataset.folder), dataset, fingerprint(dataset), ()), tuned, False)
             for dataset in map(load_dataset, folders)
         ]
         for fold in range(self.training.validated_folds):
             without = self.fit(fold)
-            trials += [(target, without) for target in self._left_out(fold)]
+            trials += [(target, without, True) for target in self._left_out(fold)]
         start = load_weights(self.settings.weights)
         self.say("judging the weights, before and after")
         return judge(
-            [self._score(target, start) for target, _ in trials],
+            [self._score(target, start, cut) for target, _, cut in trials],
             [self._score(*trial) for trial in trials],
         )
 
     def _left_out(self, fold: int) -> list[Target]:
         targets = []
-        for dataset in dict.fromkeys(shard.dataset for shard in self.shards):
+        for dataset in {id(shard.dataset): shard.dataset for shard in self.shards}.values():
             left_out = np.zeros(len(dataset), bool)
             for shard in self.shards:
                 if shard.dataset is dataset:
@@ -55,7 +56,9 @@ class FineTuner(Trainer):
                 targets.append(Target(name, part, fingerprint(part), ()))
         return targets
 
-    def _score(self, target: Target, weights: Weights) -> Result:
+    def _score(self, target: Target, weights: Weights, in_shards: bool) -> Result:
         grouper = pipeline_grouper(self.settings, Watcher(), self.cache.executor, weights)
+        if in_shards:
+            grouper = shard_by_shard(grouper, target.dataset, self.training.shard_images)
         found = assess(target, grouper, SplitSettings(percents=()))
         return replace(found.result, fitted=int(weights.has_seen(found.paths).sum()))
