@@ -1,7 +1,6 @@
 """`hdrgroup train`: labelled data sets in, a weights file out."""
 
 import argparse
-import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,10 +19,8 @@ from hdrgroup.objectives.workspace import BASELINE, Objective, all_objectives, o
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.fine_tune import FineTuner
 from hdrgroup.training.settings import TrainingSettings
-from hdrgroup.training.train import ENOUGH_GROUPS, Trainer
+from hdrgroup.training.train import Trainer
 from hdrgroup.training.validation import scores
-
-log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     where, words = take_executor(args.words)
     folders, overrides = split_words(words)
     fit = Fit(tuple(folders), args.start)
-    if not (datasets := fit.datasets()):
+    if not (datasets := fit.check()):
         raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
     values = compose("train", overrides)
     training = build(TrainingSettings, values.pop("training"), "training")
@@ -88,11 +85,6 @@ def _train(
     cache: StageCache,
     out: Path,
 ) -> None:
-    if (count := sum(len(set(dataset.group)) for dataset in datasets)) < ENOUGH_GROUPS:
-        log.warning(
-            f"{count:,} groups are too few to train from nothing, which takes {ENOUGH_GROUPS:,} or "
-            "more: add `--from shipped` to fine-tune the shipped weights instead"
-        )
     trainer = Trainer(datasets, settings, training, cache)
     (trained := trainer.train()).save(out)
     save_curves(out, trainer.curves)

@@ -136,7 +136,7 @@ def describe(experiment: Experiment, hypothesis: str, like: Record | None = None
 
 
 def _training_data(fit: Fit) -> dict[str, str]:
-    fit.datasets()  # which refuses the suite, before anything is recorded
+    fit.check()  # which refuses the suite, before anything is recorded
     return {folder.as_posix(): provenance.data_fingerprint(folder) for folder in fit.folders}
 
 

@@ -1,5 +1,6 @@
 """The fit that an experiment may begin with, and what its record says of it."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -17,6 +18,8 @@ from hdrgroup.training.settings import TrainingSettings
 
 WEIGHTS = "weights.safetensors"  # in the folder of a run that fitted them
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -27,6 +30,19 @@ class Fit:
     def datasets(self) -> list[Dataset]:
         datasets = [load_dataset(folder).with_errata() for folder in self.folders]
         refuse_to_fit(datasets)
+        return datasets
+
+    def check(self) -> list[Dataset]:
+        """The data sets, with a warning if they are too small."""
+        from hdrgroup.training.train import ENOUGH_GROUPS  # here, as it loads scikit-learn
+
+        datasets = self.datasets()
+        count = sum(len(set(dataset.group)) for dataset in datasets)
+        if not self.start and 0 < count < ENOUGH_GROUPS:
+            log.warning(
+                f"{count:,} groups are too few to train from nothing, which takes "
+                f"{ENOUGH_GROUPS:,} or more: add `--from shipped` to fine-tune the shipped weights"
+            )
         return datasets
 
     def weights_before(self, setting: str) -> str:

@@ -116,7 +116,7 @@ def test_a_fit_from_nothing_has_a_curve_for_each_part(project):
     steps = "training.steps=20", "training.embedding_steps=2", "training.members=1"
     record = project.evaluate("--train=data/hard", "training.thinnings=0", *steps)
     assert {"embedding, on every place", "draft pair, on all but fold 1"} < {*record["curves"]}
-    assert not record["fit"]["tuned"]
+    assert not record["fit"]["tuned"] and "too few to train from nothing" in project.err
 
 
 @pytest.mark.parametrize("command", ["run", "sweep"])
