@@ -1,4 +1,7 @@
-"""Fine-tunes on a set with wrong labels, judges the result on the suite, and audits the set."""
+"""Fine-tunes on a set with wrong labels, judges the result on the suite, and audits the set.
+
+`+training.KEY=VALUE` changes every fit, and `+seed=N` plants other faults.
+"""
 
 import math
 import sys
@@ -26,7 +29,8 @@ from faults import KINDS, among_first, is_mended, plant
 
 SHARE = 0.015  # faults for each group. Half of the kinds make two groups wrong
 (clean,) = script.datasets()
-planted, shipped, training = script.outputs() / "planted", *load_audit_settings()
+asked = [f"training.{key}={value}" for key, value in script.config().get("training", {}).items()]
+planted, (shipped, training) = script.outputs() / "planted", load_audit_settings(asked)
 faults = plant(clean, planted, list(KINDS), SHARE, script.config().get("seed", 0))
 wrong = {label for fault in faults for label in fault.labels}
 assert not load_weights().has_seen(load_dataset(clean).paths).any(), "take another seed"
@@ -71,9 +75,6 @@ def search(name, grouper):
 
 before = on_suite(shipped)
 search("audit_by_shipped", Grouper(shipped, "given", 0))
-fine_tune("right_labels", clean)
-trusting = fine_tune("trusting", planted, wrong_labels=0.0002)
-search("audit_by_trusting", Grouper(trusting, "untrusted", 0))
 tuned = fine_tune("tuned", planted)
 search("audit_by_tuned", Grouper(tuned, "untrusted", 0))
 
@@ -82,3 +83,7 @@ by_folds = choose_grouper(planted, tuned, training, Watcher(), print)  # as `dat
 assert by_folds.method == "fine-tuned by folds"
 search("audit", by_folds)
 report("audit", cpu_seconds=time.process_time() - began)
+
+fine_tune("right_labels", clean)
+trusting = fine_tune("trusting", planted, wrong_labels=0.0002)
+search("audit_by_trusting", Grouper(trusting, "untrusted", 0))
