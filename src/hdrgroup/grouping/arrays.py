@@ -48,6 +48,12 @@ def stable_order(keys: Indices) -> Indices:
     return np.sort((keys << shift) | np.arange(len(keys))) & ((1 << shift) - 1)
 
 
+def among(keys: Indices, known: Indices) -> Mask:
+    """`np.isin` for keys of 0 or more, which it would sort."""
+    rising = np.append(np.sort(known), -1)
+    return np.asarray(rising[np.searchsorted(rising[:-1], keys)] == keys)
+
+
 def ranks_within(keys: Indices) -> Indices:
     """For each item, how many earlier items have the same key."""
     order, position = stable_order(keys), np.arange(len(keys))

@@ -71,7 +71,8 @@ class OracleGraph(Graph):
             odds = evidence.get("link.odds", np.zeros(len(links), np.float32))
         else:
             odds = self.weights.merge(evidence)
-        odds = np.where(self.same(links), np.logaddexp(odds, self.bar + 0.01), -1000)
+        right, wrong = np.logaddexp(odds, self.bar + 0.01), np.minimum(odds, self.bar - 0.01)
+        odds = np.where(self.same(links), right, wrong)
         return odds, np.zeros_like(odds)
 
 

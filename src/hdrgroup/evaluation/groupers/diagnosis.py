@@ -77,9 +77,11 @@ class Diagnosis:
         listed = self._shortlist.pairs[self._shortlist.touching(frames)]
         if len(listed := listed[self._across(listed, frames)]):
             found = self._cause(pair := listed[self._similarity(listed).argmax()])
-            labels, exposures = self.grouping.clustering.labels, self.grouping.graph.exposures
-            pieces = [exposures[frames[labels[frames] == label]] for label in labels[pair]]
-            reason = reasons.not_compared(found.evidence["similarity"], pieces, self.settings)
+            labels, alike = self.grouping.clustering.labels, found.evidence["similarity"]
+            why = self.settings.cluster.not_compared(self.grouping.graph, labels, pair, alike)
+            reason = (
+                f"The pieces' nearest shortlisted frames have a similarity of {alike:.3f}, {why}."
+            )
             return replace(found, stage="never compared", reason=reason)
         found = self._cause(pairs[self._similarity(pairs).argmax()])
         reason = reasons.not_shortlisted(found.evidence["similarity"], self.settings)

@@ -1,12 +1,10 @@
 """The cause of a miss in a sentence, with its figure against the setting that it fell short of."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from hdrgroup.grouping import Settings
-from hdrgroup.grouping.arrays import Floats
 
 
 def misjudged(pair_odds: float, odds: float, threshold: float, belong: bool) -> tuple[str, str]:
@@ -26,23 +24,6 @@ def misjudged(pair_odds: float, odds: float, threshold: float, belong: bool) -> 
         overruled = "but was overruled by the evidence about the whole groups and their rivals"
         return "clustering", f"{figure} The pair model rightly {opinion}, {overruled}."
     return "pair misjudged", f"{figure} The pair model wrongly {opinion}."
-
-
-def not_compared(similarity: float, pieces: Sequence[Floats], settings: Settings) -> str:
-    """`pieces` are the exposures of two of them. Each clusterer has only some of these settings."""
-    limits = vars(settings.cluster)
-    stray = any(
-        len(piece) <= limits.get("stray_size", 0)
-        or np.abs(piece).min() > limits.get("faint_exposure", math.inf)
-        for piece in pieces
-    )
-    opening = f"The pieces' nearest shortlisted frames have a similarity of {similarity:.3f}"
-    if similarity < (least := limits.get("min_similarity", -math.inf)) and not stray:
-        return f"{opening}, and `cluster.min_similarity` asks for {least:g}."
-    for key in ("rivals", "nearest"):
-        if key in limits:
-            return f"{opening}, but `cluster.{key}` is {limits[key]}, and others were nearer."
-    return f"{opening}, and the clusterer made no decision on them."
 
 
 def not_shortlisted(similarity: float, settings: Settings) -> str:

@@ -60,3 +60,7 @@ class Clusterer(Option):
 
     def cluster(self, graph: Graph) -> Clustering:
         raise NotImplementedError
+
+    def not_compared(self, graph: Graph, labels: Indices, pair: Indices, alike: float) -> str:
+        """Why it made no decision on a shortlisted pair, in a clause for the page of misses."""
+        return "and the clusterer made no decision on them"

@@ -1,8 +1,8 @@
 """`cluster=default`: agglomerative clustering by mutual nearest neighbours, the surest first.
 
 Every frame starts as a group. In each round, a group is compared with the few that look most like
-it, and two groups merge if each scores the other highest. Only the pairs of frames that those
-comparisons need are ever measured.
+it, by their nearest pair of frames. Where the merge model is unsure, more pairs are measured for
+the next round. Elsewhere, two groups merge if each scores the other highest.
 """
 
 import itertools
@@ -11,26 +11,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats, Indices, Mask, ranks_within, stable_order
+from hdrgroup.grouping.arrays import Floats, Indices, Mask, among, ranks_within
 from hdrgroup.grouping.cluster import Clusterer, Clustering, Decisions
-from hdrgroup.grouping.cluster.context import are_twins, surroundings
+from hdrgroup.grouping.cluster.context import surroundings
 from hdrgroup.grouping.cluster.doubts import gather_doubts
-from hdrgroup.grouping.cluster.evidence import gather
+from hdrgroup.grouping.cluster.evidence import HOPELESS, gather
 from hdrgroup.grouping.cluster.graph import Graph
-from hdrgroup.grouping.neighbours import Shortlist
 from hdrgroup.grouping.options import require
 
-# Doubtful merges wait until the sure ones have shown what each side is like. So the first round
-# asks for these log odds, and the early rounds fall from there to the threshold.
-CAUTION, EARLY_ROUNDS = 7.5, 9
+# Doubtful merges wait until the sure ones have shown what each side is like. In the first rounds
+# only sure merges are made, and a group may choose this many others.
+FIRST_ROUNDS = 1, 1, 1, 1, 2, 2
 LARGE = 32  # frames; more than a bracket has, even a repeated one
 
 
 @dataclass(frozen=True)
 class Agglomerative(Clusterer):
     rivals: int = 4
-    witnesses: int = 3
-    settled: float = 8.0
+    witnesses: int = 9
+    settled: float = 7.5
     min_similarity: float = 0.5
     stray_size: int = 2
     faint_exposure: float = 2.5
@@ -49,83 +48,66 @@ class Agglomerative(Clusterer):
         doubts = gather_doubts(graph, labels, decisions, np.concatenate(spreads)[stands])
         return Clustering(labels, graph.weights.confidence(doubts), decisions, doubts)
 
+    def not_compared(self, graph: Graph, labels: Indices, pair: Indices, alike: float) -> str:
+        if alike < self.min_similarity and not self._strays(graph, labels)[0][labels[pair]].any():
+            return f"and `cluster.min_similarity` asks for {self.min_similarity:g}"
+        return f"but `cluster.rivals` is {self.rivals}, and others were nearer"
+
     def _rounds(self, graph: Graph, labels: Indices) -> Iterator[tuple[Decisions, Floats]]:
         """Update `labels`, which name each group by its lowest frame. The last merges none."""
         shortlist, count = graph.shortlist, len(graph)
         live = np.arange(len(shortlist.pairs))  # the pairs that could yet join two groups
         around = surroundings(shortlist, graph.exposures)
-        twins = are_twins(shortlist, graph.exposures)  # they look the same even if a door has moved
-        clear_frames = np.abs(graph.exposures) <= self.faint_exposure
-        for number in itertools.count():
-            bar, most = self._pace(number) if number < EARLY_ROUNDS else (self.bar, count)
-            sizes = np.bincount(labels, minlength=count)
-            faint = np.bincount(labels[clear_frames], minlength=count) == 0
-            stray = faint | (sizes <= self.stray_size)
-            first, second = labels[shortlist.pairs.take(live, 0)].T
-            alike = shortlist.similarities[live] >= self.min_similarity
-            live = live[(first != second) & (alike | stray[first] | stray[second])]
-            candidates, nearest, further = self._candidates(
-                shortlist, live, labels, stray, faint, most
-            )
-            if not len(candidates):
+        for most in itertools.chain(FIRST_ROUNDS, itertools.repeat(None)):
+            live, keys, nearest = self._candidates(graph, live, labels, most or count)
+            if not len(nearest):
                 yield Decisions.none(), np.zeros(0, np.float32)
                 return
-            graph.measure(nearest)
-            known = graph.odds[further[:, 1]]
-            settled = np.where(twins[further[:, 1]], -known, np.abs(known)) > self.settled
-            graph.measure(further[~settled, 0])
-
+            graph.measure(live[nearest])
+            candidates = np.column_stack(np.divmod(keys[nearest], count))
             evidence, strongest = gather(candidates, labels, around, graph)
             links = graph.links.pairs[strongest]
             odds, spreads = graph.merge_odds(evidence, links)
-            merged = _mutually_best(candidates, odds, bar, sizes > LARGE)
+
+            unsure = keys[nearest[(odds > min(HOPELESS, self.bar)) & (odds < self.settled)]]
+            more = np.flatnonzero(among(keys, unsure))
+            more = more[
+                (ranks_within(keys[more]) < self.witnesses) & np.isnan(graph.odds[live[more]])
+            ]
+            graph.measure(live[more])
+            bar = max(self.bar, self.settled) if most else self.bar
+            merged = _mutually_best(candidates, odds, bar, np.bincount(labels) > LARGE)
+            merged &= ~among(keys[nearest], keys[more])
             yield Decisions(links, odds, merged), spreads
-            if number >= EARLY_ROUNDS and not merged.any():
+            if not (most or merged.any() or len(more)):
                 return
             labels[:] = _renamed(candidates[merged], count)[labels]
             graph.watcher.advance(int(merged.sum()))
 
-    def _pace(self, number: int) -> tuple[float, int]:
-        """For an early round: the log odds that a merge needs, and each group's candidates."""
-        return max(self.bar, CAUTION * (1 - (number / EARLY_ROUNDS) ** 3)), 1 + number // 4
-
     def _candidates(
-        self,
-        shortlist: Shortlist,
-        live: Indices,
-        labels: Indices,
-        stray: Mask,
-        faint: Mask,
-        most: int,
+        self, graph: Graph, live: Indices, labels: Indices, most: int
     ) -> tuple[Indices, Indices, Indices]:
-        """The pairs of groups to compare, if no group chooses more than `most` others.
-
-        With them come places in the shortlist: the nearest pair of frames between each two groups,
-        and rows of a further pair between them and that nearest one.
-        """
-        first, second = labels[shortlist.pairs.take(live, 0)].T
-        keys = np.minimum(first, second) * len(labels) + np.maximum(first, second)
-        order = stable_order(keys)  # each two groups' pairs together, the nearest first
-        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        nearest = np.sort(order[starts])
-        groups = np.column_stack([first[nearest], second[nearest]])
-        rank = ranks_within(groups.ravel()).reshape(-1, 2)
+        """The pairs of frames that are still live, a key for the two groups of each, and the
+        nearest pair of each two groups to compare, if none chooses more than `most` others."""
+        stray, faint = self._strays(graph, labels)
+        first, second = labels[graph.shortlist.pairs.take(live, 0)].T
+        alike = graph.shortlist.similarities[live] >= self.min_similarity
+        kept = (first != second) & (alike | stray[first] | stray[second])
+        keys = (np.minimum(first, second) * len(labels) + np.maximum(first, second))[kept]
+        nearest = np.flatnonzero(ranks_within(keys) == 0)
+        groups = np.column_stack(np.divmod(keys[nearest], len(labels)))
+        rank, faint = ranks_within(groups.ravel()).reshape(-1, 2), faint[groups]
         # A faint group's embedding is a poor guide, so it may choose any clearer group on its list.
-        faint, stray = faint[groups], stray[groups]
         limit = np.where(faint & ~faint[:, ::-1], most, min(most, self.rivals))
-        alike = shortlist.similarities[live[nearest], None] >= self.min_similarity
-        chosen = np.zeros(len(live), bool)
-        chosen[nearest] = np.logical_or(*((rank < limit) & (alike | stray)).T)
-        chosen = chosen[order[starts]]
-        starts, lengths = starts[chosen], np.diff(starts, append=len(live))[chosen]
-        nearest = order[starts]
-        # The nearest pairs of two whole brackets are those that hide a change: measure more.
-        whole = np.bincount(labels, minlength=len(labels)) > self.stray_size
-        wanted = self.witnesses * np.where(whole[first[nearest]] & whole[second[nearest]], 3, 1)
-        owners = np.repeat(np.arange(len(starts)), np.minimum(lengths, wanted) - 1)
-        further = order[starts[owners] + ranks_within(owners) + 1]
-        further = np.column_stack([further, nearest[owners]])[np.argsort(further)]
-        return np.column_stack(np.divmod(keys[nearest], len(labels))), live[nearest], live[further]
+        chooses = (rank < limit) & (alike[kept][nearest, None] | stray[groups])
+        nearest = nearest[chooses[:, 0] | chooses[:, 1]]
+        return live[kept], keys, nearest[np.argsort(keys[nearest])]
+
+    def _strays(self, graph: Graph, labels: Indices) -> tuple[Mask, Mask]:
+        """The groups that are compared with others however unlike, and those that are faint."""
+        clear = labels[np.abs(graph.exposures) <= self.faint_exposure]
+        faint = np.bincount(clear, minlength=len(labels)) == 0
+        return faint | (np.bincount(labels, minlength=len(labels)) <= self.stray_size), faint
 
 
 def _mutually_best(candidates: Indices, odds: Floats, bar: float, large: Mask) -> Mask:

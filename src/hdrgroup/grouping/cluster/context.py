@@ -6,20 +6,16 @@ repeated, or something changed and there are two groups. A frame with none is in
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Columns, Floats, Mask
+from hdrgroup.grouping.arrays import Columns, Floats
 from hdrgroup.grouping.neighbours import Shortlist
 
 TWIN_GAP = 0.3  # exposures this close are the same: about half a stop
 ALIKE = 0.7
 
 
-def are_twins(shortlist: Shortlist, exposures: Floats) -> Mask:
-    return np.asarray(np.abs(np.diff(exposures[shortlist.pairs])[:, 0]) < TWIN_GAP)
-
-
 def surroundings(shortlist: Shortlist, exposures: Floats) -> Columns:
     """For each frame, the best similarity and the number alike, among twins and among the rest."""
-    twins = are_twins(shortlist, exposures)
+    twins = np.abs(np.diff(exposures[shortlist.pairs])[:, 0]) < TWIN_GAP
     columns: Columns = {}
     for name, kind in (("twins", twins), ("others", ~twins)):
         ends, similarities = shortlist.pairs[kind].ravel(), shortlist.similarities[kind].repeat(2)

@@ -6,7 +6,7 @@ was close, where the ensemble disagreed, or where the frames gave little to judg
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, among
 from hdrgroup.grouping.cluster import SURE, Decisions
 from hdrgroup.grouping.cluster.graph import Graph
 
@@ -35,8 +35,8 @@ def gather_doubts(graph: Graph, labels: Indices, decisions: Decisions, spreads: 
 
     ends, similarities = labels[graph.shortlist.pairs].T, graph.shortlist.similarities
     apart, keys = ends[0] != ends[1], np.minimum(*ends) * len(labels) + np.maximum(*ends)
-    compared = np.append(np.sort(np.sort(labels[decisions.links], 1) @ [len(labels), 1]), 2**62)
-    unasked = apart & (compared[np.searchsorted(compared, keys)] != keys)
+    first, second = np.sort(labels[decisions.links], 1).T
+    unasked = apart & ~among(keys, first * len(labels) + second)
     sizes, profiles = np.bincount(labels, minlength=len(labels)), graph.profiles
     doubts |= {
         "nearest_outsider": highest(ends.ravel(), np.tile(similarities * apart, 2), 0),

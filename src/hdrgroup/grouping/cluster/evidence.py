@@ -9,26 +9,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Columns, Floats, Indices, named, ranks_within, summarise
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, among, named, ranks_within, summarise
 from hdrgroup.grouping.cluster.changes import against_rival, lasting_change
 from hdrgroup.grouping.cluster.graph import Graph, Links
 
 SIDES = "smaller", "larger"  # of equals, the darker group counts as the smaller
 RUNGS = 9  # exposures that stand for a group
 HOPELESS = -6.0  # log odds so low that a link is as good as absent
-
-
-def _between(candidates: Indices, labels: Indices, links: Links) -> tuple[Indices, Indices]:
-    """The links that join a candidate's groups, the strongest first, and whose each is."""
-    first, second = labels[links.pairs].T
-    apart = np.flatnonzero(first != second)
-    first, second = first[apart], second[apart]
-    found = np.minimum(first, second) * len(labels) + np.maximum(first, second)
-    keys = candidates[:, 0] * len(labels) + candidates[:, 1]
-    owners = np.searchsorted(keys, found).clip(max=len(keys) - 1)
-    owned = np.flatnonzero(keys[owners] == found)
-    owned = owned[np.argsort(-links.odds[apart[owned]], kind="stable")]
-    return apart[owned], owners[owned]
 
 
 def gather(
@@ -39,8 +26,12 @@ def gather(
     `candidates` is sorted, has the lower label first, and each has at least one link.
     """
     count, links = len(labels), graph.links
-    low, high = labels[links.pairs].T
-    between, owner = _between(candidates, labels, links)
+    ends, keys = labels[links.pairs].T, candidates[:, 0] * count + candidates[:, 1]
+    low, high = np.minimum(*ends), np.maximum(*ends)
+    between = np.flatnonzero(low != high)
+    between = between[among((low * count + high)[between], keys)]
+    between = between[np.argsort(-links.odds[between], kind="stable")]
+    owner = np.searchsorted(keys, low[between] * count + high[between])
     strongest = between[np.unique(owner, return_index=True)[1]]
     # Only the groups among the candidates are described. They are numbered from 0.
     groups, numbers = np.flatnonzero(np.bincount(candidates.ravel())), np.full(count, -1)

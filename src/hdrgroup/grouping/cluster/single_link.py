@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from hdrgroup.grouping.arrays import ranks_within
+from hdrgroup.grouping.arrays import Indices, ranks_within
 from hdrgroup.grouping.cluster import Clusterer, Clustering, Decisions
 from hdrgroup.grouping.cluster.graph import Graph
 from hdrgroup.grouping.options import require
@@ -21,6 +21,9 @@ class SingleLink(Clusterer):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.nearest >= 1, "cluster.nearest must be 1 or more")
+
+    def not_compared(self, graph: Graph, labels: Indices, pair: Indices, alike: float) -> str:
+        return f"but `cluster.nearest` is {self.nearest}, and others were nearer"
 
     def cluster(self, graph: Graph) -> Clustering:
         ranks = ranks_within(graph.shortlist.pairs.ravel()).reshape(-1, 2)
