@@ -38,4 +38,4 @@ training:
   kept_examples: 3000 # rows that each model keeps in the weights file, for `--from` to rehearse
   tuning_steps: 600 # batches, in fine-tuning each
   tuning_rate: 0.003
-  tuning_weight: 3.0 # of a new row against a rehearsed one; more learns more, and forgets more
+  tuning_weight: 0.3 # of many new rows against the rehearsed ones; more learns more, and forgets more

@@ -14,7 +14,7 @@ from hdrgroup.training.rehearsal import tune_classifier
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.spool import Spool
 
-QUICK = TrainingSettings(steps=150, tuning_steps=250, members=1, width=16)
+QUICK = TrainingSettings(steps=150, tuning_steps=250, tuning_weight=7, members=1, width=16)
 ROWS = np.random.default_rng(0).normal(size=(4000, 3)).astype(np.float32)
 TRUTH = Examples(("a", "b", "c"), ROWS, ROWS[:, 0] > 0)
 

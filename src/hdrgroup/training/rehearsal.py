@@ -53,7 +53,7 @@ def tune_classifier(
     weight[:, [*map(new.names.index, start.inputs)]] = first.weight
     teacher = Perceptrons([scaling.unfolded(weight, np.array(first.bias)), *rest])
     learning = Batches(new, scaling, model := Tuned(teacher))
-    share = settings.tuning_weight * len(new) / len(old)
+    share = settings.tuning_weight * len(new) / (len(new) + len(old))
 
     def batches(random: np.random.Generator, count: int) -> Iterator[Batch]:
         for batch in learning(random, count):

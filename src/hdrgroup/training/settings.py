@@ -31,7 +31,7 @@ class TrainingSettings:
     wrong_labels: float = 0.015
     kept_examples: int = 3000
     tuning_steps: int = 600
-    tuning_weight: float = 3.0
+    tuning_weight: float = 0.3
     parts: tuple[Part, ...] = ()
     schedule: Literal["cosine", "linear", "constant"] = "cosine"
     augmentation: float = 1.0
