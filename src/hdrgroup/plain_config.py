@@ -57,8 +57,10 @@ def compose(name: str, overrides: Sequence[str], configs: Path) -> dict[str, Any
 
 def _with_defaults(name: str, configs: Path) -> dict[str, Any]:
     own, values = _read(configs / f"{name}.yaml", defaults=1), dict[str, Any]()
-    defaults = own.pop("defaults")
-    for default in defaults if "_self_" in defaults else [*defaults, "_self_"]:
+    defaults: list[Any] = own.pop("defaults")
+    if "_self_" not in defaults:
+        defaults.append("_self_")
+    for default in defaults:
         if default == "_self_":
             part = own
         elif default == "config" and name != "config":
