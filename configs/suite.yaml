@@ -7,3 +7,9 @@ tolerance:
 rendered: # once, when a verdict first needs them
   - {folder: data/suite-hard, groups: 1200, seed: 1101, hard: true}
   - {folder: data/suite-rooms, groups: 800, seed: 1102}
+  - folder: data/suite-close # lone frames and short brackets, a small pan or a change apart
+    groups: 600
+    seed: 1103
+    hard: true
+    cases: [panned, single, changed, rearranged]
+    sizes: [1, 3]
