@@ -86,11 +86,11 @@ class Project:
         kept = {str(group) for group in range(count)}
         manifest.write_text(header + "".join(row for row in rows if row.split(",")[0] in kept))
 
-    def copy_code(self):
+    def copy_code(self, confirmed=CONFIRMED):
         for name in ("src", "configs"):
             shutil.copytree(ROOT / name, name)  # with its bytecode, which git ignores
         with Path("src/hdrgroup/objectives/confirmation.py").open("a") as module:
-            module.write(f"MOST_PHOTOS = {CONFIRMED}\n")
+            module.write(f"MOST_PHOTOS = {confirmed}\n")
         for name in ("solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
             shutil.copy(ROOT / name, ".")
         self.git("add", ".")

@@ -115,7 +115,7 @@ def test_a_disk_that_fills_at_any_write_changes_no_file(checkout, monkeypatch):
 
 
 def test_a_change_of_code_is_held_to_the_last_commit(project):
-    project.copy_code()
+    project.copy_code(confirmed=1000)
     module = Path("src/hdrgroup/grouping/cluster/__init__.py")
     sound = module.read_text()
 
