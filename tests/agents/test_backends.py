@@ -170,6 +170,23 @@ def test_a_crash_in_mid_turn_is_a_failed_turn(tape, name):
         tape.agent()("Hello.")
 
 
+def test_what_a_program_prints_as_it_crashes_is_no_error_of_its_model():
+    script = """echo '{"type": "system", "subtype": "init", "session_id": "c"}'
+        echo 'FAILED test_login: 401 Unauthorized' >&2; exit 1"""
+    with pytest.raises(hdrgroup.TurnFailed, match="401"):
+        hdrgroup.Agent("claude", command=shlex.join(["sh", "-c", script]))("Hello.")
+
+
+def test_claude_codes_event_tells_when_its_window_ends(tape):
+    tape, limit = tape("claude", "limit"), {"status": "rejected", "resetsAt": 1771390800}
+    said = json.dumps(tape.entries).replace("Slow down.", "You've hit your monthly spend limit")
+    tape.entries = json.loads(said)
+    tape.entries.insert(2, {"out": {"type": "rate_limit_event", "rate_limit_info": limit}})
+    with pytest.raises(hdrgroup.AgentUnavailable, match="rate or usage limit") as raised:
+        tape.agent()("Hello.")
+    assert raised.value.resets == 1771390800
+
+
 def test_a_server_that_will_not_exit_is_ended_but_not_what_it_detached(tmp_path, monkeypatch):
     monkeypatch.setattr("hdrgroup.agents.rpc.CLOSING_SECONDS", 1)
     script = (

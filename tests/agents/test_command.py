@@ -8,6 +8,7 @@ import pytest
 from hdrgroup.agents.agent import (
     AgentSettings,
     AgentUnavailable,
+    Limited,
     Plan,
     Task,
     Turn,
@@ -56,6 +57,42 @@ def test_failures_name_their_cause(take):
     for settings in (AgentSettings(), AgentSettings("other"), AgentSettings("command")):
         with pytest.raises(HdrGroupError, match=r"--agent|--command"):
             open_agent(settings)
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("FAILED tests/test_rate_limit.py", TurnFailed),
+        ("3 failed, 401 passed", TurnFailed),
+        ("expected 200, got 500", TurnFailed),
+        ("AssertionError: HTTP 429 Too Many Requests", TurnFailed),
+        ("ConnectionRefusedError: [Errno 111] Connection refused", TurnFailed),
+        ("API Error: Request rejected (429)", Limited),
+        ("openai.RateLimitError: Error code: 429", Limited),
+        ("anthropic.AuthenticationError: Error code: 401", AgentUnavailable),
+    ],
+)
+def test_only_a_line_from_a_models_server_is_read(take, line, kind):
+    for command in ("cat; exit 1", "cat >&2; exit 1"):
+        with pytest.raises(HdrGroupError) as raised:
+            take(command, line)
+        assert raised.type is kind
+
+
+@pytest.mark.parametrize("error", [SystemError, OSError])
+def test_a_process_whose_environment_cannot_be_read_is_ended(take, monkeypatch, error):
+    def environ(process):
+        raise error
+
+    def tick():
+        if said:
+            raise TimeoutError
+
+    said = []
+    monkeypatch.setattr(psutil.Process, "environ", environ)
+    with pytest.raises(TimeoutError):
+        take("sleep 600 & echo $!; wait", report=said.append, tick=tick)
+    assert not lives(int(said[0].text))
 
 
 def test_a_turn_ends_though_a_child_holds_its_output_open(take):

@@ -129,7 +129,7 @@ class Answering(BaseHTTPRequestHandler):
         usage = {"prompt_tokens": 50, "completion_tokens": 5}
         model = self.server.loaded or question["model"]
         ending = "length" if answer.endswith("...") else "stop"
-        choice = {"message": {"content": answer}, "finish_reason": ending}
+        choice = {"message": server.message(answer), "finish_reason": ending}
         self.answer({"model": model, "choices": [choice], "usage": usage})
 
     def answer(self, fields, status=200):
@@ -155,6 +155,7 @@ def judge():
         server = ThreadingHTTPServer(("127.0.0.1", 0), Answering)
         server.answers, server.models, server.loaded, server.asked = [*answers], models, loaded, []
         server.weak, server.refuse, server.probed = weak, refuse, []
+        server.message = lambda answer: {"content": answer}
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         servers.append(server)

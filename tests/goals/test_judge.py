@@ -39,6 +39,14 @@ def test_only_a_clear_verdict_counts(judge, answer, verdict):
     assert ask(Judge(judge(answer).url)).verdict == verdict
 
 
+def test_reasoning_is_read_only_if_there_is_no_other_answer(judge):
+    server = judge("satisfied")
+    server.message = lambda answer: {"content": "", "reasoning_content": answer}
+    assert ask(Judge(server.url)).verdict == "satisfied"
+    server.message = lambda answer: {"content": answer, "reasoning_content": '{"verdict":"failed"}'}
+    assert ask(Judge(server.url)).verdict == "satisfied"
+
+
 def test_a_key_comes_from_the_environment(judge, monkeypatch):
     server = judge("satisfied")
     keyed = Judge(server.url, "other", "JUDGE_KEY")

@@ -15,10 +15,12 @@ from hdrgroup.agents.agent import (
 from hdrgroup.agents.program import Fields, Program
 from hdrgroup.agents.rpc import Refused, Rpc, client, connect
 from hdrgroup.agents.transcript import ANSWER_BYTES, Transcript
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.processes.tail import Tail
 
 PROTOCOL_VERSION = 1
-_LOGIN_REQUIRED = -32000
+
+Review = tuple[Usage | None, HdrGroupError | None]  # of a turn: its whole usage, and its error
 
 
 class Acp:
@@ -54,16 +56,17 @@ class Acp:
             tokens = sum(used.get(name) or 0 for name in names)
             turn.report(Usage(tokens, used.get("cachedReadTokens")))
         turn.report(usage or Usage())
+        if fault:
+            raise fault
         if refused:
-            code = "authentication" if refused.code == _LOGIN_REQUIRED else refused.details
-            raise self._program.failure(str(refused), code) from refused
-        if fault or ended.get("stopReason") != "end_turn":
-            raise self._program.failure(fault or f"it stopped with {ended.get('stopReason')}")
+            raise self._program.failure(str(refused), refused.code) from refused
+        if ended.get("stopReason") != "end_turn":
+            raise self._program.crash(f"it stopped with {ended.get('stopReason')}")
         return updates.transcript.answer
 
-    def _review(self, turn: Turn, session: str, began: float) -> tuple[Usage | None, str]:
-        """The turn's whole usage and its error, from the program's own record, if it has one."""
-        return None, ""
+    def _review(self, turn: Turn, session: str, began: float) -> Review:
+        """From the program's own record, if it has one."""
+        return None, None
 
     def _open(self, rpc: Rpc, turn: Turn) -> tuple[str, Fields]:
         hello = rpc.ask(

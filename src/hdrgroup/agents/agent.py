@@ -22,6 +22,8 @@ class AgentUnavailable(HdrGroupError):
 class Outage(HdrGroupError):
     """The model cannot answer now, and will if it is asked again later."""
 
+    resets = 0.0  # when, in seconds since the epoch, if that was stated
+
 
 class Limited(Outage, AgentUnavailable):
     """By a rate limit, a usage window or a lost connection."""

@@ -57,9 +57,12 @@ class Claude:
             return self._run(stream)
         if not result:
             raise self._program.exited(child, began=bool(stream.conversation))
+        if result.get("is_error") and result.get("result"):
+            resets = stream.resets if stream.error in ("rate_limit", "billing_error") else 0
+            codes = stream.error, result.get("api_error_status")
+            raise self._program.failure(result["result"], *codes, resets=resets)
         if result.get("is_error"):
-            said = result.get("result") or "; ".join(result.get("errors", ())) or result["subtype"]
-            raise self._program.failure(said, f"{stream.error} {result.get('api_error_status')}")
+            raise self._program.crash("; ".join(result.get("errors", ())) or result["subtype"])
         return result.get("result") or stream.transcript.answer
 
     def _options(self, turn: Turn) -> list[str]:
@@ -83,6 +86,7 @@ class _Stream:
     def __init__(self, turn: Turn) -> None:
         self.turn, self.transcript = turn, Transcript(turn.report)
         self.conversation = self.error = ""
+        self.resets = 0.0  # the end of a usage window that is spent
         self.result: Fields = {}
         self._call: Fields = {}  # the usage of the model's call in progress
         self._tokens = self._cached = 0  # reported since the last result
@@ -97,7 +101,9 @@ class _Stream:
             case {"type": "system", "subtype": "informational", "content": str(text)}:
                 self.transcript.note("note", text)
             case {"type": "assistant", "error": str(error)}:
-                self.error = error
+                self.error = self.error if event.get("parent_tool_use_id") else error
+            case {"type": "rate_limit_event", "rate_limit_info": dict(limit)}:
+                self.resets = limit.get("resetsAt") or 0 if limit.get("status") == "rejected" else 0
             case {"type": "assistant", "message": {"content": list(blocks)}}:
                 for block in blocks if not event.get("parent_tool_use_id") else ():
                     self._show(block)

@@ -55,7 +55,7 @@ class Codex:
             rpc.tell("initialized")
             login = rpc.ask("account/read")
             if login.get("requiresOpenaiAuth") and not login.get("account"):
-                raise self._program.failure("Not logged in")
+                raise self._program.failure("Not logged in", "unauthorized")
             if goals and turn.conversation:  # the last goal must not start again
                 with suppress(Refused):
                     rpc.ask("thread/goal/clear", threadId=turn.conversation, origin="user")
@@ -66,7 +66,7 @@ class Codex:
                 thread.transcript.note("note", "its sandbox is read-only: see --permission-mode")
             yield rpc, thread
             if error := thread.error:
-                raise self._program.failure(error["message"], error.get("codexErrorInfo"))
+                raise self._program.failure(error["message"], *_codes(error))
 
     def _resume_or_start(self, rpc: Rpc, turn: Turn) -> Fields:
         options = {
@@ -161,6 +161,13 @@ class _Thread:
         before, self._totals[thread] = self._totals[thread], (tokens, cached)
         if before != (tokens, cached):
             self._turn.report(Usage(max(0, tokens - before[0]), max(0, cached - before[1])))
+
+
+def _codes(error: Fields) -> list[object]:
+    """Its code is a name, or an object that holds an HTTP status under that name."""
+    if isinstance(code := error.get("codexErrorInfo"), dict):
+        return [*(details.get("httpStatusCode") for details in code.values()), *code]
+    return [code]
 
 
 def _split(counts: Fields) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The plainest backend: any shell command that takes the prompt on standard input."""
 
 import os
+import re
 from typing import Annotated
 
 import msgspec
@@ -13,7 +14,7 @@ from hdrgroup.agents.agent import (
     TurnFailed,
     Usage,
 )
-from hdrgroup.agents.failures import known_failure
+from hdrgroup.agents.failures import failure
 from hdrgroup.agents.transcript import ANSWER_BYTES, Transcript
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.processes import SHELL
@@ -22,6 +23,9 @@ from hdrgroup.processes.tail import Tail
 
 _TRY_LATER = 75  # EX_TEMPFAIL
 _CANNOT_RUN = (126, 127)  # the shell's statuses for a program that it cannot find or start
+_FROM_A_MODEL = re.compile(  # as Claude Code and the Python clients of model servers report one
+    r"API Error\b|(openai|anthropic|litellm|google\.genai)(\.\w+)*\.\w+Error:"
+)
 
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -70,8 +74,8 @@ class CommandAgent:
         exited = f"the agent exited with {child.status}: {child.complaint}"
         if child.status == _TRY_LATER:
             raise Overloaded(exited)
-        known = known_failure("the agent", child.complaint) or known_failure("the agent", last)
-        raise known or TurnFailed(exited)
+        said = next(filter(_FROM_A_MODEL.match, (child.complaint, last)), None)
+        raise failure("the agent", said) if said else TurnFailed(exited)
 
 
 def _usage(line: str) -> Usage | None:

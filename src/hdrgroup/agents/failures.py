@@ -1,77 +1,109 @@
-"""Tells from an error's words whether to wait, to begin a new conversation or to stop.
+"""Tells from a model server's error whether to wait, to begin a new conversation or to stop.
 
-Each program words its errors in its own way, and passes on those of any model server.
+The program's own code or the HTTP status comes first. Words choose only among the causes that
+it leaves open. Give this no other text: a test's name or a count would be taken for an error.
 """
 
 import re
+from dataclasses import dataclass
 
 from hdrgroup.agents.agent import (
     AgentUnavailable,
     ContextFull,
     Limited,
+    Outage,
     Overloaded,
     TurnFailed,
 )
+from hdrgroup.agents.resets import stated_reset
 from hdrgroup.errors import HdrGroupError
 
 
-def _status(numbers: str) -> str:
-    """An HTTP status, and no line number, port or part of an id."""
-    return rf"(?<!line )(?<![\w.:/-])(?:{numbers})(?![\w/-]|[.,]\d)"
+@dataclass(frozen=True)
+class _Cause:
+    kind: type[HdrGroupError]
+    told: str
+    words: str = ""
 
 
-_LOGIN = "cannot log in: run it once by hand and log in, or check its key"
-_BUSY = "finds its model's server overloaded"
-_CAUSES: list[tuple[str, type[HdrGroupError], str]] = [  # the first that fits
-    (
-        r"(prompt|input) is too long|prompt_too_long|request_too_large|maximum context length"
-        r"|context.?(window|length|size|limit).?(exceeded|is full)|context.?overflow"
-        r"|(exceed\w*|ran out of room in) .{0,30}context (window|length|size|limit)",
-        ContextFull,
-        "has filled its context",
-    ),
-    (rf"{_status('401')}|invalid.{{0,7}}key|not logged in", AgentUnavailable, _LOGIN),
-    (
-        rf"{_status('402')}|insufficient.(quota|balance)|billing.(error|details)|credit balance"
-        r"|spend.?limit|usageNotIncluded|quota exceeded\. check your plan",
-        AgentUnavailable,
-        "has no credit left: add some, or raise its spending limit",
-    ),
-    (
-        rf"{_status('429')}|(rate|usage|session|weekly).?limit|hit your limit|too many requests"
-        r"|(?<!disk )quota",
-        Limited,
-        "has hit a rate or usage limit",
-    ),
-    (
-        rf"{_status('403')}|\bauthenticat|\bAUTH: |\bunauthori[sz]ed|api.?key\b",
-        AgentUnavailable,
-        _LOGIN,
-    ),
-    (r"model.?not.?found", AgentUnavailable, "cannot find its model: check --model"),
-    (rf"{_status('50[0234]|529')}|overloaded|high demand|at capacity", Overloaded, _BUSY),
-    (
-        r"ECONN(REFUSED|RESET)|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|(unable to|cannot) connect"
-        r"|connection.?(error|refused|failed|reset|closed|lost|dropped)|stream.?disconnected"
-        r"|socket hang up|fetch failed|request timed out|error sending request",
-        Limited,
-        "cannot reach its model",
-    ),
-    (r"server.?error", Overloaded, _BUSY),  # last, as Claude Code calls a lost connection one
-]
+_FULL = _Cause(
+    ContextFull,
+    "has filled its context",
+    r"(prompt|input) is too long|prompt_too_long|request_too_large|context.?overflow"
+    r"|maximum (context|prompt) length|context.?(window|length|size|limit).{0,10}(exceed|is full)"
+    r"|(exceed\w*|ran out of room in|(greater|longer) than) .{0,30}context (window|length|size|lim)"
+    r"|token count .{0,30}exceeds the|reduce the length of the messages|exceeded model token limit",
+)
+_CREDIT = _Cause(
+    AgentUnavailable,
+    "has no credit left: add some, or raise its spending limit",
+    r"insufficient.(quota|balance)|billing.error|credit balance|spend.?limit"
+    r"|quota exceeded\. check your plan",
+)
+_LIMIT = _Cause(
+    Limited,
+    "has hit a rate or usage limit",
+    r"\b(rate|usage|session|weekly).?limit|hit your limit|too many requests|(?<!disk )quota",
+)
+_LOGIN = _Cause(
+    AgentUnavailable,
+    "cannot log in: run it once by hand and log in, or check its key",
+    r"not logged in|\bauthenticat|\bunauthori[sz]ed|api.?key\b",
+)
+_MODEL = _Cause(AgentUnavailable, "cannot find its model: check --model", r"model.?not.?found")
+_BUSY = _Cause(
+    Overloaded,
+    "finds its model's server overloaded",
+    r"overloaded|high demand|at capacity|server.?error",
+)
+_OFFLINE = _Cause(
+    Limited,
+    "cannot reach its model",
+    r"ECONN(REFUSED|RESET)|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|(unable to|cannot) connect"
+    r"|connection.?(error|refused|failed|reset|closed|lost|dropped)|stream.?disconnected"
+    r"|socket hang up|fetch failed|request timed out|error sending request",
+)
+_UNKNOWN = _Cause(TurnFailed, "failed")
+
+# What each code may mean: the first cause whose words are there, or else the last.
+_MEANINGS = {
+    code: causes
+    for codes, causes in {
+        "401 authentication_failed unauthorized auth.login_required ProviderAuthError": (_LOGIN,),
+        "403 -32000 provider.auth_error": (_CREDIT, _LIMIT, _LOGIN),
+        "402 billing_error": (_CREDIT,),
+        "429 rate_limit rateLimitExceeded usageLimitExceeded provider.rate_limit": (
+            _CREDIT,
+            _LIMIT,
+        ),
+        "413 contextWindowExceeded context.overflow ContextOverflowError": (_FULL,),
+        "model_not_found modelNotFound": (_MODEL,),
+        "500 502 503 504 529 internalServerError": (_FULL, _BUSY),
+        "server_error": (_FULL, _OFFLINE, _BUSY),
+        "serverOverloaded flexUnavailable": (_BUSY,),
+        "408 responseStreamConnectionFailed responseStreamDisconnected": (_OFFLINE,),
+        "provider.connection_error": (_OFFLINE,),
+        "400 404 422 badRequest": (_FULL, _CREDIT, _LIMIT, _LOGIN, _MODEL, _UNKNOWN),
+    }.items()
+    for code in codes.split()
+}
+_ANY = _FULL, _CREDIT, _LIMIT, _LOGIN, _MODEL, _OFFLINE, _BUSY, _UNKNOWN
+_STATUS = re.compile(
+    r"(?:^|(?:error|status|code|HTTP|rejected)\W{1,3})([45]\d\d)\b(?![.,]\d)", re.I
+)
 
 
-def known_failure(name: str, message: str, code: object = "") -> HdrGroupError | None:
-    said = re.sub(r"--[\w-]+[ =]\d+", "", f"{code} {_one_line(message)}")  # as in `--seed 500`
-    for pattern, kind, cause in _CAUSES:
-        if re.search(pattern, said, re.IGNORECASE):
-            return kind(f"{name} {cause}. It said: {_one_line(message)}")
-    return None
-
-
-def failure(name: str, message: str, code: object = "") -> HdrGroupError:
-    return known_failure(name, message, code) or TurnFailed(f"{name} failed: {_one_line(message)}")
-
-
-def _one_line(message: str) -> str:
-    return " ".join(message[:4000].split())[:1000]
+def failure(name: str, message: str, *codes: object, resets: float = 0.0) -> HdrGroupError:
+    """The first of the `codes` that is known counts, or else a status that the message states."""
+    said = " ".join(message[:4000].split())
+    known = (_MEANINGS.get(str(code)) for code in (*codes, *_STATUS.findall(said)))
+    *others, last = next(filter(None, known), _ANY)
+    cause = next((each for each in others if re.search(each.words, said, re.I)), last)
+    resets = resets or stated_reset(said)
+    if resets and cause in (_CREDIT, _UNKNOWN):  # it ends by itself, whatever it is called
+        cause = _LIMIT
+    told = "failed:" if cause is _UNKNOWN else f"{cause.told}. It said:"
+    error = cause.kind(f"{name} {told} {said[:1000]}")
+    if isinstance(error, Outage):
+        error.resets = resets
+    return error

@@ -7,9 +7,9 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from hdrgroup.agents.acp import Acp
+from hdrgroup.agents.acp import Acp, Review
 from hdrgroup.agents.agent import AgentSettings, Conversation, Turn, Usage
-from hdrgroup.agents.program import decode
+from hdrgroup.agents.program import Fields, decode
 from hdrgroup.agents.transcript import Transcript
 
 UNATTENDED_MODES = ("auto", "yolo")  # `kimi -p` approves its own tools, whatever it is told
@@ -48,15 +48,19 @@ class Kimi(Acp):
             self._program.warn_of_lost(turn.conversation)
             return self.pursue(replace(turn, conversation=None))
         if not summary:
-            raise self._program.exited(child, began=bool(transcript.answer))
+            raise fault or self._program.exited(child, began=bool(transcript.answer))
         if summary["status"] not in ("complete", "blocked"):
-            raise self._program.failure(fault or summary.get("reason") or child.complaint)
+            reason = summary.get("reason")
+            raise fault or (
+                self._program.failure(reason) if reason else self._program.crash(child.complaint)
+            )
         return transcript.answer
 
-    def _review(self, turn: Turn, session: str, began: float) -> tuple[Usage | None, str]:
+    def _review(self, turn: Turn, session: str, began: float) -> Review:
         default = Path(turn.environment.get("HOME", "~"), ".kimi-code").expanduser()
         home = Path(turn.environment.get("KIMI_CODE_HOME") or default)
-        counts, fault = [], ""
+        counts: list[Fields] = []
+        error: Fields = {}
         for path in home.glob(f"sessions/*/{session}/agents/*/wire.jsonl") if session else ():
             with path.open(encoding="utf-8", errors="replace") as log:
                 for event in map(decode, log):
@@ -65,7 +69,8 @@ class Kimi(Acp):
                             counts.append(used)
                         case {"type": "turn.ended", "agentId": "main"}:
                             error = event.get("error") or {}
-                            fault = f"{error.get('code', '')} {error.get('message', '')}".strip()
         fresh = sum(each.get(name, 0) for each in counts for name in _FRESH)
         cached = sum(each.get("inputCacheRead", 0) for each in counts)
+        said, code = error.get("message"), error.get("code")
+        fault = self._program.failure(str(said or code), code) if error else None
         return Usage(fresh, cached) if counts or fault else None, fault

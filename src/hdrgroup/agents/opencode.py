@@ -6,7 +6,7 @@ Over ACP they count only a turn's last call, and may not tell of its error. Thei
 import json
 import re
 
-from hdrgroup.agents.acp import Acp
+from hdrgroup.agents.acp import Acp, Review
 from hdrgroup.agents.agent import Turn, Usage
 from hdrgroup.processes import within
 
@@ -24,7 +24,7 @@ order by time_created""".replace("->> '", "->> '$.")
 
 
 class Opencode(Acp):
-    def _review(self, turn: Turn, session: str, began: float) -> tuple[Usage | None, str]:
+    def _review(self, turn: Turn, session: str, began: float) -> Review:
         query = _QUERY.format(session=re.sub(r"\W", "", session), since=int(began * 1000))
         try:
             with self._program.start(turn, "db", query, "--format", "json") as child:
@@ -36,7 +36,8 @@ class Opencode(Acp):
             )
             cached = sum(each["cache"]["read"] for each in counts)
             last = [row for row in rows if row["main"]][-1]
-            error = " ".join(str(last[key]) for key in ("name", "status", "message") if last[key])
+            said = ": ".join(str(last[key]) for key in ("name", "message") if last[key])
+            error = self._program.failure(said, last["name"], last["status"]) if said else None
             return Usage(fresh, cached, sum(row["cost"] for row in rows)), error
         except (TimeoutError, ValueError, LookupError, TypeError):  # another version's tables
-            return None, ""
+            return None, None

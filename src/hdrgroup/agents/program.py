@@ -5,8 +5,8 @@ import logging
 import shlex
 from typing import Any
 
-from hdrgroup.agents.agent import AgentUnavailable, Turn
-from hdrgroup.agents.failures import failure, known_failure
+from hdrgroup.agents.agent import AgentUnavailable, Turn, TurnFailed
+from hdrgroup.agents.failures import failure
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.processes.child import Child
 
@@ -33,18 +33,23 @@ class Program:
                 "install it, or give its path with --command"
             ) from error
 
-    def failure(self, message: str, code: object = "") -> HdrGroupError:
-        return failure(self.name, message, code)
+    def failure(self, message: str, *codes: object, resets: float = 0.0) -> HdrGroupError:
+        """For an error that it reports of a call to its model."""
+        return failure(self.name, message, *codes, resets=resets)
 
-    def refusal(self, message: str, code: object = "") -> HdrGroupError:
+    def crash(self, message: str) -> TurnFailed:
+        """For any other. Its words may be those of the work, so they are not read."""
+        return TurnFailed(f"{self.name} failed: {' '.join(message.split())[:1000]}")
+
+    def refusal(self, message: str, *codes: object) -> HdrGroupError:
         """For a program that would not begin to work, and for no known cause never will."""
-        unknown = AgentUnavailable(str(self.failure(message)))
-        return known_failure(self.name, message, code) or unknown
+        error = self.failure(message, *codes)
+        return AgentUnavailable(str(error)) if type(error) is TurnFailed else error
 
     def exited(self, child: Child, began: bool) -> HdrGroupError:
         """For an exit in place of an answer. One that was killed may work the next time."""
         message = f"exit status {child.status}: {' '.join(child.complaints[-3:])}"
-        return self.failure(message) if began or (child.status or 0) < 0 else self.refusal(message)
+        return self.crash(message) if began or (child.status or 0) < 0 else self.refusal(message)
 
     def warn_of_lost(self, conversation: str) -> None:
         log.warning("%s cannot continue %s, so a new conversation begins", self.name, conversation)

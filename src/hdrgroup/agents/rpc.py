@@ -20,8 +20,9 @@ class Refused(Exception):
     """The program answered a request with an error."""
 
     def __init__(self, error: Fields) -> None:
-        super().__init__(error.get("message", "it gave no reason"))
-        self.code, self.details = error.get("code"), error.get("data", "")
+        details = f" {json.dumps(error['data'], ensure_ascii=False)}" if error.get("data") else ""
+        super().__init__(f"{error.get('message', 'it gave no reason')}{details}")
+        self.code = error.get("code")
 
 
 class _Done(Exception):
@@ -109,7 +110,7 @@ def connect(program: Program, turn: Turn, listener: Listener, *arguments: str) -
     except EOFError:
         raise program.exited(child, rpc.began) from None
     except Refused as error:
-        raise program.refusal(str(error), error.details) from error
+        raise program.refusal(str(error), error.code) from error
 
 
 def client() -> Fields:

@@ -2,16 +2,16 @@
 
 import logging
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import takewhile
 
 from hdrgroup.agents.agent import TurnFailed
 from hdrgroup.agents.backends import open_agent
 from hdrgroup.goals.assess import assess
 from hdrgroup.goals.budgets import OverBudget, exhausted
-from hdrgroup.goals.events import Assessed, Ended, Waiting
-from hdrgroup.goals.native import NATIVE, native_goal
+from hdrgroup.goals.events import Assessed, Disconnected, Ended, Waiting
+from hdrgroup.goals.native import NATIVE, Pursuit
 from hdrgroup.goals.notify import notify
 from hdrgroup.goals.prompt import turn_prompt
 from hdrgroup.goals.rounds import ROUNDS
@@ -26,19 +26,21 @@ SECONDS_BETWEEN_LOOKS = 0.5  # at the jobs that it waits for
 log = logging.getLogger(__name__)
 
 
+class _Decided(Exception):
+    """The goal is met or has failed, so the model is not waited for."""
+
+
 def one_turn(session: Session) -> None:
-    known = session.state.conversations.get(EXECUTOR)
-    agent, conversation = open_agent(session.settings.agent), known.id if known else None
-    with suppress(TurnFailed):  # it is on record, and what it did is assessed all the same
-        take_turn(session, agent, turn_prompt(session), conversation=conversation)
-
-
-# Ways of working. Each is the step between two assessments, and takes at least one turn.
-MODES: dict[str, Callable[[Session], None]] = {
-    "turns": one_turn,
-    NATIVE: native_goal,
-    ROUNDS: one_round,
-}
+    known, native = session.state.conversations.get(EXECUTOR), session.spec.request.mode == NATIVE
+    agent = Pursuit(session) if native else open_agent(session.settings.agent)
+    conversation, review = known.id if known else None, partial(_before_wait, session)
+    try:
+        take_turn(session, agent, turn_prompt(session), conversation, before_wait=review)
+        session.failures = 0
+    except TurnFailed as error:  # it is on record, and what it did is assessed all the same
+        session.failures += 1
+        if known and session.failures % 2 == 0:  # it may be full, in words that are not known
+            session.record(Disconnected(EXECUTOR, f"two turns in a row went wrong: {error}"))
 
 
 def pursue(session: Session) -> Ended:
@@ -46,20 +48,19 @@ def pursue(session: Session) -> Ended:
     ended = Ended("stopped", "interrupted")
     try:
         with awake():
-            ended = _loop(session, MODES[session.spec.request.mode])
+            ended = _loop(session)
     except Stopped:
         ended = Ended("stopped", "as asked")
     except Exception as error:
         ended = Ended("stopped", str(error))
         raise
     finally:
-        session.spec.tree.end()
         session.patient &= ended.ending != "stopped"
-        try:
-            session.meter()
-            session.record(ended)
-        finally:
-            notify(session, ended)
+        with ExitStack() as then:  # the last first, and each whatever the others raise
+            then.callback(notify, session, ended)
+            then.callback(session.record, ended)
+            then.callback(session.meter)
+            session.spec.tree.end()
     return ended
 
 
@@ -74,25 +75,38 @@ def wait_for_jobs(session: Session) -> None:
         time.sleep(SECONDS_BETWEEN_LOOKS)
 
 
-def _loop(session: Session, step: Callable[[Session], None]) -> Ended:
+def _loop(session: Session) -> Ended:
     session.meter()
-    while True:
-        with suppress(OverBudget):
-            wait_for_jobs(session)
-        noted_sessions(session.spec.tree.notes)  # which forgets those that are over
-        aims = session.aims()
-        assessed = assess(session)
-        session.meter()
-        if assessed.verdict == "satisfied" and session.aims() != aims:
-            continue  # a sub-goal came in meanwhile
-        if ended := _ending(session, assessed):
-            return ended
-        with suppress(OverBudget):  # an interrupted turn is assessed too
-            step(session)
+    _review(session)
+    while not (ended := _ending(session)):
+        with suppress(_Decided):
+            with suppress(OverBudget):  # an interrupted turn is assessed too
+                (one_round if session.spec.request.mode == ROUNDS else one_turn)(session)
+            _review(session)
+    return ended
 
 
-def _ending(session: Session, assessed: Assessed) -> Ended | None:
-    state = session.state
+def _review(session: Session) -> Assessed:
+    with suppress(OverBudget):
+        wait_for_jobs(session)
+    noted_sessions(session.spec.tree.notes)  # which forgets those that are over
+    aims, assessed = session.aims(), assess(session)
+    session.meter()
+    added = assessed.verdict == "satisfied" and session.aims() != aims  # a sub-goal, meanwhile
+    return _review(session) if added else assessed
+
+
+def _before_wait(session: Session) -> None:
+    """Assess once in a turn, and again if a file has changed, as a judge costs tokens."""
+    last, now = session.state.assessed, session.with_room(session.run.snapshots.take)
+    known = last and (last.turn == session.state.turns or last.verdict == "satisfied")
+    if not (last and known and last.snapshot == now) and _review(session).verdict != "continue":
+        raise _Decided("its model cannot answer now")
+
+
+def _ending(session: Session) -> Ended | None:
+    state, assessed = session.state, session.state.assessed
+    assert assessed
     if assessed.verdict == "satisfied" and not (state.turns or session.run.objective):
         log.warning("the checks hold before any work, so they cannot tell when it is done")
     elif assessed.verdict != "continue":

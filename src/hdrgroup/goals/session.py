@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,6 +44,7 @@ class Session:
         self.panel = panel or Panel(self.settings.judges, self.settings.judge_seconds)
         self.lock = threading.RLock()
         self.patient = True  # whether it waits for room on a disk
+        self.failures = 0  # the executor's failed turns in a row
         self._read_at = self._recorded_at = time.monotonic()
         self._sent = bytes_sent(self.settings.interfaces)
         if audit.torn:
@@ -63,10 +65,10 @@ class Session:
 
         return retry_while_full(write, may_wait, self.run.no_room_file)
 
-    def pause(self, turn: int, role: str, reason: str, earlier: int) -> None:
-        """Wait for a model, twice as long for each `earlier` wait. A tick may end it."""
+    def pause(self, turn: int, role: str, reason: str, earlier: int, resets: float = 0) -> None:
+        """Wait for a model, twice as long for each `earlier` wait, and until its limit `resets`."""
         first, longest = self.settings.retry_seconds, self.settings.longest_retry_seconds
-        seconds = min(first * 2 ** min(earlier, 30), longest)
+        seconds = max(min(first * 2 ** min(earlier, 30), longest), ceil(resets - time.time()))
         self.record(events.Paused(turn, role, reason, seconds))
         end = time.time() + seconds  # this clock goes on while the machine sleeps
         while (left := end - time.time()) > 0:

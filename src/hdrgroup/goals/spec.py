@@ -22,7 +22,7 @@ class Request:
     slug: str | None  # the objective, if there is one
     aims: tuple[Aim, ...]  # a free-text goal, or checks on top of the objective's
     settings: GoalSettings
-    mode: str = "turns"  # a key of `loop.MODES`
+    mode: str = "turns"  # or "native", or "rounds"
 
 
 class Spec(msgspec.Struct, frozen=True):

@@ -35,16 +35,13 @@ def take_turn(
     session: Session,
     agent: Agent,
     prompt: str,
+    conversation: str | None = None,
     *,
     role: str = EXECUTOR,
     workspace: Path | None = None,
-    conversation: str | None = None,
-    tick: Tick | None = None,
+    before_wait: Tick = lambda: None,
 ) -> str:
-    """The agent's answer. Whatever ends the turn early is recorded, and raised again.
-
-    A `tick` stands in for the session's, which it should call.
-    """
+    """The agent's answer. Whatever ends the turn early is recorded, and raised again."""
     workspace = workspace or session.run.workspace
     with session.lock:
         if reason := exhausted(session.state.gauges()):
@@ -54,11 +51,11 @@ def take_turn(
     reminder = session.run.folder.absolute() / f"prompt-{number}.md"
     session.with_room(lambda: files.write_text(reminder, redact(prompt)))
     heard, environment = _Heard(session, number, role, conversation), session.environment(workspace)
-    turn = Turn(prompt, workspace, environment, heard.report, tick or session.tick)
+    turn = Turn(prompt, workspace, environment, heard.report, session.tick)
     turn = replace(turn, reminder=reminder, writable=_writable(session, workspace))
     began, answer, error = time.monotonic(), None, None
     try:
-        answer = _persist(agent, turn, heard)
+        answer = _persist(agent, turn, heard, before_wait)
         return answer
     except BaseException as raised:
         error = str(raised) or "interrupted"
@@ -103,7 +100,7 @@ class _Heard:
                 self.session.record(events.Connected(self.role, news))
 
 
-def _persist(agent: Agent, turn: Turn, heard: _Heard) -> str:
+def _persist(agent: Agent, turn: Turn, heard: _Heard, before_wait: Tick) -> str:
     """An outage is waited out, and a full conversation is replaced, once. It is all one turn."""
     session, waits, replaced = heard.session, 0, False
     while True:
@@ -112,7 +109,8 @@ def _persist(agent: Agent, turn: Turn, heard: _Heard) -> str:
             return agent.take(replace(turn, conversation=heard.conversation))
         except Outage as error:
             waits = 0 if heard.tokens > tokens else waits  # the model has answered since
-            session.pause(heard.number, heard.role, str(error), waits)
+            before_wait()
+            session.pause(heard.number, heard.role, str(error), waits, error.resets)
             waits += 1
         except ContextFull as error:
             session.record(events.Disconnected(heard.role, str(error)))

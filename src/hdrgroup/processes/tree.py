@@ -35,7 +35,7 @@ class ProcessTree:
     def has(self, pid: int) -> bool:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            return process.create_time() >= self.since and self.mark in process.environ()
+            return process.create_time() >= self.since and self.mark in _environment(process)
         return False
 
     def end(self, spare: Collection[int] = (), sessions: Sessions | None = None) -> None:
@@ -79,9 +79,16 @@ class ProcessTree:
         for pid in [pid for pid in homes if homes[pid] == session]:  # its leader has gone
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
-                if process.create_time() > seen + 2 and process.environ() and not self.has(pid):
+                if process.create_time() > seen + 2 and _environment(process) and not self.has(pid):
                     return False
         return True
+
+
+def _environment(process: psutil.Process) -> dict[str, str]:
+    """Empty if it is hidden. On macOS, psutil may raise the last two for that."""
+    with suppress(psutil.Error, OSError, SystemError):
+        return process.environ()
+    return {}
 
 
 def _lives(process: psutil.Process) -> bool:

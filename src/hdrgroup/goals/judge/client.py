@@ -68,7 +68,7 @@ class Client:
     judge: Judge
     seconds: float
     spend: Callable[[Usage], None]  # told of every answer, even one with no verdict
-    _refused: set[tuple[str, str]] = field(default_factory=set)  # a model, and a parameter
+    _refused: dict[str, set[str]] = field(default_factory=dict)  # parameters, by model
 
     def models(self, tick: Tick) -> list[str]:
         try:
@@ -83,9 +83,9 @@ class Client:
             choice = reply["choices"][0]
             if choice.get("finish_reason") == "length":
                 raise NoRuling("its answer was cut off, as a model's that reasons at length is")
-            found = read_answer(
-                choice["message"]["content"] or "", _Answer
-            )  # it may ignore schemas
+            said = choice["message"]  # under a schema, LM Studio may file it all as reasoning
+            text = (said.get("content") or "").strip() or said.get("reasoning_content") or ""
+            found = read_answer(text, _Answer)  # it may ignore schemas
         except _MALFORMED as error:
             raise NoRuling("its reply is no chat completion") from error
         verdict: Any = found and found.verdict.lower()
@@ -96,20 +96,16 @@ class Client:
 
     def _complete(self, model: str, case: str, tick: Tick) -> Any:
         messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": case}]
-        sent = {
-            name: each for name, each in _OPTIONAL.items() if (model, name) not in self._refused
-        }
+        refused = self._refused.setdefault(model, set())
+        sent = {name: each for name, each in _OPTIONAL.items() if name not in refused}
+        body = {"model": model, "messages": messages, **sent}
         try:
-            return self._call(
-                "chat/completions", {"model": model, "messages": messages, **sent}, tick
-            )
+            return self._call("chat/completions", body, tick)
         except NoRuling as error:
-            named = {
-                (model, name) for name in sent if re.match(rf"HTTP 4(00|22).*{name}", str(error))
-            }
+            named = {name for name in sent if re.match(rf"HTTP 4(00|22).*{name}", str(error))}
             if not named:
                 raise
-        self._refused |= named
+        refused |= named
         return self._complete(model, case, tick)
 
     def _call(self, path: str, body: object, tick: Tick) -> Any:

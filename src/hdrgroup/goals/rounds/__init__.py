@@ -1,3 +1,3 @@
 """Research rounds: several hypotheses at once. Start reading at `round.py`."""
 
-ROUNDS = "rounds"  # a key of `loop.MODES`
+ROUNDS = "rounds"  # a mode of a run
