@@ -82,9 +82,10 @@ $(MAC_OPENCV)/.installed: requirements.txt | $(BIN)/python
 		opencv-python-headless==$$(sed -n 's/^opencv-python==\([^ ]*\).*/\1/p' $<)
 	@touch $@
 
-# npm does not finish resolving DeepSeek Harness's peers, so package.json lists them.
-$(AGENTS)/.installed: tests/agents/real/package.json | $(BIN)/python
+$(AGENTS)/.installed: tests/agents/real/package.json pyproject.toml | $(BIN)/python
 	mkdir -p $(AGENTS)
 	cp $< $(AGENTS)
 	npm install --prefix $(AGENTS) --legacy-peer-deps --ignore-scripts --no-audit --no-fund
+	$(BIN)/python -m pip install --quiet --no-compile --upgrade --target $(AGENTS)/python \
+		$$(grep -o 'deepseek-harness-runtime-bin==[^"]*' pyproject.toml)
 	@touch $@

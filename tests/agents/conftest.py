@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
+from uuid import UUID
 
 import pytest
 
@@ -30,6 +32,7 @@ class Tape:
 
     def agent(self, **options):
         mode = {"claude": "acceptEdits", "codex": "workspace-write", "kimi": "auto"}
+        mode["deepseek"] = mode["codex"]
         options = {"permission_mode": mode.get(self.name, ""), **options}
         return hdrgroup.Agent(self.name, command=self.command, workspace=self.folder, **options)
 
@@ -48,8 +51,15 @@ def read(path):
 
 
 @pytest.fixture
-def tape(tmp_path):
-    return lambda name, scene: Tape(name, scene, tmp_path)
+def tape(tmp_path, monkeypatch):
+    def tape(name, scene):
+        tape = Tape(name, scene, tmp_path)
+        if name == "deepseek":  # its backend chooses the session's id
+            session = re.search(r"write-(\w{32})", str(tape.entries))[1]
+            monkeypatch.setattr("hdrgroup.agents.deepseek.uuid4", lambda: UUID(session))
+        return tape
+
+    return tape
 
 
 @pytest.fixture(autouse=True)

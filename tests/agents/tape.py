@@ -16,8 +16,9 @@ from pathlib import Path
 DROPPED = {
     *("agents", "authMethods", "availableCommands", "capabilities", "memory_paths", "plugins"),
     *("skills", "slash_commands", "tools", "userAgent", "messaging_socket_path", "uuid"),
-    *("installationId", "serverName", "sections", "toolsAdded", "messages"),
+    *("installationId", "serverName", "sections", "toolsAdded", "messages", "stream"),
 }
+UNREAD = re.compile(r'"type":"(system/message|request/|session-log|step/)')  # whole events
 
 
 def parsed(line):
@@ -48,7 +49,8 @@ def record(tape, command):
     note(start=True)
     threading.Thread(target=forward, daemon=True).start()
     for line in process.stdout:
-        note(out=parsed(line))
+        if not UNREAD.search(line):
+            note(out=parsed(line))
         print(line, end="", flush=True)
     note(exit=process.wait())
     os._exit(process.returncode)

@@ -15,8 +15,11 @@ from hdrgroup.agents.agent import AgentSettings, Conversation, Plan, Task, Turn,
 from hdrgroup.agents.backends import open_agent
 from hdrgroup.agents.program import Program
 from hdrgroup.agents.rpc import connect
+from hdrgroup.errors import HdrGroupError
 
 ALL = "claude", "codex", "kimi", "opencode", "mimo", "pi"
+TAPED = *ALL, "deepseek"
+MODES = {"kimi": "auto", "deepseek": "workspace-write"}  # those that the tapes depend on
 
 
 def take(tape, mode="", **fields):
@@ -25,9 +28,9 @@ def take(tape, mode="", **fields):
     return agent.take(Turn("Go on.", tape.folder, os.environ, reports.append, **fields)), reports
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", TAPED)
 def test_a_conversation_is_resumed_and_only_new_tokens_count(tape, name):
-    tape, mode = tape(name, "session"), "auto" if name == "kimi" else ""
+    tape, mode = tape(name, "session"), MODES.get(name, "")
     _, first = take(tape, mode)
     (known,) = {each.id for each in first if isinstance(each, Conversation)}
     answer, second = take(tape, mode, conversation=known)
@@ -79,7 +82,7 @@ def test_claude_code_without_its_totals_leaves_usage_unknown(tape):
     assert (agent("One."), agent.usage) == ("Nothing to do.", Usage())
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "kimi"])
+@pytest.mark.parametrize("name", ["claude", "codex", "deepseek", "kimi"])
 def test_a_goal_is_followed_through_its_turns(tape, name):
     tape, said = tape(name, "goal"), []
     agent = tape.agent(progress=said.append)
@@ -92,8 +95,21 @@ def test_a_goal_is_followed_through_its_turns(tape, name):
     if name == "codex":
         assert [each["objective"] for each in tape.asked("thread/goal/set")] == ["Count to three."]
         assert ["--disable" in each for each in tape.played("start")] == [True, False, True]
+    if name == "deepseek":
+        assert ["--patch" in each for each in tape.played("start")] == [True, False, True]
     if name != "kimi":
         assert "Three." in said and (agent.usage.tokens, agent.usage.cached_tokens) == tape.served
+
+
+def test_deepseek_harness_fails_a_goal_that_its_model_does_not_set(tape):
+    with pytest.raises(hdrgroup.TurnFailed, match="set no goal"):
+        tape("deepseek", "session").agent().pursue("Count to three.")
+
+
+def test_deepseek_harness_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "deepseek_harness_runtime", None)
+    with pytest.raises(HdrGroupError, match=r"\.\[deepseek\]"):
+        hdrgroup.Agent("deepseek")
 
 
 def test_an_interrupted_codex_goal_is_paused(tape):
@@ -112,7 +128,7 @@ def test_an_interrupted_codex_goal_is_paused(tape):
     assert [each["status"] for each in tape.asked("thread/goal/set")] == ["active", "paused"]
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", TAPED)
 def test_a_failed_login_is_named_and_never_suppressed(tape, name):
     with pytest.raises(hdrgroup.AgentUnavailable, match=r"cannot log in.*It said: .*(key|login)"):
         tape(name, "login").agent()("Hello.", suppress=True)
@@ -133,9 +149,9 @@ def test_a_failed_goal_raises_unless_suppressed(tape, name):
     assert tape.agent().pursue("Count to three.", suppress=True) == ""
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", TAPED)
 def test_a_lost_conversation_is_begun_again(tape, name, caplog):
-    answer, _ = take(tape(name, "lost"), "auto" if name == "kimi" else "", conversation="gone")
+    answer, _ = take(tape(name, "lost"), MODES.get(name, ""), conversation="gone")
     assert answer == "Nothing to do." and "cannot continue gone" in caplog.text
 
 
@@ -147,7 +163,7 @@ def test_a_request_for_permission_is_denied_and_shown(tape, name, reply):
     assert "[denied]" in str(take(tape)[1]) and reply in str(tape.played("in"))
 
 
-@pytest.mark.parametrize("name", [*ALL, "acp"])
+@pytest.mark.parametrize("name", [*TAPED, "acp"])
 def test_a_program_that_is_missing_or_will_not_start_is_named(name, tmp_path):
     with pytest.raises(hdrgroup.AgentUnavailable, match=r"cannot be started.*absent.*install it"):
         hdrgroup.Agent(name, command=str(tmp_path / "absent"))("Hello.")

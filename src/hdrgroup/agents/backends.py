@@ -7,6 +7,7 @@ from hdrgroup.agents.agent import Agent, AgentSettings, Pursuer
 from hdrgroup.agents.claude import Claude
 from hdrgroup.agents.codex import Codex
 from hdrgroup.agents.command import CommandAgent
+from hdrgroup.agents.deepseek import DeepSeek
 from hdrgroup.agents.kimi import UNATTENDED_MODES, Kimi
 from hdrgroup.agents.opencode import Opencode
 from hdrgroup.agents.pi import Pi
@@ -15,6 +16,7 @@ from hdrgroup.errors import HdrGroupError
 BACKENDS: dict[str, Callable[[AgentSettings], Agent]] = {
     "claude": Claude,
     "codex": Codex,
+    "deepseek": DeepSeek,
     "kimi": Kimi,
     "opencode": lambda settings: Opencode(settings, "opencode", "opencode", ("acp",)),
     "mimo": lambda settings: Opencode(settings, "MiMo Code", "mimo", ("acp",)),
@@ -41,8 +43,8 @@ def open_pursuer(settings: AgentSettings) -> Pursuer:
     agent = open_agent(settings)
     if not isinstance(agent, Pursuer):
         raise NoNativeGoals(
-            f"the {settings.name} agent has no native goals: use claude, codex or kimi, "
-            "or else a plain goal run or a stop hook"
+            f"the {settings.name} agent has no native goals: use claude, codex, deepseek or "
+            "kimi, or else a plain goal run or a stop hook"
         )
     if isinstance(agent, Kimi) and settings.permission_mode not in UNATTENDED_MODES:
         raise HdrGroupError(

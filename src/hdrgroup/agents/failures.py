@@ -66,27 +66,24 @@ _OFFLINE = _Cause(
 _UNKNOWN = _Cause(TurnFailed, "failed")
 
 # What each code may mean: the first cause whose words are there, or else the last.
-_MEANINGS = {
-    code: causes
-    for codes, causes in {
-        "401 authentication_failed unauthorized auth.login_required ProviderAuthError": (_LOGIN,),
-        "403 -32000 provider.auth_error": (_CREDIT, _LIMIT, _LOGIN),
-        "402 billing_error": (_CREDIT,),
-        "429 rate_limit rateLimitExceeded usageLimitExceeded provider.rate_limit": (
-            _CREDIT,
-            _LIMIT,
-        ),
-        "413 contextWindowExceeded context.overflow ContextOverflowError": (_FULL,),
-        "model_not_found modelNotFound": (_MODEL,),
-        "500 502 503 504 529 internalServerError": (_FULL, _BUSY),
-        "server_error": (_FULL, _OFFLINE, _BUSY),
-        "serverOverloaded flexUnavailable": (_BUSY,),
-        "408 responseStreamConnectionFailed responseStreamDisconnected": (_OFFLINE,),
-        "provider.connection_error": (_OFFLINE,),
-        "400 404 422 badRequest": (_FULL, _CREDIT, _LIMIT, _LOGIN, _MODEL, _UNKNOWN),
-    }.items()
-    for code in codes.split()
+_CODES = {
+    (_LOGIN,): "401 authentication_failed unauthorized auth.login_required ProviderAuthError "
+    "MISSING_CREDENTIAL INVALID_CREDENTIAL",
+    (_CREDIT, _LIMIT, _LOGIN): "403 -32000 provider.auth_error",
+    (_CREDIT,): "402 billing_error QUOTA",
+    (_CREDIT, _LIMIT): "429 rate_limit rateLimitExceeded usageLimitExceeded provider.rate_limit "
+    "RATE_LIMIT",
+    (_FULL,): "413 contextWindowExceeded context.overflow ContextOverflowError "
+    "CONTEXT_WINDOW_EXCEEDED",
+    (_MODEL,): "model_not_found modelNotFound UNKNOWN_MODEL",
+    (_BUSY,): "serverOverloaded flexUnavailable",
+    (_FULL, _BUSY): "500 502 503 504 529 internalServerError SERVER",
+    (_FULL, _OFFLINE, _BUSY): "server_error",
+    (_OFFLINE,): "408 responseStreamConnectionFailed responseStreamDisconnected "
+    "provider.connection_error TRANSPORT TIMEOUT STREAM_CLOSED",
+    (_FULL, _CREDIT, _LIMIT, _LOGIN, _MODEL, _UNKNOWN): "400 404 422 badRequest",
 }
+_MEANINGS = {code: causes for causes, codes in _CODES.items() for code in codes.split()}
 _ANY = _FULL, _CREDIT, _LIMIT, _LOGIN, _MODEL, _OFFLINE, _BUSY, _UNKNOWN
 _STATUS = re.compile(
     r"(?:^|(?:error|status|code|HTTP|rejected)\W{1,3})([45]\d\d)\b(?![.,]\d)", re.I

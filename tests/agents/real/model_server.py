@@ -1,4 +1,4 @@
-"""A model that follows a script, behind Anthropic's Messages API and both of OpenAI's."""
+"""A model that follows a script, behind Anthropic's Messages API and OpenAI's Responses API."""
 
 import json
 import threading
@@ -33,10 +33,10 @@ class HangUp:
 
 
 class ModelServer(ThreadingHTTPServer):
-    """Gives the `steps` (a text, a Call or an error) in turn. The last repeats.
+    """Gives the `steps` (a text, a Call, an error, or a function of the request) in turn.
 
-    A request that offers no choice of tools, as for a title, a summary or a verdict,
-    gets `aside(request)`. If `refuse(request)` gives an error, no step is used.
+    The last repeats. A request that offers no choice of tools, as for a title, a summary or a
+    verdict, gets `aside(request)`. If `refuse(request)` gives an error, no step is used.
     """
 
     def __init__(self):
@@ -55,6 +55,7 @@ class ModelServer(ThreadingHTTPServer):
             if request.get("tools", [])[1:]:
                 self.asked.append(text)
                 step = self.refuse(text) or (self.steps.pop(0) if self.steps[1:] else self.steps[0])
+                step = step(text) if callable(step) else step
             else:
                 self.asides.append(text)
                 step = self.aside(text)
@@ -83,10 +84,7 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(step.status, "application/json", json.dumps(error))
             return
         events = wire(request["model"], step, *counts)
-        if wire is completions:
-            stream = "".join(f"data: {each}\n\n" for each in (*map(json.dumps, events), "[DONE]"))
-        else:
-            stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
         self.answer(200, "text/event-stream", stream)
 
     def answer(self, status, kind, body):
@@ -143,18 +141,4 @@ def responses(model, step, number, fresh, cached, output):
     ]
 
 
-def completions(model, step, number, fresh, cached, output):
-    if isinstance(step, Call):
-        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
-        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
-        delta, ending = {"tool_calls": [call]}, "tool_calls"
-    else:
-        delta, ending = {"content": step}, "stop"
-    usage = {"prompt_tokens": fresh + cached, "completion_tokens": output}
-    return [
-        {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
-        {"choices": [{"index": 0, "delta": {}, "finish_reason": ending}], "usage": usage},
-    ]
-
-
-WIRES = {"/v1/messages": messages, "/v1/responses": responses, "/chat/completions": completions}
+WIRES = {"/v1/messages": messages, "/v1/responses": responses}

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from model_server import Call
 PACKAGES = Path(os.environ["AGENT_PROGRAMS"])
 NODE = os.environ["AGENT_NODE"]
 ARCH = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
+PYTHON, DSH = PACKAGES.with_name("python"), f"deepseek-harness-sdk-runtime-linux-{ARCH}"
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,30 @@ class Program:
 
     def run(self, line, **more):
         # Codex would leave a command behind after 10 seconds, which a busy machine can take.
-        own = {"mimo": {"description": "Work"}, "codex": {"yield_time_ms": 30_000}}
+        own = {"codex": {"yield_time_ms": 30_000}}
+        own["mimo"] = own["deepseek"] = {"description": "Work"}
         return Call(self.shell[0], {self.shell[1]: line, **own.get(self.name, {})}, **more)
+
+    def begin(self):
+        """The steps that set a native goal, if only the model can."""
+        return [Call("create_goal", {"objective": "As asked."})] * (self.name == "deepseek")
 
     def finish(self):
         """The steps that end a native goal, before the last answer."""
+        if self.name == "deepseek":
+            return [update_goal("complete")]
         return [Call(self.goal_tool, {"status": "complete"})] if self.goal_tool else []
+
+
+def update_goal(action, **more):
+    """A step of DeepSeek Harness's, which must name the goal as its tools last showed it."""
+
+    def step(request):
+        goal, revision = re.findall(r'(goal-[\w-]+)\\",\\"revision\\":(\d+)', request)[-1]
+        named = {"goal_id": goal, "revision": int(revision)}
+        return Call("update_goal", {**named, "action": action, **more})
+
+    return step
 
 
 def _packaged(path):
@@ -60,6 +80,12 @@ PROGRAMS = {
             "workspace-write",
             ("exec_command", "cmd"),
             "goals.update_goal",
+        ),
+        Program(
+            "deepseek",
+            (str(PYTHON / f"deepseek_harness_runtime/runtime/{DSH}"),),
+            "workspace-write",
+            ("bash", "command"),
         ),
         Program(
             "kimi",
@@ -121,6 +147,8 @@ def point_at(url, home):
         "ANTHROPIC_AUTH_TOKEN": "dummy",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_MAX_RETRIES": "0",
+        "DEEPSEEK_BASE_URL": url,
+        "DEEPSEEK_API_KEY": "dummy",
         "KIMI_MODEL_NAME": "scripted",
         "KIMI_MODEL_PROVIDER_TYPE": "anthropic",
         "KIMI_MODEL_BASE_URL": url,

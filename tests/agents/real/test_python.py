@@ -53,10 +53,10 @@ def test_a_refused_stop_goes_on_in_the_same_conversation(program, server, agent)
 
 
 @pytest.mark.tape("goal")
-@on("claude", "codex", "kimi")
+@on("claude", "codex", "deepseek", "kimi")
 def test_a_native_goal_is_followed_through_its_turns(program, server, agent, verdicts):
     settings = {path: path.read_bytes() for path in Path.home().rglob("*.toml")}
-    server.steps = ["Hello.", "One.", "Two.", *program.finish(), "Three."]
+    server.steps = ["Hello.", *program.begin(), "One.", "Two.", *program.finish(), "Three."]
     verdicts(False, False, True)
     session = agent.session()
     assert session("Say hello.") == "Hello."
@@ -73,20 +73,20 @@ def test_a_native_goal_is_followed_through_its_turns(program, server, agent, ver
     assert not (Path.home() / ".claude/settings.json").exists()
 
 
-@on("claude", "codex", "kimi")
+@on("claude", "codex", "deepseek", "kimi")
 def test_a_long_goal_is_not_cut_short_and_another_can_follow(program, server, agent, verdicts):
     rounds = [step for n in range(12) for step in (program.run(f"touch f{n}"), f"Made {n}.")]
-    server.steps = [*rounds, *program.finish(), "All made."]
+    server.steps = [*program.begin(), *rounds, *program.finish(), "All made."]
     verdicts(*[False] * 12, True)
     session = agent.session()
     assert session.pursue("Make twelve files.") in last_words(program, "Made 11.", "All made.")
-    server.steps = [*program.finish(), "Again."]
+    server.steps = [*program.begin(), *program.finish(), "Again."]
     assert session.pursue("Once more.") == "Again."
 
 
-@on("claude", "codex", "kimi")
+@on("claude", "codex", "deepseek", "kimi")
 def test_a_cancelled_goal_leaves_no_process_and_no_goal(program, server, agent, verdicts):
-    server.steps = [program.run("touch began; tail -f began")]
+    server.steps = [*program.begin(), program.run("touch began; tail -f began")]
     verdicts(False)
     session, before = agent.session(), set(psutil.pids())
 

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from model_server import Call, Failure, HangUp, Refusal
-from programs import ALL, NODE, PACKAGES, on
+from model_server import Failure, HangUp, Refusal
+from programs import ALL, on
 
 from hdrgroup.goals.runs import find_run
 
@@ -43,9 +43,9 @@ def test_a_run_edits_a_config_clears_a_gate_and_is_satisfied(
     assert (tokens().used, tokens().known) == (server.tokens - titles, True)
 
 
-@on("claude", "codex", "kimi")
+@on("claude", "codex", "deepseek", "kimi")
 def test_a_native_goal_is_set_again_while_the_check_is_unmet(program, server, cli, verdicts):
-    boast = ["Thinking.", *program.finish(), "It is all done."]
+    boast = [*program.begin(), "Thinking.", *program.finish(), "It is all done.", *program.begin()]
     server.steps = [*boast, program.run("echo 42 > answer"), *program.finish(), "Written."]
     verdicts(False, True)
     printed = cli("goal", "run", *GOAL, "--native", *program.options)
@@ -58,6 +58,7 @@ def test_a_native_goal_is_set_again_while_the_check_is_unmet(program, server, cl
 LIMIT = Refusal(429, "rate_limit_error", "Slow down.")
 FULL = {
     "claude": Refusal(400, "invalid_request_error", "prompt is too long: 250000 tokens > 200000"),
+    "deepseek": Refusal(400, "invalid_request_error", "The maximum context length is 9 tokens."),
     "codex": Failure("context_length_exceeded", "Your input exceeds the context window."),
 }
 
@@ -98,7 +99,7 @@ def test_a_failed_login_stops_a_run_that_can_be_resumed(program, server, cli):
     assert "Satisfied" in cli("goal", "resume")
 
 
-@on("claude", "codex")
+@on("claude", "codex", "deepseek")
 def test_a_full_conversation_is_replaced_by_one_from_the_brief(program, server, cli):
     server.steps = ["A first answer.", program.run("echo 42 > answer"), "Written."]
     # Nor can it be compacted: only a conversation that begins at turn 2 is answered.
@@ -210,24 +211,3 @@ def test_the_documented_rule_lets_only_hdrgroup_run_out_of_the_sandbox(
     cli("goal", "run", "idea", "budgets.turns=1", *program.options)  # the job outlives the turn
     assert (tmp_path / "let-out").exists() and not (tmp_path / "plain").exists()
     assert "Read-only file system" in server.asked[1]
-
-
-@on("pi")  # for its Node.js
-def test_deepseek_harness_is_driven_as_a_command(program, server, cli, monkeypatch):
-    for name, value in {"API_KEY": "dummy", "BASE_URL": server.url}.items():
-        monkeypatch.setenv(f"DEEPSEEK_{name}", value)
-    dsh = f'{NODE} {PACKAGES}/@deepseek-ai/dsh/lib/bin.js --profile headless "$(cat)"'
-    server.steps = [Refusal(401, "authentication_error", "Who are you?")]
-    assert "cannot log in" in cli(
-        "goal", "run", *GOAL, "--agent=command", "--command", dsh, status=2
-    )
-
-    goal = Call("create_goal", {"objective": "Write the answer."})
-    work = Call("bash", {"command": "echo 42 > answer", "description": "Write it"})
-    server.steps = [goal, "The goal is set.", work, "Written."]
-    cli("goal", "resume")
-    # It exits before its own goal's first round, so the work is left to the next turn.
-    assert [each["answer"] for each in recorded("TurnEnded")[1:]] == [
-        "The goal is set.",
-        "Written.",
-    ]
