@@ -103,7 +103,13 @@ def test_accepting_in_a_browser_restores_the_score(folder, listed, browser):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         page.goto(server.url)
         expect(page.locator(".label")).to_have_count(7)
-        press("Enter Enter Enter Enter")
+        started = []
+        for _ in KINDS:
+            started.append(page.locator(".proposal .frame.current").get_attribute("title"))
+            press("Enter")
+        assert {*started} - {"a1.jpg", "b1.jpg"} == {"c2.jpg", "d1.jpg", "f1 copy.jpg"}
+        names = page.locator(".proposal h2").all_inner_texts()
+        assert sorted(names) == ["a, part 1", "a, part 2", *"cdefg"]
         assert groups(folder) == sorted(map(sorted, TRUTH.values()))
         answer = listed()
         assert (answer["raw"]["matched"], answer["corrected"]["score"]) == (1, 1)
@@ -122,6 +128,41 @@ def test_accepting_in_a_browser_restores_the_score(folder, listed, browser):
     assert groups(folder)[:4] == [TRUTH["a"], TRUTH["b"][1:], TRUTH["c"][:2], TRUTH["c"][2:]]
     assert kinds(listed()).keys() == {"wrong group", "two labels"}  # none is asked twice
     assert (folder / "public_manifest.csv").read_bytes() == manifest
+
+
+def test_a_decision_is_reopened_after_a_restart(folder, listed, browser):
+    before, page = groups(folder), browser.new_page()
+    asked = {tuple(each["labels"]): each["labels"] for each in listed()["findings"]}
+    decide_all(opened(folder), "accepted")
+    assert not listed()["findings"]
+    earlier = listed("--decided")["findings"]
+    assert {tuple(each["labels"]): each["decided"] for each in earlier} == dict.fromkeys(
+        asked, "accepted"
+    )
+    with ReviewServer(opened(folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        page.goto(server.url)
+        expect(page.locator("#tally")).to_have_text("4 of 4 findings decided")
+        for left, view in enumerate("acdf"):
+            page.locator(f".proposal .frame[title='{view}0.jpg']").click()
+            page.keyboard.press("u")
+            expect(page.locator("#tally")).to_have_text(f"{3 - left} of 4 findings decided")
+        page.keyboard.press("r")
+        expect(page.locator("#tally")).to_have_text("1 of 4 findings decided")
+        page.keyboard.press("Control+Enter")
+        expect(page.locator("#finished")).to_contain_text("3 findings left undecided")
+    page.close()
+    assert groups(folder) == before
+    assert [each["decided"] for each in listed("--decided")["findings"]] == ["rejected"]
+    assert [each.decided for each in opened(folder).findings.values()] == ["", "", "", "rejected"]
+
+
+def test_errata_that_exclude_everything_leave_nothing_to_audit(folder, capsys):
+    rows = [(group, "*", "exclude") for group in set(load_dataset(folder).group)]
+    write_rows(folder / "errata.csv", ("group_id", "filename", "action"), rows)
+    for words in ([], ["--by-folds"]):
+        assert main(["data", "audit", str(folder), *words]) == 0
+        assert "exclude every photo" in capsys.readouterr().err
 
 
 def test_a_persons_own_errata_are_kept_and_come_back_after_an_undo(folder):

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from hdrgroup.audit.findings import Finding, Kind
+from hdrgroup.audit.findings import Finding, kind_of
 from hdrgroup.grouping import Grouping
 from hdrgroup.grouping.cluster import SURE
 from hdrgroup.grouping.photos import Photos
@@ -56,7 +56,7 @@ def _describe(
     pictures = {(photos.digests[row], labels[row]) for row in rows if not looks[row].faint}
     twice = len(pictures) > len({picture for picture, _ in pictures})
     return Finding(
-        _kind(len(ids), len(groups), twice),
+        "two labels" if twice else kind_of(len(ids), len(groups)),
         SURE if twice else strength,
         {label: [names[row] for row in rows if labels[row] == label] for label in ids},
         [[names[row] for row in rows if row in group] for group in groups],
@@ -72,12 +72,6 @@ def _disputed(groups: Sequence[list[int]], labels: Mapping[int, str]) -> list[li
         for rows in groups
         if len({labels[row] for row in rows}) > 1 or len(rows) < sizes[labels[rows[0]]]
     ]
-
-
-def _kind(labelled: int, proposed: int, twice: bool) -> Kind:
-    if twice:
-        return "two labels"
-    return "two views" if labelled == 1 else "one view" if proposed == 1 else "wrong group"
 
 
 def _without_faint_groups(

@@ -9,9 +9,10 @@ from typing import Literal
 
 from hdrgroup import files
 from hdrgroup.audit.errata import Errata
-from hdrgroup.audit.findings import Finding
+from hdrgroup.audit.findings import Finding, kind_of
 from hdrgroup.datasets.errata import ERRATA
-from hdrgroup.datasets.manifest import MANIFEST, read_labels
+from hdrgroup.datasets.manifest import MANIFEST, load_dataset, read_labels
+from hdrgroup.datasets.reviewed import members_of
 
 DECISIONS = "audit.json"
 
@@ -58,6 +59,29 @@ def undecided(findings: Iterable[Finding], decisions: Mapping[str, Decision]) ->
     ]
 
 
+def decided(folder: Path, beside: Iterable[Finding] = ()) -> list[Finding]:
+    """Each decided finding, with the labels that reopening it brings back. The latest is first.
+
+    A frame can be in only one finding, so those that share one with a later decision are left
+    out, as are those that share one with the findings `beside` them.
+    """
+    errata = Errata.read(folder / ERRATA, read_labels(folder / MANIFEST))
+    free = set(load_dataset(folder).filenames)
+    free -= {name for finding in beside for names in finding.proposal for name in names}
+    findings = []
+    for decision in reversed(read_decisions(folder).values()):
+        if decision.verdict != "edited" and free.issuperset(decision.names):
+            free.difference_update(decision.names)
+            _take_back(errata, decision)
+            before = errata.labels_of(decision.names).items()
+            labels = members_of({name: label or "excluded" for name, label in before})
+            proposal = [group.names for group in decision.proposal]
+            kind = kind_of(len(labels), len(proposal))
+            labels = dict(sorted(labels.items()))
+            findings.append(Finding(kind, 0, labels, proposal, {}, decision.verdict))
+    return findings
+
+
 def forget(folder: Path, findings: Collection[str]) -> None:
     """Drop any verdict on these findings, and leave the errata as they are."""
     decisions = read_decisions(folder)
@@ -71,9 +95,8 @@ def decide(folder: Path, changes: Mapping[str, Decision], reasons: Mapping[str, 
     errata = Errata.read(folder / ERRATA, read_labels(folder / MANIFEST))
     decisions = read_decisions(folder)
     for finding, decision in changes.items():
-        if (earlier := decisions.pop(finding, None)) and earlier.verdict == "accepted":
-            errata.remove(earlier.names)
-            errata.rows += earlier.replaced
+        if earlier := decisions.pop(finding, None):
+            _take_back(errata, earlier)
         if decision.verdict == "accepted":
             decision = _accept(errata, decision, reasons.get(finding, "audited"))
         elif decision.verdict == "rejected":
@@ -85,6 +108,12 @@ def decide(folder: Path, changes: Mapping[str, Decision], reasons: Mapping[str, 
             decisions[finding] = decision
     errata.write()
     files.save(folder / DECISIONS, _Stored(decisions))
+
+
+def _take_back(errata: Errata, decision: Decision) -> None:
+    if decision.verdict == "accepted":
+        errata.remove(decision.names)
+        errata.rows += decision.replaced
 
 
 def _accept(errata: Errata, decision: Decision, reason: str) -> Decision:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from hdrgroup import files
 from hdrgroup.datasets.errata import WHOLE_GROUP, correct
 from hdrgroup.datasets.predictions import write_rows
+from hdrgroup.datasets.reviewed import withdrawn_ids
+from hdrgroup.datasets.rewriting import back_up, has_header
 from hdrgroup.datasets.tables import as_typed, read_table, read_titles
-from hdrgroup.fingerprints import digest
 
 COLUMNS = "group_id", "filename", "action", "new_group_id", "reason"
 
@@ -40,9 +40,11 @@ class Errata:
 
     def labels_of(self, names: Iterable[str]) -> dict[str, str | None]:
         """Each file's group after these rows, or None if it is excluded."""
+        gone = withdrawn_ids(self.path.parent, self.manifest)
         moves = {
             (row["group_id"], as_typed(row["filename"])): row["new_group_id"] or None
             for row in self.rows
+            if row["new_group_id"] not in gone
         }
         groups = {name: self.manifest[as_typed(name)] for name in names}
         return {
@@ -74,10 +76,8 @@ class Errata:
         before = Errata.read(self.path, self.manifest)
         if self.rows == before.rows:
             return
-        if self.path.exists():
-            content = self.path.read_bytes()
-            if content.splitlines()[0] != ",".join(self.columns).encode():
-                files.write_bytes(self.path.with_suffix(f".{digest(content)[:6]}.bak"), content)
+        if self.path.exists() and not has_header(self.path, self.columns):
+            back_up(self.path)
         if not self.rows and self.columns == [*COLUMNS]:
             self.path.unlink()
             return

@@ -22,6 +22,7 @@ class Finding:
     labels: dict[str, list[str]]  # the file names of each labelled group, dark to bright
     proposal: list[list[str]]  # the same files, as the pictures group them
     brightness: dict[str, float]  # of each file, from 0 to 255
+    decided: str = ""  # "accepted" or "rejected". Strength and brightness are then not known
 
     @property
     def id(self) -> str:
@@ -33,8 +34,15 @@ class Finding:
 
     @property
     def verdict(self) -> str:
+        if self.decided:
+            return f"{self.decided.title()} earlier"
         level = "Strong" if self.strength >= 7 else "Some" if self.strength >= 3 else "Weak"
         return f"{level} evidence"
+
+
+def kind_of(labelled: int, proposed: int) -> Kind:
+    """From the numbers of groups."""
+    return "two views" if labelled == 1 else "one view" if proposed == 1 else "wrong group"
 
 
 def finding_id(names: Iterable[str]) -> str:

@@ -49,6 +49,8 @@ def choose_grouper(
     by_folds: bool = False,
 ) -> Grouper:
     dataset = load_dataset(folder).with_errata()
+    if not dataset:  # the errata exclude it all
+        return Grouper(settings, "given", 0)
     labelled = _without_copies(dataset, watcher)
     seen, places = _seen(settings, dataset), len(set(labelled.place))
     if not seen and not by_folds:

@@ -1,5 +1,6 @@
 """Groups a data set without its labels, and ranks what contradicts them."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,12 +12,14 @@ from hdrgroup.evaluation.score import Score, score
 from hdrgroup.grouping import Grouping, Settings, Watcher, group_photos
 from hdrgroup.stage_cache import StageCache
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Audit:
     findings: list[Finding]  # the surest first
     raw: Score  # against the manifest
-    corrected: Score | None  # against the errata, if there are any
+    corrected: Score | None  # against the errata, if there are any and they leave a photo
     photos: int
     seen: int  # of those, how many the given weights were fitted on
     method: Method  # which weights grouped them
@@ -36,6 +39,11 @@ def audit(
     with StageCache() as cache:
         found = group_photos(dataset.paths, grouper.settings, watcher, cache)
         raw = _scored(found, dataset)
+        if not kept:
+            log.warning(
+                "the errata exclude every photo of %s, so there is nothing to audit", folder
+            )
+            return Audit([], raw, None, len(dataset), grouper.seen, grouper.method)
         if len(kept) < len(dataset):
             found = group_photos(kept.paths, grouper.settings, None, cache)
         findings = [*contradictions(found, dict(enumerate(kept.group)))]

@@ -14,12 +14,14 @@ from hdrgroup.audit.decisions import (
     Proposed,
     Verdict,
     decide,
+    decided,
     forget,
     read_decisions,
 )
 from hdrgroup.audit.findings import Finding, finding_id
 from hdrgroup.datasets.errata import ERRATA
 from hdrgroup.datasets.manifest import IMAGES, load_dataset
+from hdrgroup.datasets.reviewed import read_sources
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.fingerprints import digest
 from hdrgroup.shoots.review.server import ConflictError
@@ -47,9 +49,9 @@ class AuditState:
     def __init__(self, folder: Path, findings: Sequence[Finding]) -> None:
         self.folder, self.file, self._lock = folder, folder / ERRATA, threading.Lock()
         files.check_writable(self.file)
-        self.findings = {finding.id: finding for finding in findings}
         # A finding that is listed though it was decided has had its labels changed by hand since.
-        forget(folder, self.findings.keys())
+        forget(folder, {finding.id for finding in findings})
+        self.findings = {each.id: each for each in [*findings, *decided(folder, findings)]}
         # Only the open part can be seen or changed.
         self.frames = {_key(path.name): Frame((path,)) for path in load_dataset(folder).paths}
 
@@ -57,6 +59,9 @@ class AuditState:
         with self._lock:
             decisions, revision = read_decisions(self.folder), self._revision()
         frames, groups, findings = {}, [], {}
+        # A review's copies go by the names of the photos that they were made from.
+        sources = read_sources(self.folder)
+        photos = {copy: name for name, copy in sources.copies.items()} if sources else {}
         for rank, (number, finding) in enumerate(self.findings.items(), 1):
             decision = decisions.get(number) or Decision("", [*map(Proposed, finding.proposal)])
             groups += [
@@ -65,12 +70,15 @@ class AuditState:
             ]
             for label, names in finding.labels.items():
                 for name in names:
-                    shown = {"names": [printable(name)], "brightness": finding.brightness[name]}
-                    frames[_key(name)] = shown | {"label": label}
+                    frames[_key(name)] = {
+                        "names": [printable(photos.get(name, name))],
+                        "brightness": finding.brightness.get(name),
+                        "label": label,
+                    }
             findings[number] = {
                 "rank": rank,
                 "summary": finding.summary,
-                "strength": finding.verdict,
+                "strength": "" if finding.decided else finding.verdict,
                 "labels": [(label, [*map(_key, names)]) for label, names in finding.labels.items()],
             }
         title = printable(self.folder.resolve().name)
@@ -83,7 +91,8 @@ class AuditState:
         }
 
     def status(self) -> dict[str, object]:
-        keys = [_key(name) for finding in self.findings.values() for name in finding.brightness]
+        groups = [names for finding in self.findings.values() for names in finding.proposal]
+        keys = [_key(name) for names in groups for name in names]
         with self._lock:
             return {
                 "revision": self._revision(),

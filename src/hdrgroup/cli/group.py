@@ -12,7 +12,7 @@ from hdrgroup.shoots.finding import find_files
 from hdrgroup.shoots.notes import write_notes
 from hdrgroup.shoots.shoot import Shoot
 from hdrgroup.shoots.sorting import ShootSettings, sort_photos
-from hdrgroup.shoots.table import check_replaceable, locked, write_shoot
+from hdrgroup.shoots.table import check_replaceable, locked, write_new_shoot
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +45,6 @@ def run(args: argparse.Namespace) -> None:
     with locked(args.out):
         check_replaceable(args.out)  # again, as a review may have been saved in the meantime
         write_notes(args.out, shoot, notes)
-        write_shoot(args.out, shoot)
+        write_new_shoot(args.out, shoot)
     photos = sum(len(group.files) for group in groups)
     print(f"wrote {args.out} (photos: {photos:,}, groups: {len(groups):,})")

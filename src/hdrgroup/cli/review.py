@@ -39,12 +39,20 @@ def run(args: argparse.Namespace) -> None:
     state = ReviewState(args.groups, args.photos, Bars() if sys.stdout.isatty() else None)
     if missing := state.shoot.missing():
         log.warning("%s: if they moved, give --photos DIR", describe_missing(state.shoot, missing))
+    if refusal := state.refusal():
+        log.warning("%s", refusal)
     serve(state, args)
     reviews = Counter(group.review for group in state.shoot.groups)
     unchecked = f", edited and not confirmed: {reviews['edited']:,}" * bool(reviews["edited"])
     print(
         f"{args.groups} has {reviews.total():,} groups (confirmed: {reviews['confirmed']:,}, "
-        f"corrected: {reviews['corrected']:,}{unchecked})"
+        f"corrected: {reviews['corrected']:,}{unchecked}, not checked: {reviews['']:,})"
     )
+    if state.unlabelled:
+        log.warning(
+            "checked frames that are not labels yet, as they are missing or unreadable: %s. "
+            "Run this again once they are back, with --photos DIR if they moved",
+            f"{len(state.unlabelled):,}",
+        )
     if (state.labels / MANIFEST).exists():
         print(f"the checked groups are a data set for eval and train: {state.labels}")

@@ -1,8 +1,11 @@
 """Reads `errata.csv`, which moves or excludes wrongly labelled images."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.resources.abc import Traversable
+from pathlib import Path
 
+from hdrgroup.datasets.reviewed import warn_once, withdrawn_ids
 from hdrgroup.datasets.tables import Row, as_typed, read_table
 from hdrgroup.errors import HdrGroupError
 
@@ -16,7 +19,7 @@ def correct(errata: Traversable, labels: Mapping[str, str]) -> dict[str, str | N
     groups = set(labels.values())
     changes: dict[tuple[str, str], str | None] = {}
     lines: dict[tuple[str, str], int] = {}
-    for row in read_table(errata, ["group_id", "filename", "action"], ["new_group_id"]):
+    for row in _rows_in_force(errata, labels):
         where = f"{errata}, line {row.line}"
         group, name = subject = row.cells["group_id"], as_typed(row.cells["filename"])
         if group not in groups:
@@ -43,6 +46,27 @@ def correct(errata: Traversable, labels: Mapping[str, str]) -> dict[str, str | N
         name: changes.get((group, as_typed(name)), changes.get((group, WHOLE_GROUP), group))
         for name, group in labels.items()
     }
+
+
+def named_ids(folder: Path) -> set[str]:
+    """The groups that a data set's errata move images to."""
+    with suppress(HdrGroupError):  # it has none, or a mistake that loading the set will name
+        rows = read_table(folder / ERRATA, ["action"], ["new_group_id"])
+        return {row.cells["new_group_id"] for row in rows}
+    return set()
+
+
+def _rows_in_force(errata: Traversable, labels: Mapping[str, str]) -> list[Row]:
+    """A review that has changed a group since has the last word on it."""
+    rows = read_table(errata, ["group_id", "filename", "action"], ["new_group_id"])
+    gone = withdrawn_ids(errata.parent, labels) if isinstance(errata, Path) else set()
+    lapsed = [row.line for row in rows if gone & {row.cells["group_id"], row.cells["new_group_id"]}]
+    if lapsed:
+        warn_once(
+            f"{errata}: rows are passed over, as the review has since changed or reopened their "
+            f"groups (lines: {', '.join(map(str, lapsed))})"
+        )
+    return [row for row in rows if row.line not in lapsed]
 
 
 def _target(row: Row, where: str) -> str | None:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from hdrgroup.datasets.errata import ERRATA, correct
 from hdrgroup.datasets.folders import list_files
+from hdrgroup.datasets.reviewed import warn_if_out_of_date
 from hdrgroup.datasets.seal import SEAL, Seal, is_sealed, read_seal
 from hdrgroup.datasets.tables import Row, as_typed, each_row
 from hdrgroup.errors import HdrGroupError
@@ -118,6 +119,7 @@ def _load_whole(folder: Path) -> Dataset:
             f"{manifest}, {missing[0]} is not in {folder / IMAGES}{others}; "
             "add the image or delete its row"
         )
+    warn_if_out_of_date(manifest, labels)
     errata = folder / ERRATA
     return Dataset(
         folder=folder,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,28 @@ def read_titles(path: Traversable, required: Sequence[str], optional: Sequence[s
     ours = {_key(name): name for name in (*required, *optional)}
     header, _ = _find_header(path, path.read_text(encoding="utf-8-sig"), required)
     return [ours.get(_key(title), title) for title in header]
+
+
+def read_other_columns(
+    path: Traversable, ours: Sequence[str]
+) -> tuple[list[str], dict[str, list[str]]]:
+    """The titles of a person's own columns, and their cells by the path in column `ours[0]`."""
+    header, records = _find_header(path, path.read_text(encoding="utf-8-sig"), ours[:1])
+    keys, known = [*map(_key, header)], set(map(_key, ours))
+    rows = [cells + [""] * len(header) for _, cells in records if cells != header]
+    places = [
+        place
+        for place, title in enumerate(header)
+        if keys[place] not in known and (title or any(row[place] for row in rows))
+    ]
+    name = keys.index(_key(ours[0]))
+    cells = {as_path(row[name]): [row[place] for place in places] for row in rows}
+    return [header[place] for place in places], cells
+
+
+def as_path(cell: str) -> str:
+    """One spelling for each path, which a cell may start with `./`."""
+    return as_typed(posixpath.normpath(cell))
 
 
 def as_typed(name: str) -> str:

@@ -1,23 +1,35 @@
 """The CSV that `group` writes, `review` corrects and `export` follows: a row for each file."""
 
 import fcntl
+import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import cast, get_args
 
+from hdrgroup import files
 from hdrgroup.datasets.manifest import MANIFEST
-from hdrgroup.datasets.predictions import COLUMNS, check_writable, write_rows
+from hdrgroup.datasets.predictions import COLUMNS, check_writable
+from hdrgroup.datasets.rewriting import back_up, has_header, rewrite_rows
 from hdrgroup.datasets.tables import Row, as_typed, read_table
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.fingerprints import digest
 from hdrgroup.shoots.labels import labels_beside
 from hdrgroup.shoots.pairing import pair_up
 from hdrgroup.shoots.shoot import CHECKED, Frame, Group, Review, Shoot, printable
 
 OPTIONAL = ("confidence", "review", "lookalike", "brightness", "folder")
 FORMULA_STARTS = tuple("=+-@\t")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Written:
+    content: str  # a hash of the file as `group` left it
 
 
 @contextmanager
@@ -33,7 +45,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def check_replaceable(path: Path) -> None:
-    """Fail now if new groups could not be saved at `path`, or would wipe out a review."""
+    """Fail now if new groups could not be saved at `path`, or would wipe out a person's work."""
     check_writable(path)
     rows = []
     with suppress(HdrGroupError):  # there is no such file, or it has no groups
@@ -42,10 +54,26 @@ def check_replaceable(path: Path) -> None:
         raise HdrGroupError(f"{path} holds a review: choose another --out, or delete it first")
     if ((labels := labels_beside(path)) / MANIFEST).exists():
         raise HdrGroupError(f"{labels} holds a review's labels: choose another --out, or move it")
+    if path.exists() and (content := path.read_bytes()).strip():
+        if _written(path).exists():
+            ours = files.load(_written(path), _Written, "delete it").content == digest(content)
+        else:  # earlier releases kept no hash
+            ours = has_header(path, (*COLUMNS, *OPTIONAL))
+        if not ours:
+            raise HdrGroupError(
+                f"{path} is not as `group` wrote it, and may hold corrections: choose another "
+                "--out, or delete it first"
+            )
 
 
-def has_our_header(path: Path) -> bool:
-    return path.read_bytes().splitlines()[0] == ",".join((*COLUMNS, *OPTIONAL)).encode()
+def write_new_shoot(path: Path, shoot: Shoot) -> None:
+    """In place of a file that `check_replaceable` has passed."""
+    if path.exists() and not path.read_bytes().strip():
+        path.unlink()
+    if path.exists() and not _written(path).exists():
+        log.warning("%s may have been edited by hand, and is kept as %s", path, back_up(path))
+    write_shoot(path, shoot)
+    files.save(_written(path), _Written(digest(path.read_bytes())))
 
 
 def write_shoot(path: Path, shoot: Shoot) -> None:
@@ -67,7 +95,7 @@ def write_shoot(path: Path, shoot: Shoot) -> None:
         for frame in group.frames
         for file in frame.files
     ]
-    write_rows(path, (*COLUMNS, *OPTIONAL), rows)
+    rewrite_rows(path, (*COLUMNS, *OPTIONAL), rows)
 
 
 def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
@@ -97,17 +125,21 @@ def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
     if photos and not any(map(os.path.lexists, listed)):
         raise HdrGroupError(f"{photos} has none of the photos, such as {rows[0].cells['filename']}")
 
-    def group(files: list[Path]) -> Group:
-        first = listed[files[0]]
-        reviews = {_review(path, listed[file]) for file in files}
+    def group(paths: list[Path]) -> Group:
+        first = listed[paths[0]]
+        reviews = {_review(path, listed[file]) for file in paths}
         return Group(
-            [Frame(pair, _number(path, listed[pair[0]], "brightness")) for pair in pair_up(files)],
+            [Frame(pair, _number(path, listed[pair[0]], "brightness")) for pair in pair_up(paths)],
             _number(path, first, "confidence"),
             next(iter(members.get(first.cells["lookalike"], [])), None),
             _shared(reviews),
         )
 
-    return Shoot(root, [group(files) for files in members.values()])
+    return Shoot(root, [group(paths) for paths in members.values()])
+
+
+def _written(path: Path) -> Path:
+    return path.with_name(f".{path.name}.written.json")
 
 
 def _as_text(name: str) -> str:

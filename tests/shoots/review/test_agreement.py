@@ -1,9 +1,12 @@
 """Whatever happens in a review, the page, the CSV, the labels and the export agree."""
 
+import csv
 import shutil
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+
+from hdrgroup.datasets.manifest import MANIFEST, read_labels
 
 NAMES = [f"{view}{turn}.jpg" for view in "abc" for turn in range(3)]
 KEYS = [
@@ -15,15 +18,28 @@ STEPS = st.one_of(
     st.tuples(st.just("hide or restore"), st.sampled_from(NAMES)),
     st.tuples(st.just("restart, pressing"), st.sampled_from(KEYS)),
     st.just(("reload", "")),
+    st.tuples(st.just("regroup by hand"), st.tuples(*[st.sampled_from(NAMES)] * 2)),
+    st.tuples(st.just("swap or swap back"), st.sampled_from(NAMES)),
 )
+EACH_KIND = [
+    *(("press", "Enter Enter"), ("swap or swap back", "b0.jpg"), ("press", "Enter")),
+    *(("regroup by hand", ("a0.jpg", "b0.jpg")), ("restart, pressing", "u")),
+    *(("swap or swap back", "b0.jpg"), ("hide or restore", "b2.jpg"), ("press", "Enter")),
+]
 
 
 def as_sets(groups):
     return sorted(sorted(group) for group in groups if group)
 
 
-def test_any_sequence_of_edits_undos_restarts_and_vanished_files(mistaken, review, tab, tmp_path):
-    table, away = mistaken.table.read_bytes(), tmp_path / "away"
+def test_any_sequence_of_edits_restarts_and_changed_photos(
+    mistaken, bracket, review, tab, tmp_path, contents
+):
+    away, labels = tmp_path / "away", mistaken.table.with_suffix(".labels")
+    lines = mistaken.table.read_text().splitlines()
+    table = "\n".join([f"{lines[0]},note", *(f"{line},on {line[:6]}" for line in lines[1:])])
+    originals = contents(mistaken.folder)
+    other = (mistaken.folder / mistaken.save("a0.jpg", bracket(9)[1])).read_bytes()
     away.mkdir()
 
     def take(step, what):
@@ -34,42 +50,68 @@ def test_any_sequence_of_edits_undos_restarts_and_vanished_files(mistaken, revie
         elif step == "hide or restore":
             there, gone = mistaken.folder / what, away / what
             there.rename(gone) if there.exists() else gone.rename(there)
+        elif step == "swap or swap back":
+            path = away / what if (away / what).exists() else mistaken.folder / what
+            scratch = tmp_path / "scratch"
+            scratch.write_bytes(originals[what] if path.read_bytes() == other else other)
+            scratch.replace(path)
+        elif step == "regroup by hand":
+            rows = {row["filename"]: row for row in mistaken.rows()}
+            rows[what[0]]["group_id"] = rows[what[1]]["group_id"]
+            with (tmp_path / "scratch").open("w", newline="") as file:
+                csv.writer(file).writerows([rows[what[0]], *map(dict.values, rows.values())])
+            (tmp_path / "scratch").replace(mistaken.table)
+            tab.open(review.server.url)
         else:
             review.stop()
             tab.press(what)
             review.start()
         tab.settle()
 
-    def check(labelled):
+    def check(shown, ids, stored):
+        """`shown` has the photo that each copy in the labels was made from."""
         missing, groups = {path.name for path in away.iterdir()}, as_sets(mistaken.groups())
-        assert not tab.texts("#problem")
-        assert as_sets(tab.strips()) == groups
+        photos, marks = contents(mistaken.folder), review.marks()
         assert sorted(name for group in groups for name in group) == NAMES
-        assert set(tab.texts(".strip .missing figcaption")) == missing
-
-        checked = {name for name, mark in review.marks().items() if mark != "edited"}
-        assert set(tab.texts(".strip.checked figcaption")) == checked
-        now = {name for group in review.labels() for name in group}
-        assert checked >= now >= checked - missing | checked & labelled
-        assert as_sets(review.labels()) == as_sets(now.intersection(group) for group in groups)
-
+        assert all(row["note"] == f"on {row['filename']}" for row in mistaken.rows())
         exported = mistaken.export("--skip-missing").values()
         assert as_sets(exported) == as_sets(set(group) - missing for group in groups)
-        return now
 
-    @settings(max_examples=4, deadline=None, suppress_health_check=list(HealthCheck))
+        right = [g for g in groups if all(marks.get(name, "edited") != "edited" for name in g)]
+        checked = {name for group in right for name in group}
+        if any(photos[name] != shown.get(name, photos[name]) for name in checked - missing):
+            assert "other pictures" in tab.text("#problem") and contents(labels) == stored
+            return
+        assert not tab.texts("#problem")
+        assert as_sets(tab.strips()) == groups
+        assert set(tab.texts(".strip .missing figcaption")) == missing
+        assert set(tab.texts(".strip.checked figcaption")) == checked
+
+        for name in photos.keys() - checked:
+            shown.pop(name, None)
+        shown.update({name: photos[name] for name in checked - missing})
+        assert as_sets(review.labels()) == as_sets(shown.keys() & group for group in right)
+        listed = read_labels(labels / MANIFEST) if review.labels() else {}
+        for label in set(listed.values()):
+            copies = frozenset(copy for copy in listed if listed[copy] == label)
+            assert (ids.setdefault(label, copies), ids.setdefault(copies, label)) == (copies, label)
+
+    @settings(max_examples=3, deadline=None, suppress_health_check=list(HealthCheck))
     @given(st.lists(STEPS, min_size=12, max_size=12))
+    @example(EACH_KIND)
     def agree(steps):
         tab.goto("about:blank")
         review.stop()
-        for path in away.iterdir():
-            path.rename(mistaken.folder / path.name)
-        shutil.rmtree(mistaken.table.with_suffix(".labels"), ignore_errors=True)
-        mistaken.table.write_bytes(table)
+        for name, content in originals.items():
+            (away / name).unlink(missing_ok=True)
+            (mistaken.folder / name).write_bytes(content)
+        shutil.rmtree(labels, ignore_errors=True)
+        mistaken.table.write_text(table)
         tab.open(review.start())
-        labelled = set()
+        shown, ids = {}, {}
         for step in steps:
+            stored = contents(labels)
             take(*step)
-            labelled = check(labelled)
+            check(shown, ids, stored)
 
     agree()

@@ -40,6 +40,36 @@ def test_corrections_by_dragging(mistaken, review, tab):
     assert mistaken.groups() == [A, B, C]
     tab.drag(tab.frame(C[2]), "#new-group")
     assert mistaken.groups() == [A, B, C[:2], C[2:]]
+    for name in (A[0], B[2], C[2]):
+        tab.click(f"{tab.frame(name)} button")
+    tab.drag(tab.frame(A[0]), "#new-group")
+    assert mistaken.groups() == [[A[0], B[2], C[2]], A[1:], B[:2], C[:2]]
+
+
+def test_the_word_enter_stands_on_the_button_that_enter_presses(mistaken, review, tab):
+    def hinted():
+        """The buttons that say Enter."""
+        return tab.run(
+            "[...document.querySelectorAll('button')].filter((e) => /^Enter$/m.test(e.innerText)"
+            " || getComputedStyle(e, '::after').content.includes('Enter')).map((e) => e.dataset.do)"
+        )
+
+    tab.open(review.start())
+    tab.press("Enter Enter")
+    assert hinted() == ["confirm"]
+    tab.press("Tab")
+    assert hinted() == ["undo"]
+    tab.press("Enter")
+    assert review.labels() == [B[::2]]
+    tab.press("ArrowDown")  # any key of the page's own takes the focus back
+    assert hinted() == ["confirm"]
+    tab.press("Enter")
+    assert review.labels() == [B[::2], [B[1]]]
+
+    tab.resize(1366, 650)
+    box = "document.querySelector({!r}).getBoundingClientRect().{}".format
+    assert tab.run(box("#stage", "height")) >= 400 and tab.run(box("#stage", "width")) >= 600
+    assert all(tab.run(box(part, "bottom")) <= 650 for part in ("#offers", "#rival"))
 
 
 @both

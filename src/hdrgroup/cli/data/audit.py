@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from hdrgroup.api import choose_device
-from hdrgroup.audit.decisions import read_decisions, undecided
+from hdrgroup.audit.decisions import decided, read_decisions, undecided
 from hdrgroup.audit.grouper import choose_grouper, load_audit_settings
 from hdrgroup.audit.search import Audit, audit
 from hdrgroup.audit.state import AuditState
@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_overrides(parser)
     parser.add_argument("--list", action="store_true", help="print the findings, and open no page")
     parser.add_argument(
+        "--decided", action="store_true", help="show the findings that were decided, to reopen them"
+    )
+    parser.add_argument(
         "--by-folds",
         action="store_true",
         help="fine-tune on this set by folds, even if the weights have seen none of its photos",
@@ -43,7 +46,8 @@ def run(args: argparse.Namespace) -> None:
     say = partial(print, file=sys.stderr if args.json else sys.stdout, flush=True)
     grouper = choose_grouper(args.folder, settings, training, watcher, say, args.by_folds)
     result = audit(args.folder, settings, watcher, grouper=grouper)
-    findings = undecided(result.findings, decisions)
+    earlier = decided(args.folder)
+    findings = earlier if args.decided else undecided(result.findings, decisions)
     if args.json:
         # Programs may still read `doubt`, which marked a kind of finding that is no longer made.
         listed = [{**asdict(each), "summary": each.summary, "doubt": False} for each in findings]
@@ -52,15 +56,18 @@ def run(args: argparse.Namespace) -> None:
 
     _print_scores(result)
     doubted = sum(len(finding.labels) for finding in findings)
-    print(f"findings to decide on: {len(findings):,} (labelled groups: {doubted:,})")
+    which = "decided" if args.decided else "to decide on"
+    print(f"findings {which}: {len(findings):,} (labelled groups: {doubted:,})")
     for rank, finding in enumerate(findings if args.list else findings[:SHOWN], 1):
         print(f"{rank:>5}  {finding.summary}. {finding.verdict}")
+    if earlier and not args.decided:
+        print(f"decided earlier: {len(earlier):,}; to list or reopen them, give --decided")
     if findings and not args.list:
-        serve(AuditState(args.folder, findings), args)
+        serve(state := AuditState(args.folder, [] if args.decided else findings), args)
         decisions = read_decisions(args.folder)
-        verdicts = Counter(decisions[f.id].verdict for f in findings if f.id in decisions)
+        verdicts = Counter(decisions[n].verdict for n in state.findings if n in decisions)
         accepted, rejected = verdicts["accepted"], verdicts["rejected"]
-        left = len(findings) - accepted - rejected
+        left = len(state.findings) - accepted - rejected
         print(f"accepted: {accepted:,}, rejected: {rejected:,}, left: {left:,}")
         _print_scores(audit(args.folder, settings, Watcher(), grouper=grouper))
 

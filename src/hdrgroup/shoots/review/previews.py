@@ -60,9 +60,14 @@ def fused(frames: Mapping[str, Frame], like: Frame) -> tuple[bytes, list[str]]:
     return _encode(Image.fromarray(levels)), list(images)
 
 
+def stamps(frame: Frame) -> list[int]:
+    """They change when one of its files does, or comes or goes."""
+    return [path.exists() and path.stat().st_ctime_ns for path in frame.files]
+
+
 def _read(frame: Frame) -> tuple[bytes, int]:
     with _turns[frame]:  # a filmstrip's requests come at once, and all need its middle frame
-        return _decode(frame, *(path.exists() and path.stat().st_ctime_ns for path in frame.files))
+        return _decode(frame, *stamps(frame))
 
 
 @lru_cache(maxsize=1000)  # about 150 KB each

@@ -90,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(HTTPStatus.FORBIDDEN, "open the address that `hdrgroup review` printed")
             return
         try:
-            self._route(rest.split("/"))
+            self._route(rest.partition("?")[0].split("/"))
         except KeyError:
             self._refuse(HTTPStatus.NOT_FOUND, "there is no such page or frame")
         except ConflictError as error:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 
-from hdrgroup import files
 from hdrgroup.datasets.predictions import check_writable
 from hdrgroup.datasets.tables import as_typed
 from hdrgroup.errors import HdrGroupError
@@ -17,10 +16,10 @@ from hdrgroup.shoots.formats import warn_of_missing_extras
 from hdrgroup.shoots.labels import check_labels_folder, labels_beside, write_labels
 from hdrgroup.shoots.lookalikes import Lookalikes
 from hdrgroup.shoots.notes import read_edges, read_notes
-from hdrgroup.shoots.review.previews import shrunk
+from hdrgroup.shoots.review.previews import shrunk, stamps
 from hdrgroup.shoots.review.server import ConflictError
-from hdrgroup.shoots.shoot import CHECKED, Group, Review, Shoot, printable
-from hdrgroup.shoots.table import has_our_header, locked, read_shoot, write_shoot
+from hdrgroup.shoots.shoot import CHECKED, Frame, Group, Review, Shoot, printable
+from hdrgroup.shoots.table import locked, read_shoot, write_shoot
 
 
 @dataclass(frozen=True)
@@ -46,12 +45,14 @@ class ReviewState:
         check_writable(table)
         check_labels_folder(self.labels)
         warn_of_missing_extras(frame.path for frame in shoot.frames)
-        if photos:  # to remember them
-            with locked(table):
-                self._write(read_shoot(table, photos))
-        self._content: bytes | None = None
+        self._photos = photos
+        self._seen: object = None
         self._root: Path | None = None
         self._refresh(watcher)
+        if photos and not self.replaced:  # to remember them
+            with locked(table):
+                write_shoot(table, read_shoot(table, photos))
+            self._photos = None
 
     def describe(self) -> dict[str, object]:
         """The file as it now is: what is left to check first, and the least confident first."""
@@ -77,8 +78,22 @@ class ReviewState:
                 "revision": self._revision,
                 "folder": printable(str(self.shoot.root)),
                 "missing": [key for key, frame in self.frames.items() if frame.missing],
+                "unlabelled": [self._key(frame.path) for frame in self.unlabelled],
+                "replaced": [self._key(frame.path) for frame in self.replaced],
+                "refusal": self.refusal(),
                 "closest": self._closest,
             }
+
+    def refusal(self) -> str | None:
+        """Why nothing may be changed now."""
+        if not self.replaced:
+            return None
+        return printable(
+            f"{self.shoot.root} holds other pictures than those that were confirmed "
+            f"({len(self.replaced):,}, such as {self.shoot.name(self.replaced[0].path)}), so "
+            "nothing is changed. Put the confirmed photos back, or give their folder with "
+            f"--photos. To review the new pictures, empty their review cells in {self.file.name}"
+        )
 
     def save(self, body: bytes) -> str:
         """Write the file and the labels, and return the new revision."""
@@ -86,6 +101,8 @@ class ReviewState:
         with self._lock:
             with locked(self.file):
                 self._refresh()
+                if refusal := self.refusal():
+                    raise HdrGroupError(refusal)
                 # The second is a save that is sent again, as its answer was lost.
                 if self._revision not in (draft.revision, _revision(draft.groups)):
                     raise ConflictError(f"{self.file} was changed in another tab or program")
@@ -93,26 +110,21 @@ class ReviewState:
                 if sorted(keys) != sorted(self.frames) or not all(s.frames for s in draft.groups):
                     raise HdrGroupError("each frame must be in exactly one group: reload this page")
                 groups = self._lookalikes.noted([*map(self._group, draft.groups)])
-                self._write(Shoot(self.shoot.root, groups))
+                write_shoot(self.file, Shoot(self.shoot.root, groups))
             self._refresh()
             return self._revision
 
     def finish(self) -> None:
         with self._lock:
-            self._content = None  # photos may have come back since the last save
             self._refresh()
 
-    def _write(self, shoot: Shoot) -> None:
-        if not has_our_header(self.file):  # it may have columns that are not written back
-            content = self.file.read_bytes()
-            files.write_bytes(self.file.with_suffix(f".{digest(content)[:6]}.bak"), content)
-        write_shoot(self.file, shoot)
-
     def _refresh(self, watcher: Watcher | None = None) -> None:
-        """Follow the file, whoever has written it, and have the labels follow it too."""
-        if (content := self.file.read_bytes()) == self._content:
+        """Follow the file and the photos, whoever changes them, and have the labels follow too."""
+        content = self.file.read_bytes()
+        if self._seen and self._seen == (content, [*map(stamps, self.shoot.frames)]):
             return
-        self.shoot = shoot = read_shoot(self.file)
+        self.shoot = shoot = read_shoot(self.file, self._photos)
+        self._seen, seen = None, (content, [*map(stamps, shoot.frames)])
         self.frames = {self._key(frame.path): frame for frame in shoot.frames}
         if self._root != shoot.root:
             self._root, self._notes = shoot.root, read_notes(self.file, shoot)
@@ -124,9 +136,11 @@ class ReviewState:
             self._unreadable |= {frame.path for frame in unseen} - self._notes.edges.keys()
             self._lookalikes = Lookalikes(self._notes.edges)
         self._closest = self._describe_closest(shoot.groups)
+        self.unlabelled: list[Frame] = []  # checked, but missing or unreadable ever since
+        self.replaced: list[Frame] = []  # checked, when their names had other pictures
         if self.labels.exists() or any(group.review in CHECKED for group in shoot.groups):
-            write_labels(self.labels, shoot, shrunk)
-        self._content, self._revision = content, _revision([*map(self._strip, shoot.groups)])
+            self.unlabelled, self.replaced = write_labels(self.labels, shoot, shrunk)
+        self._seen, self._revision = seen, _revision([*map(self._strip, shoot.groups)])
 
     def _describe_closest(self, groups: Sequence[Group]) -> dict[str, object]:
         members = [group.members for group in groups]

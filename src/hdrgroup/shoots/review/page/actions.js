@@ -1,10 +1,10 @@
 // What can be done in a review.
 
-import { groupOf, isChecked, marked, moved, split } from "./edits.js";
+import { gathered, groupOf, isChecked, marked, moved, split } from "./edits.js";
 import { finish, save } from "./saving.js";
 import {
-  counted, counterparts, current, frameName, groupName, inOrder, isSelected, kin, middle, rival,
-  selected, selectedGroups, state,
+  counted, counterparts, current, frameName, groupName, inOrder, isSelected, kin, middle, opening,
+  rival, selected, selectedGroups, state,
 } from "./state.js";
 import { zoomBy } from "./viewer.js";
 
@@ -19,7 +19,7 @@ export function goTo(key) {
 
 function stepGroup(by) {
   const group = state.groups[state.groups.indexOf(current()) + by];
-  if (group) goTo(middle(group.frames));
+  if (group) goTo(group.frames.includes(opening(group)) ? opening(group) : middle(group.frames));
 }
 
 function stepFrame(by) {
@@ -79,7 +79,13 @@ export function move(keys, target) {
   if (canMove(keys, target) && edit(moved(state.groups, keys, target, state.frames))) goTo(keys[0]);
 }
 
-export function splitOff(keys) {
+export const canGather = (keys) => new Set(keys.map((key) => groupOf(state.groups, key).finding)).size === 1;
+
+export function gather(keys) {
+  if (edit(gathered(state.groups, keys, state.frames))) goTo(keys[0]);
+}
+
+function splitOff(keys) {
   if (edit(split(state.groups, keys, state.frames))) goTo(keys[0]);
 }
 
@@ -91,7 +97,7 @@ function decide(review) {
   const later = state.groups.slice(state.groups.indexOf(current()));
   const next = [...later, ...state.groups].find((group) => !isChecked(group));
   state.selection.clear();
-  if (next) goTo(middle(next.frames));
+  if (next) goTo(opening(next));
 }
 
 /** Each edit that is possible now, as the words on its button and what it does. */

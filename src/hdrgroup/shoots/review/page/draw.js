@@ -70,7 +70,7 @@ function drawButtons() {
 function drawStanding() {
   const { saved, stopped, missing, findings } = state;
   const items = findings ? [...new Map(saved.map((group) => [group.finding, group])).values()] : saved;
-  const done = items.filter(isChecked).length;
+  const done = items.filter((group) => isChecked(group) && !group.frames.some((key) => state.replaced.has(key))).length;
   Object.assign(element("#progress"), { max: items.length, value: done });
   write("#tally", `${done} of ${items.length} ${findings ? "findings decided" : "groups checked"}`);
   const touched = state.past.length || state.future.length;
@@ -82,15 +82,31 @@ function drawStanding() {
   if (stopped) write("#problem span", `Editing has stopped. ${stopped.why}. ${unsaved() ? fate : ""}`);
 
   element("#missing").hidden = !missing.size;
-  const remedy = findings ? "" : " No label is lost. If they moved, start the review again with --photos DIR.";
+  const remedy = findings ? "" : " Earlier labels are kept, but a missing photo makes no new one. If they moved, start again with --photos DIR.";
   write("#missing summary", `${counted(missing.size, "photo")} missing from ${state.folder}.${remedy}`);
   write("#missing p", [...missing].filter((key) => state.frames[key]).map(pathOf).sort().join(", "));
+  if (state.finished) drawEnding(items.filter((group) => !isChecked(group)));
+}
 
-  const open = items.filter((group) => group.review === "edited").length;
-  if (!state.finished) return;
+/** `open` holds the groups, or in an audit the findings, that were left unchecked. */
+function drawEnding(open) {
   for (const part of document.body.children) part.hidden = part.id !== "finished";
-  if (findings) write("#finished p", "The accepted findings are in errata.csv. You can close this tab.");
-  if (open) write("#unchecked", `Edited and never confirmed, so not among the labels: ${open}.`);
+  if (state.findings) {
+    write("#finished p", "The accepted findings are in errata.csv. You can close this tab.");
+    return write("#unchecked", open.length ? `${counted(open.length, "finding")} left undecided.` : "");
+  }
+  const all = Object.keys(state.frames).length;
+  const unchecked = open.flatMap((group) => group.frames).length;
+  const lacking = state.unlabelled.length;
+  const edited = open.filter((group) => group.review === "edited").length;
+  write("#labelled", `In the labels: ${all - unchecked - lacking} of ${counted(all, "frame")}.`);
+  const notes = [
+    state.stopped && `${state.stopped.why}.`,
+    lacking && `Confirmed, but missing or unreadable, and so not yet labels: ${counted(lacking, "frame")}. ` +
+      "Start the review again once they are back.",
+    open.length && `Not checked: ${counted(open.length, "group")}${edited ? `, ${edited} of them edited` : ""}.`,
+  ];
+  write("#unchecked", notes.filter(Boolean).join("\n"));
 }
 
 export function draw() {

@@ -25,6 +25,14 @@ export function moved(groups, keys, target, frames) {
   });
 }
 
+/** One new group of these frames, after the first group that had any. */
+export function gathered(groups, keys, frames) {
+  const first = groupOf(groups, keys[0]);
+  const own = first.frames.filter((key) => keys.includes(key));
+  const parted = split(groups, own, frames);
+  return moved(parted, keys, groupOf(parted, keys[0]), frames);
+}
+
 /** Each group gives up its own share of the frames, so that no two groups are joined. */
 export function split(groups, keys, frames) {
   const parted = groups.flatMap((group) => {

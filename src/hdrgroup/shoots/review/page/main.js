@@ -1,10 +1,10 @@
 // Loads the groups, and turns keys, clicks and drags into the actions of actions.js.
 
-import { canMove, goTo, move, offers, splitOff, tick, tickRange, views } from "./actions.js";
+import { canGather, canMove, gather, goTo, move, offers, tick, tickRange, views } from "./actions.js";
 import { draw } from "./draw.js";
 import { groupOf } from "./edits.js";
 import { keepInStep, load } from "./saving.js";
-import { middle, selected, state } from "./state.js";
+import { opening, selected, state } from "./state.js";
 
 const KEYS = {
   arrowup: "up", arrowdown: "down", arrowleft: "left", arrowright: "right",
@@ -13,6 +13,7 @@ const KEYS = {
   m: "move", s: "split", j: "join", z: "undo", y: "redo",
   p: "photo", b: "blink", f: "fused", c: "compare", "+": "zoomIn", "=": "zoomIn", "-": "zoomOut",
 };
+const COMMANDS = { z: "undo", y: "redo", enter: "finish" }; // with Control, or Command on a Mac
 // These go on while a key is held, and count both clicks of a double click.
 const REPEATING = ["up", "down", "left", "right", "undo", "redo", "zoomIn", "zoomOut"];
 
@@ -29,12 +30,14 @@ function act(name) {
 
 function onKey(event) {
   const key = event.key.toLowerCase();
-  const forBrowser = event.altKey || ((event.ctrlKey || event.metaKey) && !["z", "y"].includes(key));
-  const forButton = event.target.matches("button, summary") && ["enter", " "].includes(key);
-  if (!KEYS[key] || forBrowser || (forButton && !event.repeat) || state.finished) return;
+  const command = event.ctrlKey || event.metaKey;
+  const name = command ? COMMANDS[key] : KEYS[key];
+  const forButton = !command && event.target.matches("button, summary") && ["enter", " "].includes(key);
+  if (!name || event.altKey || (forButton && !event.repeat) || state.finished) return;
   event.preventDefault();
-  if (event.repeat && !REPEATING.includes(KEYS[key])) return;
-  act(key === "z" && event.shiftKey ? "redo" : KEYS[key]);
+  if (event.repeat && !REPEATING.includes(name)) return;
+  event.target.closest("button, summary")?.blur(); // Enter is the page's again
+  act(key === "z" && event.shiftKey ? "redo" : name);
 }
 
 function onClick(event) {
@@ -68,7 +71,7 @@ function aim(target) {
 function targetOf(event) {
   const target = dragged.length ? event.target.closest?.(".strip, #new-group") : null;
   const group = groupOf(state.groups, target?.dataset.key);
-  return group && !canMove(dragged, group) ? [] : [target, group];
+  return (group ? canMove(dragged, group) : canGather(dragged)) ? [target, group] : [];
 }
 
 function onDragOver(event) {
@@ -87,14 +90,15 @@ function onDrop(event) {
   event.preventDefault();
   const [target, group] = targetOf(event);
   if (group) move(dragged, group);
-  else if (target) splitOff(dragged);
+  else if (target) gather(dragged);
   onDragEnd(); // the dragged element may be gone before it hears of the end
   draw();
 }
 
 try {
   const { title, frames, groups, findings } = await load();
-  Object.assign(state, { frames, groups, saved: groups, findings, cursor: middle(groups[0].frames) });
+  Object.assign(state, { frames, groups, saved: groups, findings });
+  state.cursor = opening(groups[0]);
   document.title = `${title} · hdrgroup ${findings ? "audit" : "review"}`;
   document.body.classList.toggle("audit", Boolean(findings));
   document.getElementById("title").textContent = title;

@@ -32,7 +32,9 @@ async function synchronise() {
     const status = await (await ask("status")).json();
     if (status.revision !== revision) throw new Conflict("The file was changed in another tab or program");
     if (groups === state.groups) state.closest = status.closest;
-    Object.assign(state, { missing: new Set(status.missing), folder: status.folder, stopped: null });
+    const { missing, replaced, unlabelled, folder, refusal } = status;
+    Object.assign(state, { missing: new Set(missing), replaced: new Set(replaced), unlabelled, folder });
+    state.stopped = refusal ? { why: refusal } : null;
   } catch (error) {
     state.stopped = { why: error.message, reload: error instanceof Conflict };
   }

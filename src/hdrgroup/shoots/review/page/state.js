@@ -9,6 +9,8 @@ export const state = {
   findings: null, // of an audit, by id. Each group then names its finding
   closest: null, // for each group, by its lowest key; null from an edit until it is saved
   missing: new Set(),
+  replaced: new Set(), // confirmed frames whose names now have other pictures
+  unlabelled: [], // confirmed frames that could not be copied to the labels
   folder: "",
   stopped: null, // why nothing can be edited
   finished: false,
@@ -38,7 +40,30 @@ export function frameName(key) {
 }
 
 export const firstOf = (group) => group.frames.reduce((a, b) => (pathOf(b) < pathOf(a) ? b : a));
-export const groupName = (group) => frameName(firstOf(group));
+
+/** In an audit, the label that most of these frames have. */
+export function usualLabel(keys) {
+  const byLabel = Map.groupBy(keys, (key) => state.frames[key].label);
+  return [...byLabel].sort((a, b) => b[1].length - a[1].length)[0][0];
+}
+
+/** By its first frame. A proposed group goes by its label, which several may be parts of. */
+export function groupName(group) {
+  if (!state.findings) return frameName(firstOf(group));
+  const label = usualLabel(group.frames);
+  const parts = kin(group).filter((other) => usualLabel(other.frames) === label);
+  return parts[1] ? `${label}, part ${parts.indexOf(group) + 1}` : label;
+}
+
+/** Where to start on a group. A finding starts on a frame that would get another label. */
+export function opening(group) {
+  if (!state.findings) return middle(group.frames);
+  const groups = kin(group);
+  const strangers = ({ frames }) => frames.filter((key) => state.frames[key].label !== usualLabel(frames));
+  const smallest = groups.reduce((a, b) => (b.frames.length <= a.frames.length ? b : a));
+  return middle(groups.map(strangers).find((keys) => keys.length) ?? smallest.frames);
+}
+
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const inOrder = () => state.groups.flatMap((group) => group.frames);

@@ -1,7 +1,7 @@
 // Draws the filmstrips. A group that has not changed keeps its element, and so its pictures.
 
 import { isChecked } from "./edits.js";
-import { counted, firstOf, frameName, groupName, middle, pathOf, state } from "./state.js";
+import { counted, firstOf, frameName, groupName, middle, pathOf, state, usualLabel } from "./state.js";
 
 const MARKS = { edited: "Edited, not yet confirmed", confirmed: "✓ Confirmed", corrected: "✓ Corrected" };
 
@@ -11,11 +11,10 @@ export const copyOf = (id) => document.getElementById(id).content.firstElementCh
 
 export function drawFrames(keys, urgent = false) {
   // In an audit, frames whose label is not the group's commonest say what theirs is.
-  const byLabel = Map.groupBy(keys, (key) => state.frames[key].label);
-  const [usual] = [...byLabel.values()].sort((a, b) => b.length - a.length);
+  const usual = keys.length && usualLabel(keys);
   return keys.map((key) => {
     const element = copyOf("frame");
-    if (!usual.includes(key)) element.dataset.from = state.frames[key].label;
+    if (state.frames[key].label !== usual) element.dataset.from = state.frames[key].label;
     const { names } = state.frames[key];
     element.dataset.key = key;
     element.title = names.join("\n");
@@ -62,14 +61,16 @@ export function drawStrips(list, groups) {
 }
 
 export function highlight() {
-  const { cursor, selection, missing } = state;
+  const { cursor, selection, missing, replaced } = state;
   for (const frame of document.querySelectorAll(".frame")) {
     const { key } = frame.dataset;
     const image = frame.firstElementChild;
-    if (frame.classList.contains("missing") && !missing.has(key)) image.src += ""; // it is back
+    const away = missing.has(key) || replaced.has(key);
+    if (frame.matches(".missing, .replaced") && !away) image.src += `?${Date.now()}`; // it is back
     frame.classList.toggle("current", key === cursor);
     frame.classList.toggle("selected", selection.has(key));
     frame.classList.toggle("missing", missing.has(key));
+    frame.classList.toggle("replaced", replaced.has(key));
   }
   const strip = document.querySelector(".strip .frame.current").closest(".strip");
   for (const old of document.querySelectorAll(".strip.current")) old.classList.remove("current");

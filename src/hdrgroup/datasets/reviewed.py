@@ -1,0 +1,85 @@
+"""What ties `FILE.labels`, the data set that a review keeps, to the review's `FILE.csv`."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from hdrgroup import files
+from hdrgroup.datasets.tables import as_path, read_table
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.fingerprints import digest
+
+SOURCES = ".sources.json"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sources:
+    copies: dict[str, str]  # the name of each photo's copy
+    # What each photo's size and time were when it last showed the same picture as its copy.
+    stamps: dict[str, str] = field(default_factory=dict)
+    # Every id that a label ever had, by `label_key`. None is used for other frames.
+    ids: dict[str, str] = field(default_factory=dict)
+    lacking: list[str] = field(default_factory=list)  # checked photos that could not be copied
+
+
+def read_sources(folder: Path) -> Sources | None:
+    path = folder / SOURCES
+    return files.load(path, Sources, "delete it") if path.exists() else None
+
+
+def label_key(copies: Iterable[str]) -> str:
+    return digest(sorted(copies))
+
+
+def members_of(labels: Mapping[str, str]) -> dict[str, list[str]]:
+    members: dict[str, list[str]] = {}
+    for name, group in labels.items():
+        members.setdefault(group, []).append(name)
+    return members
+
+
+def withdrawn_ids(folder: Path, labels: Mapping[str, str]) -> set[str]:
+    """Of the labels whose groups the review has since changed or reopened."""
+    sources = read_sources(folder)
+    return set(sources.ids.values()) - set(labels.values()) if sources else set()
+
+
+def warn_if_out_of_date(manifest: Path, labels: Mapping[str, str]) -> None:
+    folder = manifest.parent.absolute()
+    if folder.suffix != ".labels" or not (table := folder.with_suffix(".csv")).is_file():
+        return
+    if sources := read_sources(folder):
+        current = _checked_groups(table, sources) == {*map(label_key, members_of(labels).values())}
+    else:  # version 0.1 noted no sources
+        current = table.stat().st_mtime <= manifest.stat().st_mtime
+    if not current:
+        warn_once(
+            f"the labels in {folder} are out of date, as {table.name} has other groups now: "
+            f"run `hdrgroup review {table}`, and they follow it"
+        )
+
+
+@cache  # one command loads a set several times
+def warn_once(message: str) -> None:
+    log.warning("%s", message)
+
+
+def _checked_groups(table: Path, sources: Sources) -> set[str]:
+    """The key of each label that a review would now make."""
+    rows = []
+    with suppress(HdrGroupError):  # which the review will name
+        rows = [row.cells for row in read_table(table, ["filename", "group_id"], ["review"])]
+    unchecked = {row["group_id"] for row in rows if row["review"].lower() in ("", "edited")}
+    groups = {as_path(r["filename"]): r["group_id"] for r in rows if r["group_id"] not in unchecked}
+    copies = {as_path(name): copy for name, copy in sources.copies.items()}
+    lacking = set(map(as_path, sources.lacking))
+    return {
+        label_key(copies[name] for name in names if name in copies)
+        for names in members_of(groups).values()
+        if copies.keys() & names or lacking.isdisjoint(names)
+    }

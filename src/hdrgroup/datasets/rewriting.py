@@ -1,0 +1,30 @@
+"""Writes a CSV file anew, and loses nothing that a person has added to it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hdrgroup import files
+from hdrgroup.datasets.predictions import write_rows
+from hdrgroup.datasets.tables import as_path, read_other_columns
+from hdrgroup.fingerprints import digest
+
+
+def rewrite_rows(path: Path, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Each row starts with a file's name, and keeps that file's cells in any other columns."""
+    titles, cells = read_other_columns(path, header) if path.exists() else ([], {})
+    rows = [[*row, *cells.pop(as_path(str(row[0])), [""] * len(titles))] for row in rows]
+    header = [*header, *titles]
+    if path.exists() and (not has_header(path, header) or any(map(any, cells.values()))):
+        back_up(path)
+    write_rows(path, header, rows)
+
+
+def has_header(path: Path, header: Sequence[str]) -> bool:
+    """Whether the file is laid out as ours are: with commas, and no title."""
+    return path.read_bytes().splitlines()[:1] == [",".join(header).encode()]
+
+
+def back_up(path: Path) -> Path:
+    content = path.read_bytes()
+    files.write_bytes(copy := path.with_suffix(f".{digest(content)[:6]}.bak"), content)
+    return copy

@@ -1,0 +1,229 @@
+"""No correction is lost: not to `group`, to other photos of the same names, or to a later save."""
+
+import json
+import os
+import shutil
+
+import pytest
+from PIL import Image
+
+from hdrgroup.audit.decisions import Decision, Proposed, decide
+from hdrgroup.cli import main
+from hdrgroup.datasets.manifest import MANIFEST, load_dataset, read_labels
+from hdrgroup.shoots.review.state import ReviewState
+
+A, B, C = ([f"{view}{turn}.jpg" for turn in range(3)] for view in "abc")
+MIXED = [*A[:2], C[1], A[2]]
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def mark(card, names, word="confirmed"):
+    """Save a review in which the groups of these frames have this mark."""
+    state = ReviewState(card.table, None)
+    page = state.describe()
+    keys = {key for key, frame in state.frames.items() if frame.path.name in names}
+    strips = [vars(s) | ({"review": word} if keys & {*s.frames} else {}) for s in page["groups"]]
+    state.save(json.dumps({"revision": page["revision"], "groups": strips}).encode())
+
+
+@pytest.fixture
+def labels(card):
+    return card.table.with_suffix(".labels")
+
+
+def test_group_replaces_only_a_file_that_is_as_it_wrote_it(card, bracket, capsys):
+    def refused():
+        before = card.table.read_bytes()
+        assert main(["group", str(card.folder), "--out", str(card.table)]) == 2
+        return (
+            "may hold corrections" in capsys.readouterr().err and card.table.read_bytes() == before
+        )
+
+    card.burst("a", bracket(0)[:2])
+    card.table.write_text("my,accounts\n1,2\n")
+    assert refused()
+    card.table.write_text("")  # as `mktemp` leaves it
+    assert card.group() == card.group() == [A[:2]]
+    edit(card.table, "a1.jpg,1", "a1.jpg,2")
+    assert refused() and not list(card.table.parent.glob("*.bak"))
+
+    # An earlier release noted no hash, and its `group` could always be run again.
+    edited = card.table.read_bytes()
+    card.table.with_name(".groups.csv.written.json").unlink()
+    assert card.group() == [A[:2]]
+    (copy,) = card.table.parent.glob("*.bak")
+    assert copy.read_bytes() == edited and copy.name in capsys.readouterr().err
+
+
+def test_other_pictures_of_the_same_names_change_nothing(
+    mistaken, bracket, review, tab, labels, contents
+):
+    def check_stopped():
+        assert "other pictures than those that were confirmed" in tab.text("#problem")
+        assert set(tab.texts(".strip .replaced figcaption")) == {*MIXED, *B[::2]}
+        assert "Confirmed" not in tab.text("#strips") and "0 of 4" in tab.text("#tally")
+        tab.press("u Enter j")
+        assert (mistaken.table.read_bytes(), contents(labels)) == before
+
+    tab.open(review.start())
+    tab.press("Enter Enter")
+    before = mistaken.table.read_bytes(), contents(labels)
+    first = shutil.copytree(mistaken.folder, mistaken.folder.with_name("first"))
+    for seed, view in enumerate("abc", 5):
+        mistaken.burst(view, bracket(seed))
+    tab.settle()
+    check_stopped()
+    second = shutil.copytree(mistaken.folder, mistaken.folder.with_name("second"))
+    for photos in (None, second):
+        review.stop()
+        tab.open(review.start(photos))
+        check_stopped()
+        shutil.copytree(first, mistaken.folder, dirs_exist_ok=True)
+
+    review.stop()
+    review.start(first)
+    tab.settle()
+    assert not tab.texts("#problem, .replaced") and "2 of 4" in tab.text("#tally")
+    assert contents(labels) == before[1]
+
+
+@pytest.mark.parametrize("release", ["09e55ae", "983a594", "this one"])
+def test_a_label_follows_its_picture_and_not_its_file(mistaken, bracket, labels, contents, release):
+    mark(mistaken, [A[0], B[0]])
+    sources = labels / ".sources.json"
+    if release == "09e55ae":
+        sources.unlink()
+    elif release == "983a594":
+        copies = json.loads(sources.read_text())["copies"]
+        sources.write_text(json.dumps({"version": 1, "copies": copies}))
+    before = contents(labels / "images"), (labels / MANIFEST).read_bytes()
+    os.utime(mistaken.folder / A[0], (0, 0))
+    mistaken.save(A[1], bracket(0)[1], second=5)
+    bracket(0)[2].transpose(Image.Transpose.ROTATE_90).save(mistaken.folder / A[2], quality=50)
+    mistaken.save(B[0], bracket(7)[0])
+    assert [frame.path.name for frame in ReviewState(mistaken.table, None).replaced] == [B[0]]
+    mistaken.save(B[0], bracket(1)[0])
+    assert not ReviewState(mistaken.table, None).replaced
+    assert (contents(labels / "images"), (labels / MANIFEST).read_bytes()) == before
+
+
+def test_new_pictures_can_be_confirmed_anew(mistaken, bracket, labels, contents):
+    mark(mistaken, [B[1]])
+    before = contents(labels / "images")
+    mistaken.save(B[1], bracket(7)[1])
+    edit(mistaken.table, "confirmed", "")
+    mark(mistaken, [B[1]])
+    (copy,) = contents(labels / "images").values()
+    assert copy not in before.values()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stale"),
+    [
+        ("b1.jpg,3", "b1.jpg,2", True),
+        ("b2.jpg,2", "b2.jpg,9", True),
+        ("b1.jpg,3,0.90000,confirmed", "b1.jpg,3,0.90000,", True),
+        ("4,0.99000,,", "4,0.99000,Confirmed,", True),
+        ("b1.jpg,3", "./b1.jpg,hall", False),
+        (",", ";", False),
+    ],
+)
+def test_labels_say_when_an_edit_by_hand_has_outdated_them(
+    mistaken, labels, caplog, old, new, stale
+):
+    mark(mistaken, B)
+    edit(mistaken.table, old, new)
+    load_dataset(labels)
+    assert ("out of date" in caplog.text) == stale
+
+
+def test_eval_names_outdated_labels_until_a_review_has_run(mistaken, review, labels, capsys):
+    evaluate = [
+        "eval",
+        str(labels),
+        "--out",
+        str(labels.with_name("runs")),
+        "--whole-only",
+        "--no-page",
+    ]
+    (mistaken.folder / C[0]).unlink()
+    (mistaken.folder / C[2]).unlink()
+    mark(mistaken, B + C)
+    assert main(evaluate) < 2 and "out of date" not in capsys.readouterr().err
+    edit(mistaken.table, "b1.jpg,3", "b1.jpg,2")
+    assert main(evaluate) < 2 and "out of date" in capsys.readouterr().err
+    review.start()
+    assert [*map(sorted, review.labels())] == [sorted(MIXED), B]
+
+
+def test_finish_counts_what_is_no_label_and_what_is_unchecked(mistaken, review, tab):
+    for name in (*A, B[0]):
+        (mistaken.folder / name).unlink()
+    tab.open(review.start())
+    tab.press("Enter Enter ArrowDown s")
+    assert "No label is lost" not in tab.text("#missing")
+    tab.key("Control", True), tab.key("Enter", True)
+    tab.wait("!document.querySelector('#finished').hidden")
+    assert review.labels() == [[B[2]], [C[1]]]
+    ending = tab.text("#finished")
+    assert "2 of 9 frames" in ending and "not yet labels: 4 frames" in ending
+    assert "Not checked: 3 groups, 2 of them edited" in ending
+
+
+def test_errata_outlast_further_review(mistaken, labels, caplog):
+    def sizes():
+        groups = load_dataset(labels).with_errata().group
+        return sorted(map(groups.count, set(groups)))
+
+    mark(mistaken, B)
+    before = read_labels(labels / MANIFEST)
+    decide(labels, {"finding": Decision("accepted", [Proposed([*before])])}, {})
+    errata = (labels / "errata.csv").read_bytes()
+    edit(mistaken.table, "a0.jpg,1", "a0.jpg,0")  # which moves every later group's number
+    mark(mistaken, A + C)
+    assert read_labels(labels / MANIFEST).items() >= before.items()
+    assert sizes() == [1, 2, 3, 3] and not caplog.text
+
+    for name, without in ((B[0], [1, 1, 2, 3]), (B[1], [1, 2, 2, 3])):
+        mark(mistaken, [name], "")
+        assert sizes() == without and "passed over" in caplog.text
+        mark(mistaken, [name])
+        assert sizes() == [1, 2, 3, 3]
+    assert (labels / "errata.csv").read_bytes() == errata
+
+
+def test_a_new_label_takes_no_id_that_the_errata_gave(mistaken, labels):
+    mark(mistaken, [B[0]])
+    name, label = min(read_labels(labels / MANIFEST).items())
+    (labels / "errata.csv").write_text(
+        f"group_id,filename,action,new_group_id\n{label},{name},move,3"
+    )
+    mark(mistaken, [B[1]])
+    assert len(set(load_dataset(labels).with_errata().group)) == 3
+
+
+def test_columns_added_by_hand_stay(mistaken, labels):
+    lines = mistaken.table.read_text().replace("b1", "./b1").splitlines()
+    notes = [f"Note,{lines[0]},#,", *(f'"{line[:4]}, x",{line},1,é' for line in lines[1:])]
+    mistaken.table.write_text("\n".join(notes))
+    before = {row["filename"].removeprefix("./"): row["Note"] for row in mistaken.rows()}
+    mark(mistaken, [B[1]])
+    edit(labels / MANIFEST, "case\n", "case,place\n")
+    edit(labels / MANIFEST, "confirmed", "confirmed,hall")
+    mark(mistaken, [B[0]])
+    assert {row["filename"]: row["Note"] for row in mistaken.rows()} == before
+    assert {(row["#"], row[""]) for row in mistaken.rows()} == {("1", "é")}
+    assert load_dataset(labels).place.count("hall") == 1
+
+
+def test_a_manifest_that_was_regrouped_by_hand_is_kept_as_a_copy(mistaken, labels):
+    mark(mistaken, B)
+    edit(labels / MANIFEST, ",3,", ",2,")
+    edited = (labels / MANIFEST).read_bytes()
+    ReviewState(mistaken.table, None)
+    assert [path.read_bytes() for path in labels.glob("*.bak")] == [edited]
