@@ -8,6 +8,7 @@ import pytest
 from hdrgroup import files
 from hdrgroup.audit.decisions import read_decisions
 from hdrgroup.datasets.recipes import claim
+from hdrgroup.datasets.reviewed import read_sources
 from hdrgroup.datasets.seal import read_seal
 from hdrgroup.datasets.synthetic.shoot import RECIPE
 from hdrgroup.errors import HdrGroupError
@@ -33,6 +34,7 @@ READERS = {
     "state_dir/spec.json": lambda objective, path: files.load(path, Spec, ""),
     "set/seal.json": lambda objective, path: read_seal(path.parent),
     "set/audit.json": lambda objective, path: read_decisions(path.parent),
+    "set/.sources.json": lambda objective, path: read_sources(path.parent),
     "set/prepared.json": lambda objective, path: claim(path, version=1),
     "export/.hdrgroup.json": lambda objective, path: read_marker(path.parent),
     f"set/{RECIPE}": lambda objective, path: DefaultSet(str(path.parent)).ready(),

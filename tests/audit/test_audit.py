@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from hdrgroup import files
 from hdrgroup.audit import grouper, search
+from hdrgroup.audit.decisions import read_decisions, undecided
 from hdrgroup.audit.folds import ByFolds, Folds
 from hdrgroup.audit.state import AuditState
 from hdrgroup.cli import main
@@ -71,7 +72,8 @@ def groups(folder):
 
 
 def opened(folder):
-    return AuditState(folder, search.audit(folder, Settings(), Watcher()).findings)
+    findings = search.audit(folder, Settings(), Watcher()).findings
+    return AuditState(folder, undecided(findings, read_decisions(folder)))
 
 
 def decide_all(state, review, revision=None):
