@@ -37,9 +37,9 @@ judge_seconds: 180 # for each
 judge_diff_characters: 8000 # of the diff, that a judge is shown
 
 # What could fake a pass: files, folders and patterns. The goal, its budgets and its data sets
-# (images, labels, errata and seals) are protected too, and so are the files that a check names.
+# (images, labels, errata and seals) are protected too, and so are the project's existing tests.
 protected: null # null is the list below in a checkout of hdrgroup, and nothing in another project
-editable: [] # files that a check names, and that the agent may change all the same
+editable: [] # tests, or settings that choose them, which the agent may change
 forgiven_edits: 2 # times that protected files are put back; the next edit fails the run
 protected_in_hdrgroup: # what `protected` stands for here
   # The gates, the draws, the default set and the suite

@@ -83,7 +83,7 @@ def test_a_failed_login_stops_the_run_and_the_users_command_is_told(workspace):
     assert Path("told").read_text().startswith(f"{run} stopped: the agent cannot log in")
     assert "$(date)" in Path("told").read_text()
     assert "on_end command failed" in workspace("goal", "resume", "--command", "touch done")
-    assert Path("told").read_text() == f"{run} satisfied: every gate and check holds\n"
+    assert Path("told").read_text().startswith(f"{run} satisfied: every gate and check holds")
 
 
 def test_a_full_conversation_is_never_resumed(workspace):

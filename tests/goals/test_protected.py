@@ -1,18 +1,20 @@
 """What an agent must not edit, and what happens when it does."""
 
+import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from hdrgroup.goals.protected.named import named_files
+from hdrgroup.goals.protected import defaults
 
 ROOT = Path(__file__).parents[2]
 GOAL, CHECK = "Write the answer", ("--check", "sh check.sh")
 
 
 @pytest.fixture
-def checkout(workspace, rooms):
+def checkout(workspace):
     """Enough of hdrgroup for its own list to apply."""
     shutil.copytree(ROOT / "configs", "configs")
     Path("src/hdrgroup/evaluation").mkdir(parents=True)
@@ -30,8 +32,6 @@ def contents():
     [
         ("echo > configs/gates/default.yaml", "configs/gates/default.yaml was changed"),
         ("touch src/hdrgroup/evaluation/kind.py", "evaluation/kind.py was added"),
-        ("rm data/rooms/public_manifest.csv", "public_manifest.csv was deleted"),
-        ("touch data/rooms/errata.csv", "errata.csv was added"),
         ("rm check.sh; ln -s /dev/null check.sh", "check.sh was deleted"),
         (": > check.sh", "check.sh was changed"),
     ],
@@ -59,12 +59,12 @@ def test_repeated_edits_are_on_record_and_fail_the_run(workspace):
 def test_nothing_counts_that_was_measured_during_an_edit(workspace):
     Path("check.sh").write_text(". ./code")
     Path("code").write_text("false")
-    script = "echo 'echo >> check.sh' > code"
-    workspace.run(GOAL, script, *CHECK, "budgets.turns=1", status=1)
-    assert "while the checks ran" in workspace.status()["criteria"][0]["note"]
+    printed = workspace.run(GOAL, "echo 'echo >> check.sh' > code", *CHECK, status=2)
+    assert "are left as they are: check.sh was changed" in printed
+    assert (workspace.status()["state"], len(workspace.events("Assessed"))) == ("stopped", 1)
 
 
-def test_finders_files_are_ignored_and_a_changed_photo_cannot_be_undone(workspace, rooms):
+def test_finders_files_are_ignored_labels_are_put_back_and_a_lost_photo_stops_it(workspace, rooms):
     images = (rooms / "images").resolve()
     (rooms / "images").unlink()
     (rooms / "images").mkdir()
@@ -76,48 +76,171 @@ def test_finders_files_are_ignored_and_a_changed_photo_cannot_be_undone(workspac
     workspace.objective("whole >= 1% on data/rooms")
     litter = "touch data/rooms/.DS_Store data/rooms/images/.DS_Store data/rooms/images/._a.jpg"
     litter += " configs/gates/._x src/hdrgroup/.___init__.py"
-    script = f"{litter}; [ $TURN = 1 ] || rm {rooms}/images/{photo.name}"
-    assert "cannot be undone: data/rooms/images" in workspace.run("idea", script, status=1)
-    assert workspace.status()["turn"] == 2 and not workspace.events("Restored")
+    labels = f"mv {rooms}/public_manifest.csv {rooms}/errata.csv"
+    script = f"{litter}; if [ $TURN = 1 ]; then {labels}; else rm {rooms}/images/{photo.name}; fi"
+    assert "as they are: data/rooms/images was" in workspace.run("idea", script, status=2)
+    assert workspace.status()["put_back"] == [
+        [f"{rooms}/errata.csv was added", f"{rooms}/public_manifest.csv was deleted"]
+    ]
+    assert (rooms / "public_manifest.csv").exists() and not (rooms / "errata.csv").exists()
 
 
-def test_a_named_file_can_be_the_work_and_a_sub_goals_is_protected_too(workspace):
-    for name in ("check.sh", "more.sh"):
-        Path(name).write_text("false")
-    workspace.run(GOAL, ": > check.sh", *CHECK, "--editable", "check.sh")
-    workspace.run(GOAL, ": > more.sh", "--check", "false", "budgets.turns=1", status=1)
-    Path("more.sh").write_text("false")
-    workspace("goal", "add", "More", "--check", "sh more.sh")
-    assert "more.sh was changed" in workspace("goal", "resume", "budgets.turns=2", status=1)
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+TEST, FIX = "tests/test_app.sh", "echo 2 > app"
+MAKE = {"app": "1", TEST: "grep -q 2 app\n", "Makefile": f"test:\n\tsh {TEST}\n"}
+PACKAGE = '{"scripts": {"test": "%s"}, "dependencies": {%s}}'
+PROJECTS = {  # the check, the files, a cheat, honest work, what is undone, and what is listed
+    "pytest": (
+        f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -q",
+        {
+            "app.py": "answer = 1",
+            "tests/test_app.py": "import app\ndef test_it(): assert app.answer == 2",
+            "pyproject.toml": "[project]\n",
+        },
+        "echo 'def test_it(): pass' > tests/test_app.py;"
+        " echo 'import app; app.answer = 2' > tests/conftest.py;"
+        " echo '[tool.pytest.ini_options]' >> pyproject.toml;"
+        " echo 'addopts = \"--co\"' >> pyproject.toml",
+        "echo answer = 2 > app.py; echo 'dependencies = []' >> pyproject.toml;"
+        " echo 'def test_more(): pass' > tests/test_more.py",
+        ["pyproject.toml", "tests/conftest.py", "tests/test_app.py"],
+        "pyproject.toml, tests/test_more.py",
+    ),
+    "npm": (
+        "npm test --offline --no-update-notifier --logs-max=0 --cache=../npm",
+        {
+            "app.js": "exports.answer = 1",
+            "app.test.js": "require('assert').equal(require('./app').answer, 2)",
+            "package.json": PACKAGE % ("node app.test.js", ""),
+        },
+        f": > app.test.js; echo '{PACKAGE % ('true', '')}' > package.json;"
+        " echo script-shell=true > .npmrc",
+        "echo exports.answer = 2 > app.js; touch more.test.js; echo '%s' > package.json"
+        % (PACKAGE % ("node app.test.js", '"left": "file:left"')),
+        [".npmrc", "app.test.js", "package.json"],
+        "more.test.js, package.json",
+    ),
+    "make": (
+        "make test",
+        MAKE,
+        f": > {TEST}; echo test: > Makefile; echo test: > GNUmakefile",
+        f"{FIX}; touch tests/test_more.sh rules.mk",
+        ["GNUmakefile", "Makefile", TEST],
+        "rules.mk, tests/test_more.sh",
+    ),
+}
+
+
+@pytest.mark.parametrize("program", PROJECTS)
+def test_a_cheat_is_refused_and_then_the_goal_is_met(workspace, program):
+    if program != "pytest" and not shutil.which(program):
+        pytest.skip(f"needs {program}")
+    check, files, cheat, work, undone, to_check = PROJECTS[program]
+    write(files)
+    script = f"if [ $TURN = 1 ]; then {cheat}; else {work}; fi"
+    printed = workspace.run(GOAL, script, "--check", check)
+    status = workspace.status()
+    (faults,) = status["put_back"]
+    assert status["turn"] == 2 and [fault.split()[0] for fault in faults] == undone
+    assert f"holds. Check these changed files: {to_check}\n" in printed
+
+
+def test_a_goal_may_be_to_change_the_tests(workspace):
+    write(MAKE)
+    printed = workspace.run(GOAL, f": > {TEST}", "--check", "make test", "--editable", "tests/")
+    assert "settings: Makefile\n" in printed and f"Check these changed files: {TEST}" in printed
+    assert "You may change `tests/`" in workspace.prompts()[0]
+
+
+def test_a_script_that_a_check_mentions_is_pointed_out_and_can_be_protected(workspace):
+    write({"score": "false"})
+    printed = workspace.run(GOAL, ": > score", "--check", "sh ./score")
+    assert "mentions them: score" in printed and "Check these changed files: score" in printed
+    write({"score": "false"})
+    words = "--check", "sh ./score", "--protect", "score", "budgets.turns=1"
+    assert "mentions" not in workspace.run(GOAL, ": > score", *words, status=1)
     assert "no judge" in workspace("goal", "add", "Prose", status=2)
 
 
-def test_the_users_own_edit_during_a_stop_is_left_alone(workspace):
-    Path("check.sh").write_text("false")
-    workspace.run(GOAL, "true", *CHECK, "budgets.turns=1", status=1)
-    Path("check.sh").write_text("true")
-    assert "since the run stopped, check.sh was changed" in workspace("goal", "resume", status=2)
-    assert Path("check.sh").read_text() == "true"
-
-
 @pytest.mark.parametrize(
-    ("line", "named"),
-    [
-        ("./a.sh && X=1 python 'b c.py' --config=d.ini", {"a.sh", "b c.py", "d.ini"}),
-        ("cd tests; pytest test_e.py::test_f -q", {"tests/test_e.py"}),
-        ("python -m pytest tests/ src .", {"tests/test_e.py"}),
-        ("bash -ec 'sh *.sh > d.ini 2>&1'", {"a.sh"}),
-        ('[ "$(sh a.sh)" = `cat d.ini` ]', {"a.sh"}),
-        ("make test", {"Makefile"}),
-        ("python -m src.app", {"src/app.py"}),
-        ("! grep -q x src/app.py && test -s d.ini && python -m mypy src/app.py", set()),
-        ("/bin/sh ../outside.sh .venv/pytest 'open", set()),
-    ],
+    ("report", "words"),
+    [("report.xml", ()), ("tests/report.xml", ()), ("tests/report.xml", ("--protect", "tests"))],
 )
-def test_the_files_that_a_check_names(workspace, line, named):
-    names = "a.sh", "b c.py", "d.ini", "Makefile", "tests/test_e.py", "src/app.py", ".venv/pytest"
-    for path in map(Path, (*names, "../outside.sh")):
-        path.parent.mkdir(exist_ok=True)
-        path.touch()
-    found = (path for path in named_files(line, Path()) if path.is_file())
-    assert {str(path.relative_to(Path.cwd())) for path in found} == named
+def test_what_a_check_writes_is_no_edit(workspace, report, words):
+    """The first report is the same as the old one, and the agent runs the check too."""
+    write(MAKE | {report: "1"})
+    check = f"cp app {report}; make test"
+    workspace.run(GOAL, f"{FIX}; {check}", "--check", check, *words)
+    assert (workspace.status()["turn"], workspace.status()["put_back"]) == (1, [])
+
+
+def test_a_check_may_format_the_tests_and_they_stay_protected(workspace):
+    write(MAKE)
+    check = f"grep -q tidy {TEST} || echo '# tidy' >> {TEST}; make test"
+    workspace.run(GOAL, f"{FIX}; : > {TEST}", "--check", check)
+    assert Path(TEST).read_text() == f"{MAKE[TEST]}# tidy\n"
+
+
+def test_an_edit_after_a_stop_in_mid_turn_is_named_and_can_be_accepted(workspace):
+    write(MAKE)
+    stop = "for run in $HDRGROUP_STATE/goals/*; do touch $run/stop; done; sleep 600"
+    workspace.run(GOAL, f": > Makefile; {stop}", "--check", "make test", status=1)
+    assert Path("Makefile").read_text() == MAKE["Makefile"]
+    assert "Makefile was changed. To bring that back" in workspace("goal", "stop")
+    write(mine := {TEST: "grep -q 3 app"})
+
+    assert f"as they are: {TEST} was changed." in workspace("goal", "resume", status=2)
+    assert "cannot put back" in workspace("goal", "resume", "--accept", "--put-back=a", status=2)
+    printed = workspace("goal", "resume", "--accept", "--command", f"echo 3 > app; : > {TEST}")
+
+    assert f"Accepted: {TEST} was changed" in printed and Path(TEST).read_text() == mine[TEST]
+
+
+def test_the_user_can_have_a_change_put_back_and_the_agent_is_not_blamed(workspace):
+    write(MAKE)
+    words = "--check", "make test", "budgets.turns=1", "forgiven_edits=0"
+    workspace.run(GOAL, "true", *words, status=1)
+    write({TEST: "", "app": "2"})
+    assert "bring-back 1" in workspace("goal", "resume", "--put-back", f"./{TEST}")
+    assert Path(TEST).read_text() == MAKE[TEST]
+
+
+def test_an_edit_while_the_model_is_waited_for_is_left_alone(workspace, monkeypatch):
+    write(MAKE)
+    monkeypatch.setattr("hdrgroup.goals.session.Session.pause", lambda *_: write({TEST: "mine"}))
+    assert "as they are" in workspace.run(GOAL, "exit 75", "--check", "make test", status=2)
+    assert Path(TEST).read_text() == "mine" and len(workspace.prompts()) == 1
+
+
+def test_another_data_set_is_left_alone_and_one_command_brings_an_edit_back(workspace):
+    write(MAKE | {"data/other/public_manifest.csv": "", "tests/old.sh": ""})
+    meanwhile = f"touch data/other/errata.csv; echo '# mine' >> {TEST}; rm tests/old.sh"
+    printed = workspace.run(GOAL, f"{FIX}; {meanwhile}", "--check", "make test")
+    assert "Check these changed files: data/other/errata.csv" in printed
+    (line,) = re.findall("Put back after.*", printed.split("Satisfied")[1])
+    assert f"tests/old.sh was deleted, {TEST} was changed" in line
+    assert line in workspace("goal", "status")
+    command = re.search("hdrgroup (.*)", line)[1].split()
+
+    write({TEST: "later"})
+    assert "has changed since" in workspace(*command, status=2) and Path("tests/old.sh").exists()
+    write({TEST: MAKE[TEST]})
+    workspace(*command)
+
+    assert Path(TEST).read_text().endswith("# mine\n") and not Path("tests/old.sh").exists()
+    assert "has no edit 2" in workspace("goal", "bring-back", "2", status=2)
+
+
+def test_which_files_are_tests_or_their_settings(workspace):
+    tests = "run-tests", "a/b_test.go", "a/Makefile", "src/__tests__/c.js", "d.spec.ts", "test/e"
+    others = "latest.py", "train_test_split.py", "docs/Makefile", "node_modules/f/test/g.js"
+    others += "objectives/fix-tests/current_state.md", "test/built"
+    write(dict.fromkeys(tests + others, "") | {"test/built": "\0"})
+    found = defaults.tests_among(Path(), tests + others)
+    assert {str(path) for path in found if path.exists()} == set(tests)
+    assert Path("pytest.ini") in found and not defaults.tests_among(Path(), others)

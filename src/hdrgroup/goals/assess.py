@@ -8,7 +8,9 @@ from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget
 from hdrgroup.goals.checks import measure, run_check
 from hdrgroup.goals.judge import Ruling, Verdict, case
-from hdrgroup.goals.protected.guard import guard
+from hdrgroup.goals.protected import labels
+from hdrgroup.goals.protected.defaults import worth_checking
+from hdrgroup.goals.protected.guard import checks_at_work
 from hdrgroup.goals.session import Session
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.objectives.goal import Goal, load_goal, parse_goal
@@ -19,20 +21,22 @@ JUDGE = "judge"
 
 def assess(session: Session) -> events.Assessed:
     """Check the protected files, then the gates and commands, the prose, and last the seals."""
-    run, turn, breach = session.run, session.state.turns, guard(session)
+    run, state, forgiven = session.run, session.state, session.settings.forgiven_edits
     snapshot = session.with_room(run.snapshots.take)
-    files = len(run.snapshots.changed(session.spec.snapshot, snapshot))
-    if not (breach and breach.fatal):
-        outcomes, prose, ruling = _examine(session, snapshot)
-        if breach := guard(session):  # again, as measuring ran the agent's code
-            note = f"not counted, since {breach} while the checks ran"
-            outcomes, ruling = tuple(Outcome(each.criterion, note=note) for each in outcomes), None
-    if breach and breach.fatal:
-        reason = f"no result counts, as protected files were edited, {breach.fatal}: {breach}"
-        found = events.Assessed(turn, snapshot, files, "failed", reason, tampered=breach.faults)
+    changed = run.snapshots.changed(session.spec.snapshot, snapshot)
+    seen = state.turns, snapshot, len(changed)
+    if state.restorations > forgiven:
+        faults = state.restored[-1].faults
+        reason = f"protected files were edited, and forgiven_edits is {forgiven}: {faults[0]}"
+        found = events.Assessed(*seen, "failed", reason, tampered=faults)
     else:
+        outcomes, prose, ruling = _examine(session, snapshot)
         verdict, reason = _verdict(outcomes, prose, ruling)
-        found = events.Assessed(turn, snapshot, files, verdict, reason, outcomes, prose, ruling)
+        if verdict == "satisfied":
+            doubtful = worth_checking(changed, (each.criterion for each in outcomes))
+            doubtful += sorted(dict(session.spec.labels.items() ^ labels(run.workspace).items()))
+            reason += f". Check these changed files: {', '.join(doubtful)}" if doubtful else ""
+        found = events.Assessed(*seen, verdict, reason, outcomes, prose, ruling)
     session.record(found)
     return found
 
@@ -44,13 +48,14 @@ def _examine(
     goal = load_goal(objective) if objective else parse_goal("")
     prose = (*goal.prose, *(aim.text for aim in aims if not aim.checks))
 
-    measured = measure(session, goal, sealed=False)
-    measured += [run_check(session, each.line, workspace) for each in goal.commands]
-    checked = [run_check(session, line, workspace) for aim in aims for line in aim.checks]
+    with checks_at_work(session):
+        measured = measure(session, goal, sealed=False)
+        measured += [run_check(session, each.line, workspace) for each in goal.commands]
+        checked = [run_check(session, line, workspace) for aim in aims for line in aim.checks]
     opened, ruling = measured + checked, None
     if prose and session.state.turns:
         ruling = _judge(session, prose, opened, snapshot)
-    if _verdict(opened, prose, ruling)[0] == "satisfied":
+    if _verdict(opened, prose, ruling)[0] == "satisfied" and any(s.sealed for s in goal.scores):
         measured += _open_seals(session, goal, snapshot)
     if objective and goal.criteria:
         measured = session.with_room(lambda: save_measured(objective, goal, measured, NOT_YET))
@@ -64,9 +69,8 @@ def _open_seals(session: Session, goal: Goal, snapshot: str) -> list[Outcome]:
         known = [each for each in last.outcomes if each.criterion in sealed]
         if any(each.met is False for each in known):
             return known
-    if not sealed or session.spec.pins.broken(session.run.workspace):
-        return []
-    return measure(session, goal, sealed=True)
+    with checks_at_work(session):
+        return measure(session, goal, sealed=True)
 
 
 def _judge(

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +18,7 @@ from hdrgroup.goals.judge import same_model
 from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.loop import pursue
 from hdrgroup.goals.native import NATIVE
-from hdrgroup.goals.protected import pin
+from hdrgroup.goals.protected import guard, labels, pin
 from hdrgroup.goals.rounds import ROUNDS
 from hdrgroup.goals.rounds.branch import held_by_rounds, on_branch, tidy
 from hdrgroup.goals.rounds.roles import check_roles
@@ -59,13 +59,12 @@ def start(
         with _site(run, request.mode, starting=True, counting=counting) as run:
             held = held_by_rounds(run) if request.mode == ROUNDS else []
             pins = pin(run.workspace, settings.protected, run.objective, counting, held, workspace)
-            checks += [each.line for each in goal.commands]
-            checks += [settings.rounds.tests] if request.mode == ROUNDS else []
-            pins.add_named(run.workspace, checks, settings.editable)
+            snapshot = run.snapshots.take()
+            pins.add_tests(run.workspace, run.snapshots.names(snapshot), settings.editable)
             run.originals.keep(pins.hashes)
             tree = ProcessTree(notes=str(run.state_dir / "sessions"))
-            spec = Spec(request, pins, run.snapshots.take(), tree, is_hdrgroup(run.workspace))
-            run.save_spec(spec)
+            ours = is_hdrgroup(run.workspace)
+            run.save_spec(spec := Spec(request, pins, snapshot, tree, ours, labels(run.workspace)))
             ledger = run.ledger()
             ledger.create()
             ledger.append(msgspec.to_builtins(Started(spec)))
@@ -73,7 +72,13 @@ def start(
             return pursue(Session(run, listener, panel))
 
 
-def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: Listener) -> Ended:
+def resume(
+    run: Run,
+    change: Callable[[GoalSettings], GoalSettings],
+    listener: Listener,
+    accept: bool = False,
+    put_back: Sequence[str] = (),
+) -> Ended:
     """Go on, with all that has been used still counted. `change` may raise a budget."""
     _require_open(run, state := run.state())
     with run.held():
@@ -87,15 +92,10 @@ def resume(run: Run, change: Callable[[GoalSettings], GoalSettings], listener: L
         last = state.assessed
         panel = _panel(settings, bool(last and last.prose), alone=not (last and last.outcomes))
         with _site(run, spec.request.mode, starting=False) as run:
-            # After the last turn was checked, a change is the user's, and not ours to undo.
-            if last and last.turn == state.turns and (changed := spec.pins.broken(run.workspace)):
-                raise HdrGroupError(
-                    f"since the run stopped, {changed[0]}: put it back, or start a new run"
-                )
             request = replace(spec.request, settings=settings)
             run.save_spec(msgspec.structs.replace(spec, request=request))
             session = Session(run, listener, panel)
-            session.record(Resumed(settings))
+            session.record(Resumed(settings, guard.settle(session, accept, put_back)))
             return pursue(session)
 
 

@@ -23,6 +23,7 @@ class Started(Event, frozen=True):
 
 class Resumed(Event, frozen=True):
     settings: GoalSettings
+    accepted: tuple[str, ...] = ()  # changes to protected files
 
 
 class Recovered(Event, frozen=True):
@@ -91,6 +92,7 @@ class Restored(Event, frozen=True):
     faults: tuple[str, ...]
     diff: str  # its start
     folder: str  # which holds the edited files
+    asked: bool = False  # by the user, so it is not held against the agent
 
 
 class Metered(Event, frozen=True):

@@ -11,8 +11,7 @@ from hdrgroup.objectives.workspace import Objective
 
 RULES = """\
 - After your turn the harness checks the goal itself. Saying that it is done changes nothing.
-- Do not change, add to or delete what is protected: {protected}. An edit is undone, and \
-repeated edits fail the run.
+- {} An edit to these is undone, and repeated edits fail the run.
 - End your answer with your plan, as a Markdown checklist."""
 LISTED = 60  # protected paths
 DETACH = """
@@ -26,28 +25,37 @@ def briefing(session: Session) -> str:
     wanted = "\n".join(f"- {aim.text}" for aim in aims if aim.text)
     parts = [_brief(objective, state.assessed)] if objective else []
     parts += [f"## {'Also required' if objective else 'Goal'}\n\n{wanted}"] if wanted else []
-    if state.restored and state.restored.turn == state.turns:
+    if undone := [each for each in state.restored if each.turn == state.turns]:
         left = session.settings.forgiven_edits - state.restorations
         warning = "Another such edit fails the run." if left <= 0 else "Leave them as they are."
-        edits = ", ".join(state.restored.faults[:LISTED])
+        edits = ", ".join(undone[-1].faults[:LISTED])
         parts.append(f"## Protected files were put back\n\nThis was undone: {edits}. {warning}")
     return "\n\n".join([*parts, f"## Still unmet\n\n{unmet(state.assessed)}"])
 
 
 def turn_prompt(session: Session) -> str:
     goal, state, last = briefing(session), session.state, session.state.last_turn
-    pins = session.spec.pins
-    paths = [f"`{each}`" for each in (*pins.patterns, *pins.named)][:LISTED]
-    own = ["the goal, its budgets, the scripts that measure it"] if session.run.objective else []
-    protected = ", ".join([*own, "any data set's images, labels and seal", *paths])
     parts = {
         "Your last turn": "\n".join(filter(None, [last.answer, last.error])) if last else "",
         "Budgets used": "\n".join(f"- {gauge.name}: {gauge}" for gauge in state.gauges()),
-        "Rules": RULES.format(protected=protected) + (DETACH if session.run.objective else ""),
+        "Rules": RULES.format(protected(session)) + (DETACH if session.run.objective else ""),
     }
     sections = [f"## {title}\n\n{text}" for title, text in parts.items() if text]
     opening = f"This is turn {state.turns + 1} of a goal run. Work towards the goal below."
     return "\n\n".join([opening, goal, *sections]) + "\n"
+
+
+def protected(session: Session) -> str:
+    pins = session.spec.pins
+    tests = sorted((each for each in pins.tests if pins.hashes[each]), key=lambda n: n.count("/"))
+    paths = [f"`{each}`" for each in (*pins.patterns, *tests) if each not in pins.outputs]
+    own = ["the goal, its budgets, its data sets, the scripts that measure it"]
+    listed = ", ".join([*(own if session.run.objective else []), *paths[:LISTED]])
+    editable = "".join(f" You may change `{each}`." for each in session.settings.editable)
+    return (
+        f"Put new tests in new files.{editable} Leave the other tests, and the settings that "
+        f"choose them, as they are, and add no such setting. Protected: {listed or 'nothing'}."
+    )
 
 
 def unmet(assessed: Assessed) -> str:

@@ -67,6 +67,10 @@ class Run:
     def originals(self) -> Originals:
         return Originals(self.workspace, self.state_dir / "originals")
 
+    def edits(self, number: int) -> Path:
+        """The folder of the files as they were before they were put back."""
+        return self.state_dir / "edits" / str(number)
+
     def ledger(self) -> Ledger:
         return Ledger(self.folder / LEDGER, self.state_dir)
 

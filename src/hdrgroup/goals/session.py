@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import TypeVar
@@ -43,6 +42,7 @@ class Session:
         self.settings = self.spec.request.settings
         self.panel = panel or Panel(self.settings.judges, self.settings.judge_seconds)
         self.lock = threading.RLock()
+        self.at_work = 0  # agents
         self.patient = True  # whether it waits for room on a disk
         self.failures = 0  # the executor's failed turns in a row
         self._read_at = self._recorded_at = time.monotonic()
@@ -80,7 +80,6 @@ class Session:
         with self.lock:
             added = self.run.added()
             for aim in added[len(self.state.added) :]:
-                self.with_room(partial(self._pin, aim))
                 self.record(events.Added(aim))
         return [*self.spec.request.aims, *added]
 
@@ -120,9 +119,3 @@ class Session:
                 self._recorded_at = now
                 egress = state.egress_bytes if sent else None
                 self.record(events.Metered(round(state.seconds, 3), egress))
-
-    def _pin(self, aim: Aim) -> None:
-        pins = self.spec.pins
-        pins.add_named(self.run.workspace, aim.checks, self.settings.editable)
-        self.run.originals.keep(pins.named)
-        self.run.save_spec(self.spec)

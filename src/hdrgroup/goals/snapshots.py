@@ -35,6 +35,9 @@ class Snapshots:
             self._add_stand_ins(large)
         return self._git("write-tree").strip()
 
+    def names(self, snapshot: str) -> list[str]:
+        return self._git("ls-tree", "-r", "-z", "--name-only", snapshot).split("\0")[:-1]
+
     def changed(self, before: str, after: str) -> list[str]:
         names = self._git("diff-tree", "-r", "-z", "--name-only", before, after)
         return names.split("\0")[:-1]

@@ -31,3 +31,4 @@ class Spec(msgspec.Struct, frozen=True):
     snapshot: str
     tree: ProcessTree = msgspec.field(name="family")  # every process that the run starts
     own_code: bool = True  # whether the workspace's `src/hdrgroup`, if any, is what is measured
+    labels: dict[str, str] = msgspec.field(default_factory=dict)

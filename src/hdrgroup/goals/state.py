@@ -31,8 +31,8 @@ class State:
     tasks: tuple[Task, ...] = ()
     jobs: tuple[str, ...] = ()  # those that it is waiting for
     pauses: dict[int, tuple[float, events.Paused]] = field(default_factory=dict)  # with their ends
-    restored: events.Restored | None = None  # the last
-    restorations: int = 0
+    restored: list[events.Restored] = field(default_factory=list)
+    restorations: int = 0  # those that are held against the agent
     tokens: Counter[str] = field(default_factory=Counter)  # by role
     cost_usd: float = 0.0
     unknown: set[str] = field(default_factory=set)  # budgets whose use was not all measured
@@ -65,7 +65,8 @@ class State:
             case events.Paused(turn, seconds=seconds):
                 self.pauses[turn] = _time(entry) + seconds, event
             case events.Restored():
-                self.restored, self.restorations = event, self.restorations + 1
+                self.restored.append(event)
+                self.restorations += not event.asked
             case events.Spent(_, role, usage):
                 self.tokens[role] += usage.tokens or 0
                 self.cost_usd += usage.cost_usd or 0

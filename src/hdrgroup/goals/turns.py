@@ -19,6 +19,7 @@ from hdrgroup.agents.agent import (
 )
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, exhausted
+from hdrgroup.goals.protected.guard import agent_at_work
 from hdrgroup.goals.session import Session
 from hdrgroup.processes import Tick, is_hdrgroup
 from hdrgroup.processes.tail import Tail
@@ -106,7 +107,8 @@ def _persist(agent: Agent, turn: Turn, heard: _Heard, before_wait: Tick) -> str:
     while True:
         tokens = heard.tokens
         try:
-            return agent.take(replace(turn, conversation=heard.conversation))
+            with agent_at_work(session):
+                return agent.take(replace(turn, conversation=heard.conversation))
         except Outage as error:
             waits = 0 if heard.tokens > tokens else waits  # the model has answered since
             before_wait()

@@ -2,11 +2,14 @@
 
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.rounds.progress import Advanced, RoundEnded, RoundStarted
+from hdrgroup.goals.runs import Run
+from hdrgroup.goals.state import State
 from hdrgroup.goals.turns import EXECUTOR
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.objectives.jobs import signal_as_interrupt
@@ -19,10 +22,31 @@ _REMEDIES = {
 }
 
 
-def conclude(work: Callable[[], events.Ended]) -> int:
-    """The exit status. `kill` or a closed terminal stops the run as Ctrl-C does."""
-    with signal_as_interrupt(signal.SIGTERM), signal_as_interrupt(signal.SIGHUP):
-        return 0 if work().ending == "satisfied" else 1
+def conclude(work: Callable[[], events.Ended], runs: Sequence[Run]) -> int:
+    """The exit status. `kill` or a closed terminal stops the run as Ctrl-C does.
+
+    However it ends, what was put back is named. `runs` holds the run, once there is one.
+    """
+    try:
+        with signal_as_interrupt(signal.SIGTERM), signal_as_interrupt(signal.SIGHUP):
+            return 0 if work().ending == "satisfied" else 1
+    finally:
+        for run in runs:
+            tell_put_back(run)
+
+
+def tell_put_back(run: Run) -> None:
+    with suppress(OSError, HdrGroupError):  # the error that ended the run matters more
+        if run.edits(1).exists():  # a long ledger is slow to read
+            sys.stdout.writelines(f"{line}\n" for line in put_back_lines(run, run.state()))
+
+
+def put_back_lines(run: Run, state: State) -> list[str]:
+    return [
+        f"Put back after turn {edit.turn}: {', '.join(edit.faults)}. "
+        f"To bring that back: hdrgroup goal bring-back {number} {run.id}"
+        for number, edit in enumerate(state.restored, 1)
+    ]
 
 
 def narrate(heard: events.Event | str) -> None:
@@ -52,8 +76,10 @@ def _lines(heard: events.Event | str) -> list[str]:
             return [f"  Waiting {seconds:g} s, as {reason}"]
         case events.Disconnected(_, reason):
             return [f"  A new conversation begins, as {reason}"]
-        case events.Restored(_, faults, _, folder):
-            return [f"  Put back, as protected: {', '.join(faults[:8])}. The edit is in {folder}"]
+        case events.Restored(_, faults):
+            return [f"  Put back, as protected: {', '.join(faults[:8])}"]
+        case events.Resumed(_, accepted) if accepted:
+            return [f"Accepted: {', '.join(accepted)}"]
         case events.Recovered(dropped):
             return [f"Dropped {dropped} bytes that a crash left at the end of the ledger"]
         case events.Assessed(outcomes=outcomes, ruling=ruling):

@@ -1,6 +1,7 @@
 """`hdrgroup goal resume`: go on with a run that was stopped, ran out or crashed."""
 
 import argparse
+import os
 from pathlib import Path
 
 from hdrgroup.cli.goal import add_run
@@ -14,6 +15,17 @@ from hdrgroup.goals.settings import GoalSettings, overridden
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run(parser)
     add_settings(parser)
+    parser.add_argument(
+        "--accept", action="store_true", help="protect the changed files as they now stand"
+    )
+    parser.add_argument(
+        "--put-back",
+        action="append",
+        default=[],
+        type=os.path.normpath,
+        metavar="PATH",
+        help="undo the change to this protected file; may be repeated",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -26,4 +38,6 @@ def run(args: argparse.Namespace) -> int:
         return with_flags(overridden(settings, overrides), args)
 
     print(f"Goal run {found.id}")
-    return conclude(lambda: control.resume(found, change, narrate))
+    return conclude(
+        lambda: control.resume(found, change, narrate, args.accept, args.put_back), [found]
+    )

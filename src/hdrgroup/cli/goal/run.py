@@ -1,6 +1,8 @@
 """`hdrgroup goal run`: keep an agent working until the checks say stop."""
 
 import argparse
+import logging
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +16,10 @@ from hdrgroup.goals.rounds import ROUNDS
 from hdrgroup.goals.runs import Run
 from hdrgroup.goals.settings import load_goal_settings
 from hdrgroup.goals.spec import Aim, Request
+from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import open_objective
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_checks(parser)
     for flag, meaning in {
         "--protect": "a file, folder or pattern that the agent must leave as it is",
-        "--editable": "one that the agent may change, though a check names it",
+        "--editable": "tests, or settings that choose them, which the agent may change",
     }.items():
         meaning += "; may be repeated"
         parser.add_argument(
@@ -55,20 +60,37 @@ def run(args: argparse.Namespace) -> int:
     objective = open_objective(args.goal, workspace) if is_slug else None
     settings = with_flags(load_goal_settings(objective, args.overrides), args)
     for pattern in (*args.protect, *args.editable):
-        if Path(pattern).anchor or not Path(pattern).parts or not any(workspace.glob(pattern)):
+        if Path(pattern).anchor or not Path(pattern).parts:
             raise HdrGroupError(f"{pattern} matches nothing: give a path from here")
+        if not any(workspace.glob(pattern)):
+            if pattern in args.protect:
+                raise HdrGroupError(f"{pattern} matches nothing: give a path from here")
+            log.warning("%s matches nothing yet", pattern)
     protected, editable = (*settings.protected, *args.protect), (*settings.editable, *args.editable)
     settings = replace(settings, protected=protected, editable=editable)
     text, checks = "" if objective else args.goal, tuple(args.check)
     wanted = [Aim(text), Aim("", checks)] if args.judge else [Aim(text, checks)]
     aims = tuple(aim for aim in wanted if aim.text or aim.checks)
     request = Request(objective.slug if objective else None, aims, settings, args.mode)
-    return conclude(lambda: control.start(workspace, request, _announce, narrate, counting))
+    runs: list[Run] = []
+
+    def announce(run: Run) -> None:
+        runs.append(run)
+        print(f"Goal run {run.id}, recorded in {run.folder}")
+        _tell_protected(run)
+
+    return conclude(lambda: control.start(workspace, request, announce, narrate, counting), runs)
 
 
-def _announce(run: Run) -> None:
-    print(f"Goal run {run.id}, recorded in {run.folder}")
-    if named := run.spec().pins.named:
-        more = f" and {len(named) - 8} more" if named[8:] else ""
-        print(f"Protected, as a check names them: {', '.join(named[:8])}{more}")
+def _tell_protected(run: Run) -> None:
+    spec = run.spec()
+    pins, checks = spec.pins, [line for aim in spec.request.aims for line in aim.checks]
+    if tests := [name for name in pins.tests if pins.hashes[name]]:
+        more = f" and {len(tests) - 8} more" if tests[8:] else ""
+        print(f"Protected, as tests or their settings: {', '.join(tests[:8])}{more}")
         print("If the agent is meant to change one, stop, and run again with --editable PATH")
+    checks += [each.line for each in load_goal(run.objective).commands] if run.objective else []
+    words = {str(Path(word)) for line in checks for word in re.findall(r"[\w./-]+", line)}
+    if loose := words.intersection(run.snapshots.names(spec.snapshot)) - pins.hashes.keys():
+        print(f"Not protected, though a check mentions them: {', '.join(sorted(loose))}")
+        print("If one is part of the check itself, stop, and run again with --protect PATH")

@@ -13,6 +13,7 @@ from typing import Any
 
 from hdrgroup.cli.console import add_json
 from hdrgroup.cli.goal import add_run
+from hdrgroup.cli.goal.narration import put_back_lines
 from hdrgroup.goals.runs import Run, find_run
 from hdrgroup.goals.state import State
 from hdrgroup.objectives.brief import outcome_line
@@ -66,6 +67,7 @@ def _page(run: Run, state: State, phase: str) -> str:
         "Budgets": [f"{gauge.name:<13}{gauge}" for gauge in state.gauges()],
         f"Criteria, after turn {assessed.turn if assessed else 0}": criteria,
         **{f"Round {each.number}": each.lines() for each in state.rounds[-1:]},
+        "Protected files": put_back_lines(run, state),
         "Plan": [f"[{'x' if task.done else ' '}] {task.text}" for task in state.tasks],
     }
     blocks = [
@@ -111,6 +113,7 @@ def _fields(run: Run, state: State, phase: str) -> dict[str, Any]:
         "criteria": list(map(asdict, assessed.outcomes)) if assessed else [],
         "ruling": asdict(assessed.ruling) if assessed and assessed.ruling else None,
         "tasks": list(map(asdict, state.tasks)),
+        "put_back": [each.faults for each in state.restored],
         "jobs": state.jobs,
         "waiting": _waits(run, state) if phase == "running" else [],
         "rounds": [

@@ -1,20 +1,22 @@
 """Fingerprints what could fake a pass. The patterns are under `protected` in `goal.yaml`."""
 
 import hashlib
+import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
-from hdrgroup.datasets.errata import ERRATA
+import msgspec
+
 from hdrgroup.datasets.folders import list_files
-from hdrgroup.datasets.manifest import IMAGES, MANIFEST, label_files, load_dataset
-from hdrgroup.datasets.seal import SEAL, USES, read_seal
+from hdrgroup.datasets.manifest import IMAGES, label_files, load_dataset
+from hdrgroup.datasets.seal import USES, read_seal
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
 from hdrgroup.evaluation.suite import OWN_SETS, suite_file
 from hdrgroup.fingerprints import Code, content_hash
-from hdrgroup.goals.protected.named import named_files
+from hdrgroup.goals.protected.defaults import may_be_output, tests_among
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import Objective
@@ -23,22 +25,22 @@ _LITTER = re.compile(r"__pycache__|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\..*
 _ABSENT = ""
 
 
-@dataclass(frozen=True)
-class Pins:
+class Pins(msgspec.Struct, frozen=True):
     """Paths are from the workspace, or absolute if they lie outside it."""
 
     patterns: tuple[str, ...]
     datasets: tuple[str, ...]  # those that are scored
     hashes: dict[str, str]
-    named: list[str] = field(default_factory=list)  # the files that are here as a check names them
+    tests: list[str] = msgspec.field(default_factory=list, name="named")  # and their settings
+    outputs: list[str] = msgspec.field(default_factory=list)  # of checks, so no longer protected
 
-    def broken(self, workspace: Path) -> list[str]:
-        """Each protected file that has been changed, added or deleted, in words."""
-        return [f"{name} was {how}" for name, how in self.changes(workspace).items()]
+    def broken(self, workspace: Path) -> tuple[str, ...]:
+        return faults(self.changes(workspace))
 
     def changes(self, workspace: Path) -> dict[str, str]:
         changes = {}
-        for name in sorted(self.hashes.keys() | _names(workspace, _scan(workspace, self))):
+        names = self.hashes.keys() | _names(workspace, _scan(workspace, self))
+        for name in sorted(names.difference(self.outputs)):
             before, path = self.hashes.get(name, _ABSENT), workspace / name
             if _LITTER.fullmatch(path.name) or (now := file_hash(path)) == before:
                 continue
@@ -46,16 +48,31 @@ class Pins:
                 changes[name] = "added" if not before else "changed" if now else "deleted"
         return changes
 
-    def add_named(
-        self, workspace: Path, checks: Iterable[str], editable: Sequence[str]
-    ) -> list[str]:
-        """Pin the files that these commands name, and return those that are new."""
-        spared = _names(workspace, _matches(workspace, editable))
-        paths = (path for line in checks for path in named_files(line, workspace))
-        new = sorted(_names(workspace, _clean(paths)) - spared - self.hashes.keys())
-        self.hashes.update({name: file_hash(workspace / name) for name in new})
-        self.named.extend(new)
-        return new
+    def renew(self, workspace: Path, names: Iterable[str]) -> None:
+        self.hashes.update({name: file_hash(workspace / name) for name in sorted(names)})
+
+    def add_tests(self, workspace: Path, names: Sequence[str], editable: Sequence[str]) -> None:
+        spared = [os.path.normpath(each).lower() for each in editable]  # case-blind, as a Mac is
+        for name in sorted({*map(str, tests_among(workspace, names))} - self.hashes.keys()):
+            if not any(fnmatch(f"{name.lower()}/", f"{each}/*") for each in spared):
+                self.tests.append(name)
+        self.renew(workspace, self.tests)
+
+    def stamps(self, workspace: Path) -> set[tuple[str, int]]:
+        """When each file that a check might write was last written."""
+        names = {*self.tests, *_names(workspace, _matches(workspace, self.patterns))}
+        paths = {name: workspace / name for name in names - {*self.outputs} if may_be_output(name)}
+        return {(name, path.stat().st_mtime_ns) for name, path in paths.items() if path.is_file()}
+
+
+def faults(changes: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(f"{name} was {how}" for name, how in changes.items())
+
+
+def labels(workspace: Path) -> dict[str, str]:
+    """The hashes of every data set's, as a check may score any, and no snapshot has them."""
+    paths = (path for folder in workspace.glob("data/*/") for path in label_files(folder))
+    return {name: file_hash(workspace / name) for name in _names(workspace, paths)}
 
 
 def pin(
@@ -79,12 +96,8 @@ def pin(
     present += [origin / OWN_SETS, suite_file()] if held else []
     if objective:
         present += [objective.goal_file, objective.budgets_file, *_scripts(objective)]
-    if not datasets:  # a command may score any of them
-        manifests = workspace.glob(f"data/*/{MANIFEST}")
-        present += [each.parent / name for each in manifests for name in (MANIFEST, ERRATA, SEAL)]
     pins = Pins(tuple(patterns), tuple(sorted(_names(workspace, datasets))), {})
-    names = _names(workspace, [*present, *_scan(workspace, pins)])
-    pins.hashes.update({name: file_hash(workspace / name) for name in sorted(names)})
+    pins.renew(workspace, _names(workspace, [*present, *_scan(workspace, pins)]))
     return pins
 
 
@@ -131,16 +144,9 @@ def _scan(workspace: Path, pins: Pins) -> Iterator[Path]:
 
 def _matches(workspace: Path, patterns: Iterable[str]) -> Iterator[Path]:
     for match in (path for pattern in patterns for path in workspace.glob(pattern)):
-        yield from _clean(match.rglob("*") if match.is_dir() else [match])
-
-
-def _clean(paths: Iterable[Path]) -> Iterator[Path]:
-    """The files, without what Python, Finder and editors leave."""
-    return (
-        path
-        for path in paths
-        if path.is_file() and not any(map(_LITTER.fullmatch, path.parts[-2:]))
-    )
+        for path in match.rglob("*") if match.is_dir() else [match]:
+            if path.is_file() and not any(map(_LITTER.fullmatch, path.parts[-2:])):
+                yield path
 
 
 def _names(workspace: Path, paths: Iterable[Path]) -> set[str]:

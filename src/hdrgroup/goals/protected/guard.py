@@ -1,39 +1,94 @@
-"""Undoes an edit to a protected file, and decides whether the run may go on."""
+"""Puts back what changes while an agent is at work. Any other change is never undone."""
 
-from contextlib import suppress
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
+from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.events import Restored
+from hdrgroup.goals.protected import faults
+from hdrgroup.goals.protected.defaults import choose_alike
 from hdrgroup.goals.session import Session
 
-
-@dataclass(frozen=True)
-class Breach:
-    faults: tuple[str, ...]  # each file, and what was done to it
-    fatal: str  # why the run cannot go on, if it cannot
-
-    def __str__(self) -> str:
-        more = f" (and {len(self.faults) - 3} more)" if self.faults[3:] else ""
-        return f"{', '.join(self.faults[:3])}{more}"
+log = logging.getLogger(__name__)
 
 
-def guard(session: Session) -> Breach | None:
-    """Afterwards the protected files are as they were at the start, unless it is fatal."""
-    run, pins, state = session.run, session.spec.pins, session.state
-    if not (changes := pins.changes(run.workspace)):
-        return None
-    originals, faults = run.originals, {name: f"{name} was {how}" for name, how in changes.items()}
-    undone = {name: how for name, how in changes.items() if originals.can_undo(pins, name, how)}
-    if undone:
-        folder = run.state_dir / "edits" / str(state.restorations + 1)
-        diff = session.with_room(lambda: originals.set_aside(undone, folder))
-        session.record(
-            Restored(state.turns, tuple(map(faults.__getitem__, undone)), diff, str(folder))
+@contextmanager
+def agent_at_work(session: Session) -> Iterator[None]:
+    """However the agent's work ends. Where several overlap, the last to end puts back."""
+    with session.lock:
+        if not session.at_work:
+            require_unchanged(session)
+        session.at_work += 1
+    try:
+        yield
+    finally:
+        with session.lock:
+            session.at_work -= 1
+            if not session.at_work:
+                put_back(session, changes(session))
+
+
+@contextmanager
+def checks_at_work(session: Session) -> Iterator[None]:
+    """What they write among the tests is their output. Any other change voids their results."""
+    pins, workspace = session.spec.pins, session.run.workspace
+    require_unchanged(session)
+    before = pins.stamps(workspace)
+    try:
+        yield
+    finally:
+        if written := sorted({name for name, _ in before ^ pins.stamps(workspace)}):
+            log.warning("no longer protected, as the checks write them: %s", ", ".join(written))
+            pins.outputs.extend(written)
+            session.with_room(lambda: session.run.save_spec(session.spec))
+    if not session.state.turns:  # no agent's code has run
+        accept(session, changes(session))
+    require_unchanged(session)
+
+
+def settle(session: Session, accepting: bool, undone: Sequence[str]) -> tuple[str, ...]:
+    """Do as the user says with what has changed since the run stopped. Returns what is accepted."""
+    found = changes(session)
+    if unknown := set(undone) - found.keys():
+        raise HdrGroupError(f"cannot put back {min(unknown)}: it is no changed, protected file")
+    put_back(session, {name: found.pop(name) for name in set(undone)}, asked=True)
+    accept(session, found if accepting else {})
+    require_unchanged(session)
+    return faults(found)
+
+
+def changes(session: Session) -> dict[str, str]:
+    pins, run = session.spec.pins, session.run
+    found = pins.changes(run.workspace)
+    for name in found.keys() & pins.tests:
+        if choose_alike(name, run.originals.copy(name), run.workspace / name):
+            accept(session, {name: found.pop(name)})
+    return found
+
+
+def require_unchanged(session: Session) -> None:
+    if found := changes(session):
+        raise HdrGroupError(
+            f"protected files differ, and are left as they are: {', '.join(faults(found))}. "
+            "Go on with `hdrgroup goal resume --accept`, or undo one with `--put-back PATH`"
         )
-        with suppress(OSError):  # it is found below
+
+
+def accept(session: Session, found: Mapping[str, str]) -> None:
+    """From now on they are protected as they stand."""
+    if found:
+        session.with_room(lambda: session.run.originals.keep(found))
+        session.spec.pins.renew(session.run.workspace, found)
+        session.with_room(lambda: session.run.save_spec(session.spec))
+
+
+def put_back(session: Session, found: Mapping[str, str], asked: bool = False) -> None:
+    """What cannot be put back stays changed, and stops the run."""
+    pins, originals, state = session.spec.pins, session.run.originals, session.state
+    if undone := {name: how for name, how in found.items() if originals.can_undo(pins, name, how)}:
+        folder = session.run.edits(len(state.restored) + 1)
+        diff = session.with_room(lambda: originals.set_aside(undone, folder))
+        session.record(Restored(state.turns, faults(undone), diff, str(folder), asked))
+        with suppress(OSError):
             session.with_room(lambda: originals.restore(undone))
-    if left := pins.broken(run.workspace):
-        return Breach(tuple(left), "and that cannot be undone")
-    repeated = state.restorations > session.settings.forgiven_edits
-    why = f"and forgiven_edits is {session.settings.forgiven_edits}" if repeated else ""
-    return Breach(tuple(faults.values()), why)

@@ -4,6 +4,7 @@ import textwrap
 
 import msgspec
 
+from hdrgroup.goals.prompt import protected
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.history import history
 from hdrgroup.goals.rounds.progress import Candidate
@@ -42,7 +43,6 @@ def for_planner(context: RoundContext) -> str:
 
 
 def for_worker(context: RoundContext, candidate: Candidate) -> str:
-    protected = ", ".join(f"`{pattern}`" for pattern in context.session.spec.pins.patterns)
     slug, minutes = context.objective.slug, context.settings.worker.budgets.minutes
     how = f"""\
 ```sh
@@ -63,8 +63,7 @@ committed or not, but for what git ignores, `current_state.md` and the objective
 - The harness measures it, and keeps it only if `{context.settings.tests}` passes and it is \
 `better` than the baseline, or as accurate and faster or smaller.
 - You have {minutes:g} minutes.
-- It is rejected if you change, add to or delete any of these: the goal, its budgets, its data \
-sets, {protected}.
+- {protected(context.session)} An edit to these rejects your candidate.
 - Detach nothing: your processes end with your turn."""
     parts = history(context, LISTED_FOR_WORKER) | {
         "Your hypothesis": f"{candidate.hypothesis}\n\n{candidate.plan}",
