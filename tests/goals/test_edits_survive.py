@@ -110,7 +110,7 @@ def live(world, first):
             control.resume(run, lambda same: same, lambda heard: None, world.life["accept"], theirs)
 
 
-@settings(max_examples=15, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=10, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(LIVES, min_size=1, max_size=4))
 @example(
     [

@@ -157,6 +157,11 @@ def test_a_goal_may_be_to_change_the_tests(workspace):
     assert "You may change `tests/`" in workspace.prompts()[0]
 
 
+def test_a_project_with_no_tests_may_be_given_its_settings(workspace):
+    workspace.run(GOAL, "echo test: > Makefile", "--check", "make test")
+    assert "Protected: nothing. An edit" in workspace.prompts()[0]
+
+
 def test_a_script_that_a_check_mentions_is_pointed_out_and_can_be_protected(workspace):
     write({"score": "false"})
     printed = workspace.run(GOAL, ": > score", "--check", "sh ./score")

@@ -11,7 +11,7 @@ from hdrgroup.objectives.workspace import Objective
 
 RULES = """\
 - After your turn the harness checks the goal itself. Saying that it is done changes nothing.
-- {} An edit to these is undone, and repeated edits fail the run.
+- {} An edit to what is protected is undone, and repeated edits fail the run.
 - End your answer with your plan, as a Markdown checklist."""
 LISTED = 60  # protected paths
 DETACH = """
@@ -47,15 +47,14 @@ def turn_prompt(session: Session) -> str:
 
 def protected(session: Session) -> str:
     pins = session.spec.pins
-    tests = sorted((each for each in pins.tests if pins.hashes[each]), key=lambda n: n.count("/"))
+    tests = [each for each in pins.tests if pins.hashes[each]]  # the others must stay absent
     paths = [f"`{each}`" for each in (*pins.patterns, *tests) if each not in pins.outputs]
-    own = ["the goal, its budgets, its data sets, the scripts that measure it"]
-    listed = ", ".join([*(own if session.run.objective else []), *paths[:LISTED]])
+    own = ["the goal and its budgets, data and measuring scripts"] if session.run.objective else []
+    own += ["all existing tests and the settings that choose them"] if tests else []
+    listed = ", ".join([*own, *paths[:LISTED]]) or "nothing"
+    new = " Put new tests in new files, and add no such settings." if tests != pins.tests else ""
     editable = "".join(f" You may change `{each}`." for each in session.settings.editable)
-    return (
-        f"Put new tests in new files.{editable} Leave the other tests, and the settings that "
-        f"choose them, as they are, and add no such setting. Protected: {listed or 'nothing'}."
-    )
+    return f"Protected: {listed}.{new}{editable}"
 
 
 def unmet(assessed: Assessed) -> str:
