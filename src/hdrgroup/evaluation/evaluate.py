@@ -39,7 +39,7 @@ from hdrgroup.stage_cache.keys import Key
 
 WORK_TO_KEEP = 1_000_000  # photos grouped, over all draws, that are worth resuming: some minutes
 WORK_OF_A_PROCESS = 20_000  # photos grouped, over all draws, that repay starting one
-PHOTOS_AT_ONCE = 550_000  # the size of the data set times the processes: about 6 GB
+PHOTOS_AT_ONCE = 550_000  # the size of the data set times the processes: 4.5 GB on easy photos
 
 log = logging.getLogger(__name__)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,10 @@ class _GroupRows:
     weights: Weights
     cache: StageCache
     watcher: Watcher | None  # only the first grouping, the whole set's, shows its stages
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has one core. Or each would start a helper for every core, at 150 MB apiece."""
+        return vars(self) | {"settings": replace(self.settings, workers=1)}
 
     def __call__(self, rows: list[int]) -> Answer:
         paths, watcher, self.watcher = [self.paths[row] for row in rows], self.watcher, None
