@@ -23,7 +23,7 @@ from hdrgroup.shoots.shoot import CHECKED, Frame, Shoot
 
 HOLDS = "labels"
 COLUMNS = ("filename", "group_id", "case")
-SAME_PICTURE = 8  # grey levels by which saving a photo again may change a cell of a 32 x 32 grid
+SAME_PICTURE = 16  # grey levels in any cell of a 32 x 32 grid: twice what saving again changes
 
 
 def labels_beside(table: Path) -> Path:

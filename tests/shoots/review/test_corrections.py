@@ -14,6 +14,7 @@ from hdrgroup.shoots.review.state import ReviewState
 
 A, B, C = ([f"{view}{turn}.jpg" for turn in range(3)] for view in "abc")
 MIXED = [*A[:2], C[1], A[2]]
+RELEASES = "09e55ae", "983a594", "this one"
 
 
 def edit(path, old, new):
@@ -29,6 +30,15 @@ def mark(card, names, word="confirmed"):
     keys = {key for key, frame in state.frames.items() if frame.path.name in names}
     strips = [vars(s) | ({"review": word} if keys & {*s.frames} else {}) for s in page["groups"]]
     state.save(json.dumps({"revision": page["revision"], "groups": strips}).encode())
+
+
+def as_left_by(release, labels):
+    sources = labels / ".sources.json"
+    if release == "09e55ae":
+        sources.unlink()
+    elif release == "983a594":
+        copies = json.loads(sources.read_text())["copies"]
+        sources.write_text(json.dumps({"version": 1, "copies": copies}))
 
 
 @pytest.fixture
@@ -92,15 +102,10 @@ def test_other_pictures_of_the_same_names_change_nothing(
     assert contents(labels) == before[1]
 
 
-@pytest.mark.parametrize("release", ["09e55ae", "983a594", "this one"])
+@pytest.mark.parametrize("release", RELEASES)
 def test_a_label_follows_its_picture_and_not_its_file(mistaken, bracket, labels, contents, release):
     mark(mistaken, [A[0], B[0]])
-    sources = labels / ".sources.json"
-    if release == "09e55ae":
-        sources.unlink()
-    elif release == "983a594":
-        copies = json.loads(sources.read_text())["copies"]
-        sources.write_text(json.dumps({"version": 1, "copies": copies}))
+    as_left_by(release, labels)
     before = contents(labels / "images"), (labels / MANIFEST).read_bytes()
     os.utime(mistaken.folder / A[0], (0, 0))
     mistaken.save(A[1], bracket(0)[1], second=5)
@@ -142,6 +147,16 @@ def test_labels_say_when_an_edit_by_hand_has_outdated_them(
     assert ("out of date" in caplog.text) == stale
 
 
+def test_labels_of_the_first_release_go_by_the_time_of_the_edit(mistaken, labels, caplog):
+    mark(mistaken, B)
+    as_left_by("09e55ae", labels)
+    load_dataset(labels)
+    assert not caplog.text
+    os.utime(labels / MANIFEST, (0, 0))
+    load_dataset(labels)
+    assert "out of date" in caplog.text
+
+
 def test_eval_names_outdated_labels_until_a_review_has_run(mistaken, review, labels, capsys):
     evaluate = [
         "eval",
@@ -175,7 +190,8 @@ def test_finish_counts_what_is_no_label_and_what_is_unchecked(mistaken, review, 
     assert "Not checked: 3 groups, 2 of them edited" in ending
 
 
-def test_errata_outlast_further_review(mistaken, labels, caplog):
+@pytest.mark.parametrize("release", RELEASES)
+def test_errata_outlast_further_review(mistaken, labels, caplog, release):
     def sizes():
         groups = load_dataset(labels).with_errata().group
         return sorted(map(groups.count, set(groups)))
@@ -184,6 +200,7 @@ def test_errata_outlast_further_review(mistaken, labels, caplog):
     before = read_labels(labels / MANIFEST)
     decide(labels, {"finding": Decision("accepted", [Proposed([*before])])}, {})
     errata = (labels / "errata.csv").read_bytes()
+    as_left_by(release, labels)
     edit(mistaken.table, "a0.jpg,1", "a0.jpg,0")  # which moves every later group's number
     mark(mistaken, A + C)
     assert read_labels(labels / MANIFEST).items() >= before.items()

@@ -14,7 +14,7 @@ const drawn = new Map();
 
 function drawFinding({ rank, summary, strength, labels }) {
   const element = copyOf("finding");
-  element.querySelector("h2").textContent = `${rank}. ${summary}`;
+  element.querySelector("h2").textContent = `Finding ${rank}: ${summary}`;
   element.querySelector(".strength").textContent = strength;
   for (const [id, keys] of labels) {
     const label = copyOf("label");
