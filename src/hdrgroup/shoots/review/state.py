@@ -39,6 +39,8 @@ class Draft:
 
 
 class ReviewState:
+    shoot: Shoot
+
     def __init__(self, table: Path, photos: Path | None, watcher: Watcher | None = None) -> None:
         self.file, self.labels, self._lock = table, labels_beside(table), threading.Lock()
         shoot = read_shoot(table, photos)
