@@ -31,11 +31,13 @@ class Card:
         exif = Image.Exif()
         if orientation != 1:
             exif[Tag.Orientation] = orientation
+        if "Model" in settings:  # the one that is not in the EXIF directory
+            exif[Tag.Model] = settings.pop("Model")
         if second is not None:
             settings["DateTimeOriginal"] = stamp(second)
         if settings:
             exif.get_ifd(IFD.Exif).update({Tag[key]: value for key, value in settings.items()})
-        noted = settings or orientation != 1
+        noted = settings or len(exif)
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         frame.save(self.folder / name, quality=92, exif=exif.tobytes() if noted else b"")
         return name

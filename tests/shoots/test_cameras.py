@@ -8,6 +8,7 @@ import pillow_heif
 import pytest
 from PIL import Image
 
+from hdrgroup.shoots import pictures
 from hdrgroup.shoots.captures import read_capture
 from hdrgroup.shoots.pictures import read_picture
 
@@ -107,6 +108,7 @@ def test_a_black_frame_before_a_slow_bracket(card, bracket):
         ("D{}.JPG", "RAW/D{}.dng"),
         ("card 1/D{}.JPG", "card 2/D{}.dng"),
         ("X{}.RAW-01.COVER.jpg", "X{}.RAW-02.ORIGINAL.dng"),
+        ("X{}.MP.jpg", "X{}.dng"),
     ],
 )
 def test_pairs_across_folders_and_naming_schemes(card, bracket, jpeg, raw):
@@ -143,7 +145,9 @@ def test_files_that_nothing_reads_are_counted_in_one_warning(card, bracket, caps
 
 @pytest.mark.parametrize("angle", [90, 270])
 @pytest.mark.parametrize("stored", [0, 90], ids=["level", "upright"])
-def test_a_frame_that_a_viewer_turned(card, bracket, angle, stored):
+def test_a_frame_that_a_viewer_turned(card, bracket, angle, stored, monkeypatch):
+    decoded, read = [], pictures._read
+    monkeypatch.setattr(pictures, "_read", lambda *args: decoded.append(args[0]) or read(*args))
     dark, middle, bright = (frame.rotate(stored, expand=True) for frame in bracket(0))
     orientation = 1 if stored else 6
     names = [
@@ -153,6 +157,7 @@ def test_a_frame_that_a_viewer_turned(card, bracket, angle, stored):
     ]
     other = card.burst("b", [frame.rotate(90, expand=True) for frame in bracket(1)], 3)
     assert card.group() == [names, other]
+    assert len(decoded) == 6
 
 
 def test_a_heic_whose_container_is_not_turned(card, bracket):

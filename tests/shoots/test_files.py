@@ -5,9 +5,11 @@ import sys
 
 import numpy as np
 import pillow_heif
+import pytest
 import tifffile
 
 from hdrgroup.cli import main
+from hdrgroup.shoots.captures import read_capture
 from hdrgroup.shoots.pictures import read_picture
 from hdrgroup.shoots.table import read_shoot
 
@@ -19,6 +21,7 @@ def sixteen_bit_colour(frame, path):
 def test_any_format_joins_its_bracket_in_order(card, bracket, formats):
     more = {
         "colour.tiff": sixteen_bit_colour,
+        "lab.tiff": lambda frame, path: frame.convert("LAB").save(path),
         "web.webp": lambda frame, path: frame.save(path),
         "phone.HEIC": lambda frame, path: pillow_heif.from_pillow(frame).save(path),
     }
@@ -59,13 +62,31 @@ def test_a_raw_file_is_read_by_its_preview(card, bracket):
     assert picture.upright().size == (384, 512)
 
 
-def test_a_turned_heic_is_read_as_its_sensor_saw_it(card, bracket):
+def with_its_boxes_last(heic, gap):
+    """As Samsung writes it: a `free` box takes the place of `meta`, which goes to the end."""
+    start = heic.index(b"meta") - 4
+    meta = heic[start : start + int.from_bytes(heic[start : start + 4])]
+    padding = (gap + 8).to_bytes(4) + b"free" + bytes(gap)
+    return heic.replace(meta, (meta[:4] + b"free").ljust(len(meta), b"\0")) + padding + meta
+
+
+@pytest.mark.parametrize("gap", [0, 2**21], ids=["boxes first", "boxes last"])
+def test_a_turned_heic_is_read_as_its_sensor_saw_it(card, bracket, gap):
     pillow_heif.register_heif_opener()
     frame = bracket(0)[1]
     path = card.folder / card.save("a.heic", frame, orientation=6)
+    if gap:
+        path.write_bytes(with_its_boxes_last(path.read_bytes(), gap))
     picture = read_picture([path], "RGB", (192, 128))
-    assert picture.orientation == 6
+    assert (picture.orientation, picture.upright().size) == (6, (384, 512))
     assert np.abs(np.asarray(picture.image, float) - np.asarray(frame)).mean() < 3
+
+
+def test_a_jpeg_named_as_a_raw_file(card, bracket):
+    names = card.burst("a", bracket(0), 0, ExposureTime=[0.01, 0.02, 0.04])
+    path = (card.folder / names[1]).rename(card.folder / "a1.nef")
+    assert card.group() == [[names[0], "a1.nef", names[2]]]
+    assert read_capture(path).shutter == 0.02
 
 
 def test_a_missing_extra_is_named_once_with_a_count(card, bracket, capsys, monkeypatch):
@@ -93,6 +114,7 @@ def test_clutter_is_not_taken_for_photos(card, bracket, capsys):
     for name in ("._IMG_1.JPG", ".DS_Store", "Thumbs.db", "IMG_1.xmp"):
         (card.folder / name).write_bytes(b"\x00\x05\x16\x07")
     card.save(".Trashes/old.jpg", bracket(1)[0])
+    card.save("Catalog Smart Previews.lrdata/0/a.jpg", bracket(0)[0])
     (card.folder / "again").symlink_to(card.folder)
     assert card.group() == [names]
     assert not capsys.readouterr().err

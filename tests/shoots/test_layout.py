@@ -20,7 +20,7 @@ def shoot(card, stops, seconds=None):
 def test_folders_go_in_shooting_order_when_the_counter_starts_again(card, second):
     names = [f"IMG_{number:04}.jpg" for number in (9997, 9998, 9999, 1, 2, 3)]
     for turn, name in enumerate(names):
-        card.save(name, GREY, None if second is None else turn)
+        card.save(name, GREY.crop((turn, 0, 48, 32)), None if second is None else turn)
     card.list([names[3:], names[:3]])
     assert card.export() == {"001_IMG_9997": names[:3], "002_IMG_0001": names[3:]}
 
@@ -67,7 +67,7 @@ def test_sidecars_follow_their_photo(card):
     photos = ["DSC1.ARW", "DSC2.ARW", "more/DSC1.ARW"]
     (card.folder / "more").mkdir()
     for name in (*photos, "DSC1.xmp", "DSC2.ARW.XMP", "more/DSC1.xmp", "DSC3.xmp"):
-        (card.folder / name).touch()
+        (card.folder / name).write_text(name)
     card.list([photos])
     names = ["2_DSC1.ARW", "2_DSC1.xmp", "DSC1.ARW", "DSC1.xmp", "DSC2.ARW", "DSC2.ARW.XMP"]
     assert card.export() == {"001_DSC1": names}

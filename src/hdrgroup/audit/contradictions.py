@@ -11,7 +11,7 @@ from hdrgroup.audit.findings import Finding, kind_of
 from hdrgroup.grouping import Grouping
 from hdrgroup.grouping.cluster import SURE
 from hdrgroup.grouping.photos import Photos
-from hdrgroup.shoots.looks import SAME_SCENE, Look, combined, likeness
+from hdrgroup.shoots.looks import SAME_SCENE, Look, combined, likeness, looks_of
 
 Call = tuple[int, int, float]  # the rows that decided a merge or a refusal, and its log odds
 
@@ -36,7 +36,7 @@ def contradictions(found: Grouping, labels: Mapping[int, str]) -> Iterator[Findi
         if len(groups) == linked.subset_size(root) == 1:
             continue
         rows = [row for group in groups for row in group]
-        looks = dict(zip(rows, map(Look.of, photos.thumbnails[np.array(rows)]), strict=True))
+        looks = dict(zip(rows, looks_of(photos.thumbnails[np.array(rows)]), strict=True))
         if groups := _disputed(_without_faint_groups(groups, looks, labels), labels):
             own = calls.get(root, [])
             strengths = [*_joins(groups, labels, own), *_splits(groups, labels, own, looks)]

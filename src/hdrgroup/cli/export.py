@@ -36,6 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where a view was shot several times, make a folder for each bracket",
     )
     parser.add_argument(
+        "--frames",
+        type=int,
+        metavar="N",
+        help="every bracket has N frames: split repeats by that, and name each folder that differs",
+    )
+    parser.add_argument(
         "--singles",
         choices=["folder", "apart", "skip"],
         default="folder",
@@ -48,6 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.frames is not None and args.frames < 2:
+        raise HdrGroupError("--frames must be 2 or more")
     shoot = read_shoot(args.groups, args.photos)
     if missing := shoot.missing():
         if not args.skip_missing:
@@ -57,9 +65,9 @@ def run(args: argparse.Namespace) -> None:
             )
         log.warning("%s", describe_missing(shoot, missing))
         shoot = without_missing(shoot)
-    options = Options(args.prefer, args.split_repeats, args.singles)
+    options = Options(args.prefer, args.split_repeats, args.singles, args.frames)
     plan = plan_export(shoot, args.out, args.method, options)
-    if left_out := len(shoot.frames) - sum(map(len, plan.folders.values())):
+    if left_out := len(shoot.frames) - plan.copies - sum(map(len, plan.folders.values())):
         print(f"lone frames left out: {left_out:,}")
     if args.dry_run:
         for target in plan.lacking:
@@ -72,3 +80,7 @@ def run(args: argparse.Namespace) -> None:
         f"new files: {len(plan.lacking):,}, "
         f"already there: {len(plan.sources) - len(plan.lacking):,})"
     )
+    if plan.copies:
+        log.warning("frames left out as exact copies of others: %s", f"{plan.copies:,}")
+    for remark in plan.remarks:
+        log.warning("%s", remark)

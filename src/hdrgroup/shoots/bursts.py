@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
+from scipy.cluster.hierarchy import DisjointSet
+
 from hdrgroup.shoots.captures import SAME_EXPOSURE, Capture
-from hdrgroup.shoots.looks import SAME_SCENE, Look, combined, likeness
+from hdrgroup.shoots.looks import SAME_SCENE, Look, likeness
 
 LONGEST_PAUSE = 4  # seconds between two frames of a burst
 
@@ -33,33 +35,32 @@ def _bursts(looks: dict[int, Look], captures: Sequence[Capture]) -> list[list[in
     """Marked frames in quick succession. A burst ends where one of its exposures comes again."""
     times = {row: time for row in looks if captures[row].bracketed and (time := captures[row].time)}
     bursts: list[list[int]] = []
-    for row in sorted(times, key=lambda row: (times[row], looks[row].brightness)):
-        shot = captures[row]
-        for burst in bursts[:-4:-1]:  # a few cameras may be at work at once
-            last = captures[burst[-1]]
-            if not shot.other_equipment(last):
-                soon = (shot.pause(last) or 0) <= LONGEST_PAUSE
-                if soon and not starts_again(shot, [captures[other] for other in burst]):
-                    burst.append(row)
-                else:
-                    bursts.append([row])
-                break
+    for row in sorted(times, key=lambda r: (times[r], captures[r].place, looks[r].brightness)):
+        shot = captures[row]  # a few cameras may be at work at once
+        own = (each for each in bursts[:-4:-1] if not shot.other_equipment(captures[each[-1]]))
+        burst = next(own, [])
+        earlier = [captures[other] for other in burst]
+        soon = earlier and (shot.pause(earlier[-1]) or 0) <= LONGEST_PAUSE
+        if soon and (shot == earlier[-1] or not starts_again(shot, earlier)):  # a copy, or the next
+            burst.append(row)
         else:
             bursts.append([row])
     return [burst for burst in bursts if len(burst) > 1]
 
 
 def starts_again(shot: Capture, earlier: Sequence[Capture]) -> bool:
-    """Whether a frame repeats an exposure. Its bias tells even if the camera has metered anew."""
+    """By the camera's numbers, or by a repeated exposure. A bias tells even after metering anew."""
+    if 0 < shot.place != earlier[-1].place > 0:
+        return shot.place < earlier[-1].place
     biases = {other.bias for other in earlier}
-    if shot.bias is not None and None not in biases and len(biases) > 1:
+    if None not in (both := biases | {shot.bias}) and len(both) > 1:
         return shot.bias in biases
     return any(map(shot.repeats, earlier))
 
 
 def _brighten(rows: Sequence[int], looks: dict[int, Look], captures: Sequence[Capture]) -> bool:
     """Whether each brighter picture was given more light, as in a true sequence of exposures."""
-    rising = [captures[row] for row in sorted(rows, key=lambda row: looks[row].brightness)]
+    rising = dict.fromkeys(captures[r] for r in sorted(rows, key=lambda r: looks[r].brightness))
     return all(_step(dark, bright) > SAME_EXPOSURE for dark, bright in pairwise(rising))
 
 
@@ -69,10 +70,8 @@ def _step(dark: Capture, bright: Capture) -> float:
 
 def _scenes(rows: Sequence[int], looks: dict[int, Look], homes: dict[int, int]) -> list[list[int]]:
     """The rows, parted where no picture overlaps one on the other side."""
-    scenes = {row: row for row in rows}
-    edges = {row: combined([looks[row].edges]) for row in rows}
+    scenes = DisjointSet(rows)
     for a, b in combinations(rows, 2):
-        old, new = scenes[a], scenes[b]
-        if old != new and (homes[a] == homes[b] or likeness(edges[a], edges[b]) > SAME_SCENE):
-            scenes = {row: new if scene == old else scene for row, scene in scenes.items()}
-    return [[row for row in rows if scenes[row] == scene] for scene in set(scenes.values())]
+        if homes[a] == homes[b] or likeness(looks[a].edges, looks[b].edges) > SAME_SCENE:
+            scenes.merge(a, b)
+    return [*map(sorted, scenes.subsets())]

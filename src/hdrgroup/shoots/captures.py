@@ -1,31 +1,24 @@
 """What a camera noted about a frame. Any of it may be missing, damaged or wrong."""
 
+import logging
 import math
-import struct
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from fractions import Fraction
+from importlib.util import find_spec
 from pathlib import Path
 
-from PIL import Image
-from PIL.ExifTags import IFD
-from PIL.ExifTags import Base as Tag
-
 from hdrgroup.grouping import Watcher
-from hdrgroup.grouping.device import select
-from hdrgroup.grouping.photos.read import UnreadableError
 from hdrgroup.shoots.formats import is_raw
-from hdrgroup.shoots.pictures import reading
+from hdrgroup.shoots.tags import read_tags
 
-# Pillow warns of each damaged tag, without the file's name. Here such a tag is a missing one.
-warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")
-_DAMAGE = (UnreadableError, OSError, SyntaxError, ValueError, TypeError, struct.error)
-AUTO_BRACKET = 2  # a value of EXIF's ExposureMode
 SAME_EXPOSURE = 0.2  # stops
 FASTEST_BURST = 25  # more frames than this with one time stamp come from a stopped clock
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,6 +31,8 @@ class Capture:
     focal_length: float | None = None
     bracketed: bool = False  # whether the camera marked it as part of an automatic bracket
     bias: float | None = None  # stops from the metered exposure
+    place: int = 0  # in that bracket, from 1, if the camera numbers its frames
+    length: int = 0  # of that bracket, if the camera says
 
     def pause(self, other: "Capture") -> float | None:
         """Seconds between two frames, less the longer exposure, as a stamp may be at either end."""
@@ -73,73 +68,49 @@ def without_stopped_clocks(captures: Sequence[Capture]) -> list[Capture]:
     return [replace(c, time=None) if counts[c.time] > FASTEST_BURST else c for c in captures]
 
 
-def read_captures(paths: Sequence[Path], watcher: Watcher, workers: int = 0) -> list[Capture]:
-    watcher.begin("metadata", len(paths))
+def read_captures(paths: Sequence[Path], watcher: Watcher) -> list[Capture]:
+    if any(map(is_raw, paths)) and not find_spec("exiv2"):
+        log.warning("RAW files' EXIF may be lost without Exiv2: install the raw extra again")
     captures = []
-    for capture in select("cpu", workers).map(read_capture, paths):
-        captures.append(capture)
-        watcher.advance(1)
-    watcher.end()
+    with watcher.stage("metadata", len(paths)):
+        for path in paths:
+            captures.append(read_capture(path))
+            watcher.advance(1)
     return without_stopped_clocks(captures)
 
 
 def read_capture(path: Path) -> Capture:
-    capture = read_header(path)
-    return read_by_libraw(path) if is_raw(path) and not capture.time else capture
+    tags = read_tags(path)
 
+    def number(name: str, place: int = 0) -> float | None:
+        with suppress(LookupError, ValueError, ArithmeticError):  # a manual lens may write 0/0
+            return float(Fraction(tags[name].split()[place]))
+        return None
 
-def read_header(path: Path) -> Capture:
-    """From EXIF, which is quick. Most RAW formats are TIFF files, and keep it where those do."""
-    with suppress(*_DAMAGE):
-        if is_raw(path):
-            with path.open("rb") as file:
-                exif = Image.Exif()
-                exif.load_from_fp(file)
-                return _from_exif(exif)
-        with reading(path), Image.open(path) as image:
-            return _from_exif(image.getexif())
-    return Capture()
-
-
-def read_by_libraw(path: Path) -> Capture:
-    """For the other RAW formats, such as CR3. rawpy unpacks the whole sensor to answer."""
-    with suppress(UnreadableError), reading(path):
-        import rawpy
-
-        with rawpy.imread(str(path)) as raw:
-            noted = raw.other
-        settings = noted.shutter_speed, noted.iso_speed, noted.aperture, noted.focal_length
-        shutter, iso, f_number, focal_length = map(_positive, settings)
-        time = noted.timestamp if noted.timestamp.year > 1970 else None
-        return Capture(time, None, shutter, iso, f_number, focal_length)
-    return Capture()
-
-
-def _from_exif(exif: Image.Exif) -> Capture:
-    tags = {**exif, **exif.get_ifd(IFD.Exif)}
-
-    def text(tag: Tag) -> str:
-        return str(tags.get(tag, "")).partition("\0")[0].strip()  # junk may follow the NUL
+    def code(name: str, place: int = 0) -> int:
+        return int(number(name, place) or 0)
 
     time = None
-    with suppress(ValueError):  # a clock that was never set writes blanks or zeros
-        time = datetime.strptime(text(Tag.DateTimeOriginal), "%Y:%m:%d %H:%M:%S")
-        time = time.replace(microsecond=int(text(Tag.SubsecTimeOriginal).ljust(6, "0")[:6]))
-    settings = Tag.ExposureTime, Tag.ISOSpeedRatings, Tag.FNumber, Tag.FocalLength
-    shutter, iso, f_number, focal_length = (_positive(tags.get(tag)) for tag in settings)
-    bracketed = tags.get(Tag.ExposureMode) == AUTO_BRACKET
-    camera, bias = text(Tag.Model) or None, _number(tags.get(Tag.ExposureBiasValue))
-    return Capture(time, camera, shutter, iso, f_number, focal_length, bracketed, bias)
-
-
-def _positive(value: object) -> float | None:
-    """A manual lens writes 0, 0/0 or nothing."""
-    number = _number(value)
-    return number if number and number > 0 else None
-
-
-def _number(value: object) -> float | None:
-    with suppress(ValueError):
-        number = float(str(value[0] if isinstance(value, tuple) and value else value))
-        return number if math.isfinite(number) else None
-    return None
+    with suppress(KeyError, ValueError):  # a clock that was never set writes blanks or zeros
+        time = datetime.strptime(tags["DateTimeOriginal"], "%Y:%m:%d %H:%M:%S")
+        time = time.replace(microsecond=int(tags["SubSecTimeOriginal"].ljust(6, "0")[:6]))
+    names = "ExposureTime", "ISOSpeedRatings", "FNumber", "FocalLength"
+    shutter, iso, f_number, focal_length = (max(number(name) or 0, 0) or None for name in names)
+    drive, shot, varied = (code("OlympusCs.DriveMode", place) for place in range(3))
+    marks = [  # each maker's for an exposure bracket, with the frame's place, by ExifTool's tables
+        (code("ExposureMode") == 2 or code("Sony.ReleaseMode") == 5, code("Sony.SequenceNumber")),
+        (code("CanonFi.BracketMode") == 1, code("CanonFi.BracketShotNumber")),
+        (code("Nikon3.ShootingMode") & 16, 0),
+        (code("Fujifilm.Continuous") == 1, code("Fujifilm.SequenceNumber")),
+        (code("Panasonic.BurstMode") == 2, code("Panasonic.SequenceNumber")),
+        (drive in (2, 4) or (drive == 5 and varied & 1), shot),
+    ]
+    places = [place for marked, place in marks if marked]
+    length = code("SonyMisc3c.SequenceLength1") if places else 0
+    return Capture(
+        *(time, tags.get("Model") or None, shutter, iso, f_number, focal_length),
+        bracketed=bool(places),
+        bias=number("ExposureBiasValue"),
+        place=max(places, default=0),
+        length=length if length > 1 else 0,
+    )

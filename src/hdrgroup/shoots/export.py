@@ -12,17 +12,11 @@ from typing import Literal
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Watcher
+from hdrgroup.shoots import layout
 from hdrgroup.shoots.captures import read_captures
 from hdrgroup.shoots.folder_marker import is_free, read_marker, write_marker
-from hdrgroup.shoots.layout import (
-    Folders,
-    Options,
-    arrange,
-    name_photos,
-    name_sidecars,
-    numbered,
-    warn_of_odd_sizes,
-)
+from hdrgroup.shoots.layout import Folders, Options, arrange, name_photos, name_sidecars
+from hdrgroup.shoots.remarks import remarks
 from hdrgroup.shoots.shoot import Shoot
 
 UNFINISHED = ".????????????.part.*"  # what `files.replacing` leaves if it is killed
@@ -38,28 +32,33 @@ class Plan:
     folders: Folders
     sources: dict[Path, Path]  # by target
     lacking: list[Path]  # the targets that are not there yet
+    copies: int  # frames that are left out, as another has the same bytes
+    remarks: list[str]
 
 
 def plan_export(shoot: Shoot, out: Path, method: Method, options: Options) -> Plan:
     """Find what `out` lacks, and refuse it if it holds anything that would be in the way."""
 
     def mark_of(folders: Folders) -> str:
-        layout = ascii([*map(str, name_photos(folders, options))]).encode()
-        return f"export by {method} of {hashlib.sha256(layout).hexdigest()[:16]}"
+        names = ascii([*map(str, name_photos(folders, options))]).encode()
+        return f"export by {method} of {hashlib.sha256(names).hexdigest()[:16]}"
 
     paths = [frame.path for frame in shoot.frames]
     captures = dict(zip(paths, read_captures(paths, Watcher()), strict=True))
-    folders = arrange(shoot, captures, options)
-    # Version 0.1 numbered the folders by name. An export that it began is carried on.
-    by_name = numbered([sorted(g.frames, key=lambda f: min(f.files)) for g in shoot.by_name()])
-    if options == Options(options.prefer) and read_marker(out) == mark_of(by_name):
-        folders = by_name
+    distinct = layout.without_copies(shoot)
+    folders, copies = arrange(distinct, captures, options), len(paths) - len(distinct.frames)
+    # Earlier releases exported copies, and the first numbered by name. Theirs are carried on.
+    by_name = [sorted(g.frames, key=lambda f: min(f.files)) for g in shoot.by_name()]
+    earlier = [arrange(shoot, captures, options)] if copies else []
+    for begun in earlier + [layout.numbered(by_name)] * (options == Options(options.prefer)):
+        if read_marker(out) == mark_of(begun):
+            folders, copies = begun, 0
     _check_folder(out, mark_of(folders))
-    warn_of_odd_sizes(shoot, folders, options)
     photos = name_photos(folders, options)
     sources = {out / name: source for name, source in (photos | name_sidecars(photos)).items()}
     lacking = [target for target, source in sources.items() if not _is_done(source, target)]
-    return Plan(out, method, mark_of(folders), folders, sources, lacking)
+    said = [*remarks(folders, captures, options)]
+    return Plan(out, method, mark_of(folders), folders, sources, lacking, copies, said)
 
 
 def without_missing(shoot: Shoot) -> Shoot:

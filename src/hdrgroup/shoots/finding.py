@@ -9,6 +9,7 @@ from hdrgroup.shoots.folder_marker import MARKER
 from hdrgroup.shoots.formats import may_hold_pictures
 
 CLUTTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
+PREVIEWS = (".lrdata", ".lrcat-data")  # how the names of Lightroom's own folders end
 
 
 def find_files(folders: Sequence[Path]) -> tuple[Path, list[Path]]:
@@ -25,6 +26,6 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     seen.add(folder.resolve())
     yield from filter(may_hold_pictures, list_files(folder))
     for inner in sorted(folder.iterdir(), key=lambda path: (path.is_symlink(), path)):
-        hidden = inner.name.startswith(".") or inner.name in CLUTTER
+        hidden = inner.name.startswith(".") or inner.name in CLUTTER or inner.suffix in PREVIEWS
         if not hidden and inner.is_dir() and not (inner / MARKER).exists():
             yield from _walk(inner, seen)

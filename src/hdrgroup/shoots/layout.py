@@ -1,9 +1,8 @@
 """Decides which folder of an export each file goes to, and under what name."""
 
-import logging
-from collections import Counter
+import filecmp
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -12,12 +11,9 @@ from hdrgroup.shoots.captures import Capture
 from hdrgroup.shoots.formats import is_raw
 from hdrgroup.shoots.ordering import shooting_order, split_repeats
 from hdrgroup.shoots.pairing import find_sidecars
-from hdrgroup.shoots.pictures import read_size
 from hdrgroup.shoots.shoot import Frame, Shoot
 
 SINGLES = Path("singles")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -25,6 +21,7 @@ class Options:
     prefer: Literal["raw", "jpeg"] | None = None
     split_repeats: bool = False
     singles: Literal["folder", "apart", "skip"] = "folder"
+    frames: int | None = None  # in every bracket
 
     def chosen(self, frame: Frame) -> list[Path]:
         half = {None: slice(None), "jpeg": slice(1), "raw": slice(-1, None)}[self.prefer]
@@ -38,14 +35,30 @@ def arrange(shoot: Shoot, captures: Mapping[Path, Capture], options: Options) ->
     """A folder for each bracket, numbered in the order of shooting and named for its first file."""
     places = shooting_order(captures)
     brackets = [sorted(g.frames, key=lambda frame: places[frame.path]) for g in shoot.groups]
-    if options.split_repeats:
-        brackets = [part for frames in brackets for part in split_repeats(frames, captures)]
+    if options.split_repeats or options.frames:
+        brackets = [b for view in brackets for b in split_repeats(view, captures, options.frames)]
     brackets.sort(key=lambda frames: places[frames[0].path])
     if options.singles == "folder":
         return numbered(brackets)
     singles = [frames[0] for frames in brackets if len(frames) == 1]
     apart = {SINGLES: singles} if singles and options.singles == "apart" else {}
     return numbered([frames for frames in brackets if len(frames) > 1]) | apart
+
+
+def without_copies(shoot: Shoot) -> Shoot:
+    """A frame is a copy if an earlier one of its group has the bytes of its files and sidecars."""
+    sidecars = find_sidecars(path for group in shoot.groups for path in group.files)
+    files = {f: [p for path in f.files for p in (path, *sidecars[path])] for f in shoot.frames}
+
+    def holds(frame: Frame, other: Frame) -> bool:
+        return all(any(filecmp.cmp(a, b, False) for a in files[frame]) for b in files[other])
+
+    groups = []
+    for group in shoot.groups:
+        frames = sorted(group.frames, key=lambda frame: (-len(files[frame]), frame.path))
+        kept = [f for at, f in enumerate(frames) if not any(holds(e, f) for e in frames[:at])]
+        groups.append(replace(group, frames=kept))
+    return Shoot(shoot.root, groups)
 
 
 def numbered(brackets: Sequence[list[Frame]]) -> Folders:
@@ -77,18 +90,3 @@ def name_sidecars(photos: Mapping[Path, Path]) -> dict[Path, Path]:
         for target, photo in sorted(photos.items(), key=lambda item: is_raw(item[1]))
         for sidecar in sidecars[photo]
     }
-
-
-def warn_of_odd_sizes(shoot: Shoot, folders: Folders, options: Options) -> None:
-    for folder, frames in folders.items():
-        firsts = [options.chosen(frame)[0] for frame in frames if folder != SINGLES and frames[1:]]
-        sizes = {path: size for path in firsts if (size := read_size(path))}
-        counts = Counter(sizes.values())
-        usual = max(counts, key=lambda size: (counts[size], size), default=(0, 0))
-        for path, size in sizes.items():
-            if size != usual:
-                log.warning(
-                    "%s has %d x %d pixels and the rest of %s %d x %d: mergers refuse unequal "
-                    "frames, so split it off in the review",
-                    *(shoot.name(path), *size, folder, *usual),
-                )

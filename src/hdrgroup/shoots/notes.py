@@ -12,19 +12,20 @@ import numpy as np
 
 from hdrgroup import files
 from hdrgroup.grouping import Watcher
+from hdrgroup.grouping.arrays import Floats
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.photos.read import THUMBNAIL, UnreadableError, view_of
+from hdrgroup.grouping.photos import read_photos
 from hdrgroup.shoots.lookalikes import Members
-from hdrgroup.shoots.looks import Edges, edges_of
-from hdrgroup.shoots.pictures import read_picture
+from hdrgroup.shoots.looks import looks_of
 from hdrgroup.shoots.shoot import Frame, Shoot
+from hdrgroup.shoots.turns import Reader
 
-VERSION = 1
+VERSION = 2  # the edges of version 1 are of another kind, and are read again from the photos
 
 
 @dataclass(frozen=True)
 class Notes:
-    edges: dict[Path, Edges] = field(default_factory=dict)  # of each frame that could be read
+    edges: dict[Path, Floats] = field(default_factory=dict)  # of each frame that could be read
     numbers: dict[Path, int] = field(default_factory=dict)  # the group that each frame was given
     # For two groups that were compared, the lower number first: the chance that they are one.
     chances: dict[tuple[int, int], float] = field(default_factory=dict)
@@ -56,7 +57,7 @@ def write_notes(table: Path, shoot: Shoot, notes: Notes) -> None:
             version=VERSION,
             names=[*map(shoot.name, notes.edges)],
             sizes=[_size(path) or 0 for path in notes.edges],
-            edges=[*notes.edges.values()],
+            edges=np.array([*notes.edges.values()], np.float16),
             numbers=[notes.numbers[path] for path in notes.edges],
             compared=[*notes.chances],
             chances=[*notes.chances.values()],
@@ -69,33 +70,25 @@ def read_notes(table: Path, shoot: Shoot) -> Notes:
     notes = Notes()
     damage = OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile
     with suppress(*damage), _beside(table).open("rb") as file, np.load(file) as stored:
-        if stored["version"] == VERSION:
+        if stored["version"] in (1, VERSION):
             columns = [stored[name] for name in ("names", "sizes", "edges", "numbers")]
             for name, size, edges, number in zip(*columns, strict=True):
                 if (path := paths.get(name)) and _size(path) in (size, None):
                     notes.edges[path], notes.numbers[path] = edges, int(number)
+            if stored["version"] == 1:
+                notes.edges.clear()
             compared = map(tuple, stored["compared"].tolist())
             notes.chances.update(zip(compared, stored["chances"].tolist(), strict=True))
     return notes
 
 
-def read_edges(frames: Sequence[Frame], watcher: Watcher) -> dict[Path, Edges]:
+def read_edges(frames: Sequence[Frame], watcher: Watcher) -> dict[Path, Floats]:
     """For frames that have no notes, as in a file that was written by hand."""
-
-    def read(frame: Frame) -> Edges | None:
-        with suppress(UnreadableError):
-            least = THUMBNAIL.width, THUMBNAIL.height
-            return edges_of(view_of(read_picture(frame.files, "L", least).image))
-        return None
-
-    found = {}
-    watcher.begin("read", len(frames))
-    for frame, edges in zip(frames, select("cpu").map(read, frames), strict=True):
-        if edges is not None:
-            found[frame.path] = edges
-        watcher.advance(1)
-    watcher.end()
-    return found
+    reader = Reader([frame.files for frame in frames])
+    with watcher.stage("read", len(frames)):
+        photos = read_photos([*reader.files], reader, select("cpu"), watcher)
+    looks = looks_of(photos.thumbnails[photos.readable])
+    return {frames[row].path: look.edges for row, look in zip(photos.readable, looks, strict=True)}
 
 
 def _beside(table: Path) -> Path:

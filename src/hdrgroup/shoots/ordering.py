@@ -1,9 +1,11 @@
 """Puts frames in the order of shooting, and finds where a bracket was shot again."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -31,34 +33,49 @@ def shooting_order(captures: Mapping[Path, Capture]) -> dict[Path, int]:
     return {path: place for place, path in enumerate(order)}
 
 
-def split_repeats(frames: Sequence[Frame], captures: Mapping[Path, Capture]) -> list[list[Frame]]:
-    """One view's frames, in the order of shooting, as the brackets that they were shot in."""
-    shots = [captures[frame.path] for frame in frames]
-    if not all(shot.shutter for shot in shots):  # the pictures stand in for the settings
-        shots = [_as_exposed(frame, shot) for frame, shot in zip(frames, shots, strict=True)]
+def split_repeats(
+    frames: Sequence[Frame], captures: Mapping[Path, Capture], length: int | None = None
+) -> list[list[Frame]]:
+    """One view's frames, in the order of shooting, as brackets, of this length if it is known."""
+    shots = exposures(frames, captures)
     pauses = [shot.pause(before) or 0 for before, shot in pairwise(shots)]
-    runs = [[0]]
-    for place, pause in enumerate(pauses, 1):
-        again = starts_again(shots[place], [shots[earlier] for earlier in runs[-1]])
-        if again or pause > 3 * median(pauses) + 3:
+    runs = [[shots[0]]]
+    for shot, pause in zip(shots[1:], pauses, strict=True):
+        again = starts_again(shot, runs[-1]) and (shot.place or not one_exposure(shots))
+        if again or pause > 3 * median(pauses) + 3 or shot.bracketed != runs[-1][0].bracketed:
             runs.append([])
-        runs[-1].append(place)
-    # A run that repeats no other, such as a flash frame, stays with the one before it.
-    exposures = [[shots[place] for place in run] for run in runs]
-    brackets: list[list[Frame]] = [[]]
-    begun = False
-    for run, own in zip(runs, exposures, strict=True):
-        if any(other is not own and _alike(own, other) for other in exposures):
-            brackets += [[]] * begun
-            begun = True
-        brackets[-1] += [frames[place] for place in run]
-    return brackets
+        runs[-1].append(shot)
+    # An unmarked run that repeats no other, such as a flash frame, stays with the one before it.
+    repeats = [run for run in runs if any(_alike(run, each) for each in runs if each is not run)]
+    brackets = [[*runs[0]]]
+    for before, run in pairwise(runs):
+        if before[0].bracketed and run[0].bracketed:
+            apart = any(starts_again(shot, brackets[-1]) for shot in run)
+        else:
+            apart = before[0].bracketed or run[0].bracketed or any(run is r for r in repeats[1:])
+        if apart or length in (len(brackets[-1]), len(run)):
+            brackets.append([])
+        brackets[-1] += run
+    sizes = []
+    for size in map(len, brackets):
+        sizes += [length] * (size // length) if length and not size % length else [size]
+    return [[*frames[start:end]] for start, end in pairwise([0, *accumulate(sizes)])]
+
+
+def exposures(frames: Sequence[Frame], captures: Mapping[Path, Capture]) -> list[Capture]:
+    """Unless every frame has its settings, the pictures stand in for them."""
+    shots = [captures[frame.path] for frame in frames]
+    return shots if all(shot.shutter for shot in shots) else [*map(_as_exposed, frames, shots)]
+
+
+def one_exposure(shots: Sequence[Capture]) -> bool:
+    return all(map(shots[0].repeats, shots))
 
 
 def _as_exposed(frame: Frame, shot: Capture) -> Capture:
     """A shutter time, too short to count in a pause, in step with the light in the picture."""
-    level = (frame.brightness or 0) + 1
-    return Capture(shot.time, shutter=(level / (257 - level)) ** 1.5 / 1e6)
+    level = math.nan if frame.brightness is None else frame.brightness + 1  # NaN repeats nothing
+    return replace(shot, shutter=(level / (257 - level)) ** 1.5 / 1e6, iso=None, f_number=None)
 
 
 def _alike(first: Sequence[Capture], second: Sequence[Capture]) -> bool:

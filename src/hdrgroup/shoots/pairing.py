@@ -8,8 +8,9 @@ from hdrgroup.datasets.folders import list_files
 from hdrgroup.shoots.formats import SIDECARS, SUFFIXES, is_photo, is_raw
 
 _FORMATS = "|".join(suffix[1:] for suffix in SUFFIXES)
-# What follows the shared name in a Pixel's `X.RAW-01.COVER.jpg`, or a converter's `X.ARW.jpg`.
-_TAGS = re.compile(rf"\.raw-\d+(\..*)?$|\.({_FORMATS})$")
+# What follows the shared name in a Pixel's `X.RAW-01.COVER.jpg` and `X.MP.jpg`, or in `X.ARW.jpg`.
+_TAGS = re.compile(rf"\.raw-\d+(\..*)?$|\.(mp|{_FORMATS})$")
+_VERSION = re.compile(r"_\d{2,3}(?=\.\w+$)")  # of darktable's further edits, as in `X_01.ARW.xmp`
 _FORMAT_FOLDER = re.compile(rf"({_FORMATS})s?", re.IGNORECASE)
 
 
@@ -41,13 +42,14 @@ def side_by_side(first: Path, second: Path) -> bool:
 
 
 def find_sidecars(photos: Iterable[Path]) -> dict[Path, list[Path]]:
-    """For `X.ARW`, files such as `X.xmp` and `X.ARW.xmp` in its folder."""
+    """For `X.ARW`, files such as `X.xmp`, `X.ARW.xmp` and `X_01.ARW.xmp` in its folder."""
     sidecars: dict[Path, list[Path]] = {photo: [] for photo in photos}
     by_stem: dict[tuple[Path, str], list[Path]] = {}
     for folder in {photo.parent for photo in sidecars}:
         for path in list_files(folder):
             if path.suffix.lower() in SIDECARS:
-                by_stem.setdefault((folder, path.stem.casefold()), []).append(path)
+                stem = path.stem if path.with_suffix("").exists() else _VERSION.sub("", path.stem)
+                by_stem.setdefault((folder, stem.casefold()), []).append(path)
     for photo, found in sidecars.items():
         for stem in (photo.stem, photo.name):
             found += by_stem.get((photo.parent, stem.casefold()), [])

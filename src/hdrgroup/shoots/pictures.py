@@ -1,13 +1,13 @@
 """Opens whatever a camera writes, as its sensor saw it, decoding no more than is needed."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -29,7 +29,6 @@ _UPRIGHT = {
     8: _Turn.ROTATE_90,
 }
 _BACK = _UPRIGHT | {6: _Turn.ROTATE_90, 8: _Turn.ROTATE_270}
-_HEIF_TURN = re.compile(rb"\0\0\0\x09(irot[\x01-\x03]|imir)")  # its size, its type and any angle
 _LIBRAW_FLIPS = {3: 3, 5: 8, 6: 6}
 
 
@@ -54,7 +53,7 @@ def read_picture(files: Sequence[Path], mode: str, least: tuple[int, int]) -> Pi
 def read_size(path: Path) -> tuple[int, int] | None:
     """In pixels, from the header alone."""
     with suppress(UnreadableError), reading(path):
-        if not is_raw(path):
+        if not _holds_raw(path):
             with opened(path) as image:
                 return image.size
         import rawpy
@@ -95,23 +94,29 @@ def reading(path: Path) -> Iterator[None]:
 
 def _read(path: Path, mode: str, least: tuple[int, int]) -> Picture:
     with reading(path):
-        if is_raw(path):
+        if _holds_raw(path):
             image, orientation = _open_raw(path)
             return Picture(_decode(image, mode, least), orientation)
         with opened(path) as image:
             orientation = image.info.get("original_orientation") or _orientation(image)
+            turned = orientation in _BACK and _turned_by_decoder(image)
             decoded = _decode(image, mode, least)
-            if orientation in _BACK and _turned_by_decoder(path, image.format):
-                decoded = decoded.transpose(_BACK[orientation])
-            return Picture(decoded, orientation)
+            image = decoded.transpose(_BACK[orientation]) if turned else decoded
+            return Picture(image, orientation)
 
 
-def _turned_by_decoder(path: Path, kind: str | None) -> bool:
-    """TIFF's decoder follows EXIF. HEIF's follows the container, which may have no such box."""
-    if kind != "HEIF":
-        return kind == "TIFF"
+def _holds_raw(path: Path) -> bool:
+    """A phone's transfer app may keep a RAW file's name for the JPEG that it made of it."""
     with path.open("rb") as file:
-        return bool(_HEIF_TURN.search(file.read(2**16)))
+        return is_raw(path) and file.read(2) != b"\xff\xd8"
+
+
+def _turned_by_decoder(image: Any) -> bool:
+    """TIFF's decoder follows EXIF. HEIF's follows the container, which may have no such box."""
+    if image.format != "HEIF":
+        return bool(image.format == "TIFF")
+    boxes = image._heif_file[image.tell()]._c_image.transformations  # it has no public name
+    return any(box[0] == "imir" or (box[0] == "irot" and box[1]) for box in boxes)
 
 
 def _open_raw(path: Path) -> tuple[Image.Image, int]:
@@ -141,6 +146,7 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _decode(image: Image.Image, mode: str, least: tuple[int, int]) -> Image.Image:
+    image = image.convert("RGB") if image.mode == "LAB" else image  # Pillow's only way out of Lab
     decoded = decode(image, mode, least).copy()  # which outlives its file
     decoded.info.clear()
     return decoded

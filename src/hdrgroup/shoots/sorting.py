@@ -2,26 +2,23 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.grouping import Grouping, Settings, Watcher, group_photos
-from hdrgroup.grouping.arrays import Bytes, Floats, Indices
-from hdrgroup.grouping.photos.read import THUMBNAIL, View, view_of
-from hdrgroup.grouping.stages import Stages
+from hdrgroup.grouping import Grouping, Settings, Watcher
+from hdrgroup.grouping.arrays import Floats, Indices
 from hdrgroup.shoots import evidence, formats
 from hdrgroup.shoots.blanks import place_blanks
 from hdrgroup.shoots.bursts import hold_bursts
-from hdrgroup.shoots.captures import Capture, read_capture, read_captures, read_header
+from hdrgroup.shoots.captures import Capture, read_capture, read_captures
 from hdrgroup.shoots.lookalikes import Lookalikes
-from hdrgroup.shoots.looks import Look
+from hdrgroup.shoots.looks import looks_of
 from hdrgroup.shoots.notes import Notes
 from hdrgroup.shoots.pairing import pair_up, side_by_side
-from hdrgroup.shoots.pictures import read_picture
 from hdrgroup.shoots.shoot import Frame, Group
-from hdrgroup.shoots.turns import find_turns
+from hdrgroup.shoots.turns import group_turned
 
 PAIR_PAUSE = 2  # seconds. Namesakes further apart come from a counter that started again
 UNSEEN_CONFIDENCE = 0.5  # at most, for a group that did not come from the pictures alone
@@ -36,28 +33,6 @@ class ShootSettings(Settings):
     metadata: bool = True
 
 
-@dataclass
-class _Reader:
-    """Reads frames for the pipeline, and notes by row what it sees."""
-
-    files: dict[Path, tuple[int, tuple[Path, ...]]]
-    looks: dict[int, Look] = field(default_factory=dict)
-    upright: set[int] = field(default_factory=set)
-    turns: dict[int, int] = field(default_factory=dict)
-
-    def __call__(self, path: Path, view: View = THUMBNAIL) -> Bytes:
-        row, files = self.files[path]
-        image = read_picture(files, view.mode, (view.width, view.height)).image
-        if image.height > image.width:
-            self.upright.add(row)
-        picture = view_of(image, view)
-        if row in self.turns:
-            picture = np.flip(picture, self.turns[row]).copy()
-        if view == THUMBNAIL:
-            self.looks[row] = Look.of(picture)
-        return picture
-
-
 def sort_photos(
     paths: Sequence[Path], settings: ShootSettings, watcher: Watcher
 ) -> tuple[list[Group], Notes]:
@@ -66,18 +41,17 @@ def sort_photos(
     firsts = [frame[0] for frame in files]
     captures = [Capture()] * len(files)
     if settings.metadata and files:
-        captures = read_captures(firsts, watcher, settings.workers)
+        captures = read_captures(firsts, watcher)
 
     def advice(pairs: Indices) -> Floats:
         return np.array([evidence.advise(captures[a], captures[b]) for a, b in pairs], np.float32)
 
-    read = _Reader({frame[0]: (row, frame) for row, frame in enumerate(files)})
-    found, looks = group_photos(firsts, settings, watcher, Stages(read), advice), read.looks
-    if turns := find_turns(found.groups, looks, read.upright):
-        read.turns = turns
-        found = group_photos(firsts, settings, watcher, Stages(read), advice)
-
-    rated = dict(zip(map(tuple, found.groups), found.confidence, strict=True))
+    found, owners = group_turned(files, settings, watcher, advice)
+    seen = np.intersect1d([*owners], found.photos.readable).astype(np.int64)
+    pictures = found.photos.thumbnails[seen]
+    looks = {owners[row]: look for row, look in zip(seen, looks_of(pictures), strict=True)}
+    members = (tuple(owners[row] for row in rows if row in owners) for rows in found.groups)
+    rated = {rows: sure for rows, sure in zip(members, found.confidence, strict=True) if rows}
     for rule in (hold_bursts, place_blanks):
         rated = _moved(rated, rule([*rated], looks, captures))
 
@@ -96,25 +70,29 @@ def sort_photos(
     ]
     numbers = {frame.path: number for number, group in enumerate(groups) for frame in group.frames}
     edges = {firsts[row]: looks[row].edges for row in sorted(looks)}
-    notes = Notes(edges, numbers, refused_merges(found, [*map(numbers.get, firsts)]))
+    by_row = {row: numbers[firsts[owners[row]]] for row in seen}
+    notes = Notes(edges, numbers, refused_merges(found, by_row))
     return Lookalikes(edges).noted(groups), notes
 
 
-def refused_merges(found: Grouping, numbers: Sequence[int | None]) -> dict[tuple[int, int], float]:
+def refused_merges(found: Grouping, numbers: dict[int, int]) -> dict[tuple[int, int], float]:
     """For groups that were compared and kept apart, by number: the chance that they are one."""
     decisions = found.clustering.decisions
     order = np.argsort(decisions.odds)
     refused = order[~decisions.merged[order]]
     chances = 1 / (1 + np.exp(-decisions.odds[refused].clip(-30, 30)))
     pairs = found.graph.rows[decisions.links[refused]].tolist()
-    ends = (sorted(numbers[row] or 0 for row in pair) for pair in pairs)
-    return {(low, high): chance for (low, high), chance in zip(ends, chances.tolist(), strict=True)}
+    return {
+        (min(numbers[a], numbers[b]), max(numbers[a], numbers[b])): chance
+        for (a, b), chance in zip(pairs, chances.tolist(), strict=True)
+        if a in numbers and b in numbers
+    }
 
 
 def _shot_together(first: Path, raw: Path) -> bool:
     """Namesakes side by side are a pair unless EXIF denies it, and others only if it says so."""
     near = side_by_side(first, raw)
-    one, other = map(read_header if near else read_capture, (first, raw))
+    one, other = read_capture(first), read_capture(raw)
     if (pause := one.pause(other)) is None:
         return near
     return pause <= PAIR_PAUSE and (near or not one.other_equipment(other))

@@ -1,45 +1,60 @@
-"""Finds the frames whose pixels a viewer has turned by a quarter, away from their bracket's.
+"""Runs the pipeline on a card, on which a viewer may have turned some frames by a quarter.
 
 The pipeline sees an upright picture mirrored about its diagonal. Mirrored once more, across or
-down, that is the picture turned one way or the other.
+down, that is the picture turned one way or the other. It is shown all three, and decides.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Floats
-from hdrgroup.shoots.looks import SAME_SCENE, Look, combined, likeness, nearest, spectrum
-
-CANDIDATES = 5
-
-
-def find_turns(
-    groups: Sequence[Sequence[int]], looks: dict[int, Look], upright: set[int]
-) -> dict[int, int]:
-    """For each upright frame that then matches a level group, the axis to mirror it along."""
-
-    def view(rows: Sequence[int]) -> Floats:
-        return combined(looks[row].edges for row in rows if row in looks)
-
-    standing = [rows for rows in groups if upright.issuperset(rows)]
-    level = [view(rows) for rows in groups if upright.isdisjoint(rows)] if standing else []
-    if not level:
-        return {}
-    turned = [_mirrored(view(rows), axis) for rows in standing for axis in (0, 1)]
-    queries, gallery = (np.array([*map(spectrum, views)]) for views in (turned, level))
-    matches = [
-        max(likeness(edges, level[place]) for place in places)
-        for edges, places in zip(turned, nearest(queries, gallery, CANDIDATES), strict=True)
-    ]
-    return {
-        row: int(both.argmax())
-        for rows, both in zip(standing, np.reshape(matches, (-1, 2)), strict=True)
-        for row in rows
-        if both.max() > SAME_SCENE
-    }
+from hdrgroup.grouping import Grouping, Settings, Watcher, group_photos
+from hdrgroup.grouping.arrays import Bytes, Floats, Indices
+from hdrgroup.grouping.photos import read_photos
+from hdrgroup.grouping.photos.read import THUMBNAIL, View, view_of
+from hdrgroup.grouping.stages import Stages
+from hdrgroup.shoots.pictures import read_picture
 
 
-def _mirrored(edges: Floats, axis: int) -> Floats:
-    """The slope along that axis changes its sign."""
-    return np.asarray(np.flip(edges, axis) * np.array((-1, 1) if axis else (1, -1), np.float32))
+class Reader:
+    """Reads frames for the pipeline, each by its first file, and notes those that are upright."""
+
+    def __init__(self, frames: Sequence[Sequence[Path]]) -> None:
+        self.files, self.upright = {files[0]: files for files in frames}, set[Path]()
+
+    def __call__(self, path: Path, view: View = THUMBNAIL) -> Bytes:
+        image = read_picture(self.files[path], view.mode, (view.width, view.height)).image
+        if image.height > image.width:
+            self.upright.add(path)
+        return view_of(image, view)
+
+
+def group_turned(
+    frames: Sequence[tuple[Path, ...]],
+    settings: Settings,
+    watcher: Watcher,
+    advice: Callable[[Indices], Floats],
+) -> tuple[Grouping, dict[int, int]]:
+    """The grouping of all that was shown, and the frame of each of its rows that counts."""
+    decode, firsts = Reader(frames), [files[0] for files in frames]
+    with watcher.stage("decode", len(frames)):
+        photos = read_photos(firsts, decode, settings.select_device(), watcher)
+    upright = {n for n, path in enumerate(firsts) if path in decode.upright}
+    clear = abs(photos.exposures) < settings.neighbours.faint_exposure
+    level = set(np.flatnonzero(clear).tolist()) - upright
+    shown = [(n, tuple[int, ...]()) for n in range(len(frames))]
+    shown += [(n, (axis,)) for n in sorted(upright) if level for axis in (0, 1)]
+    sources = {firsts[n].joinpath(*map(str, axes)): (n, axes) for n, axes in shown}
+    owners = np.array([n for n, _ in shown], np.int64)
+
+    def reader(path: Path, view: View = THUMBNAIL) -> Bytes:
+        n, axes = sources[path]
+        held = view == THUMBNAIL and n not in photos.unreadable
+        picture = photos.thumbnails[np.array(n)] if held else decode(firsts[n], view)
+        return np.flip(picture, axes).copy()
+
+    found = group_photos([*sources], settings, watcher, Stages(reader), lambda p: advice(owners[p]))
+    joined = [row for rows in found.groups if level.intersection(rows) for row in rows]
+    chosen = {shown[row][0]: row for row in [*range(len(frames)), *sorted(joined, reverse=True)]}
+    return found, {row: n for n, row in chosen.items()}

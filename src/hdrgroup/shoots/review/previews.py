@@ -12,9 +12,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from hdrgroup.datasets.shrink import LONG_SIDE, QUALITY
-from hdrgroup.grouping.arrays import Floats
 from hdrgroup.grouping.photos.read import UnreadableError, view_of
-from hdrgroup.shoots.looks import SAME_SCENE, combined, edges_of, likeness
+from hdrgroup.shoots.looks import SAME_SCENE, likeness, looks_of
 from hdrgroup.shoots.pictures import Picture, read_picture
 from hdrgroup.shoots.shoot import Frame
 
@@ -90,14 +89,11 @@ def _upright(frame: Frame, like: Frame) -> Image.Image:
             return Picture(picture.image, model.orientation).upright()
         if model.image.size == picture.image.size[::-1]:  # a viewer may have turned one of them
             turned = [picture.image.rotate(angle, expand=True) for angle in (90, 270)]
-            matches = [likeness(_edges(image), _edges(model.image)) for image in turned]
+            looks = looks_of(np.array([view_of(image) for image in (*turned, model.image)]))
+            matches = [float(likeness(look.edges, looks[2].edges)) for look in looks[:2]]
             if max(matches) > SAME_SCENE:
                 return Picture(turned[int(np.argmax(matches))], model.orientation).upright()
     return picture.upright()
-
-
-def _edges(image: Image.Image) -> Floats:
-    return combined([edges_of(view_of(image.convert("L")))])
 
 
 def _encode(image: Image.Image) -> bytes:
