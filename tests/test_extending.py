@@ -1,4 +1,4 @@
-"""The examples of docs/extending.md, and of an objective's context page, as they are written."""
+"""The examples of docs/extending.md, and of the objectives' how-to page, as they are written."""
 
 import json
 import os
@@ -14,6 +14,7 @@ import yaml
 
 import hdrgroup
 from hdrgroup.cli import main
+from hdrgroup.objectives.scaffold import HOW_TO
 
 ROOT = Path(__file__).parents[1]
 
@@ -84,11 +85,9 @@ def test_the_tables_agree_with_the_labels_and_with_the_groups(project, rendered)
     assert len(hdrgroup.load_tables("data/demo", all_pairs=True).pairs) > 2 * len(pairs)
 
 
-def test_the_context_page_shows_the_tables_in_ten_lines(project, capsys):
+def test_the_how_to_page_shows_the_tables_in_ten_lines(project, capsys):
     main(["objective", "new", "idea", "--data", "data/demo"])
-    ((_, example),) = blocks(
-        Path("objectives/idea/context/experiments.md").resolve(), "The numbers"
-    )
+    ((_, example),) = blocks(HOW_TO / "experiments.md", "The numbers")
     Path("objectives/idea/scripts/look.py").write_text(example)
     assert main(["run", "idea", "scripts/look.py", "data/demo", "--hypothesis=h"]) == 0
     assert len(example.splitlines()) <= 10 and "wrong_pairs: " in capsys.readouterr().out

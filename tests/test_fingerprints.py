@@ -35,7 +35,7 @@ def package(tmp_path_factory):
         ("evaluation/report/page.html", set()),
         ("evaluation/report/sheets.py", set()),
         ("pages/frame.html", set()),
-        ("objectives/templates/neutral/goal.md", set()),
+        ("objectives/templates/neutral-goal.md", set()),
         ("goals/prompt.txt", {"script"}),
         ("training/priors/table.csv", {"training", "script"}),
         ("grouping/cluster/table.csv", {"training", "score", "script"}),

@@ -63,8 +63,9 @@ def test_a_new_objective_is_whole_portable_and_never_overwritten(cli):
     assert GOAL.read_text() == goal.text
 
 
-def test_the_script_in_the_scaffolded_context_runs(cli):
-    page = Path("objectives/dark/context/experiments.md").read_text()
+def test_the_script_on_the_how_to_page_that_the_brief_lists_runs(cli):
+    (listed,) = re.findall(r"^- (.*/experiments\.md)$", cli("objective", "brief", "dark")[1], re.M)
+    page = Path(listed).read_text()
     Path("objectives/dark/scripts/probe.py").write_text(page.split("```python")[2].split("```")[0])
     _, record = cli("run", "dark", "scripts/probe.py", "+size=4", "--hypothesis", "ones", "--json")
     assert record["metrics"] == {"total": 64}

@@ -8,6 +8,7 @@ from hdrgroup.objectives.goal import MAX_CHARACTERS
 from hdrgroup.objectives.marks import figure, marks
 from hdrgroup.objectives.measure import Outcome
 from hdrgroup.objectives.records import Record
+from hdrgroup.objectives.scaffold import HOW_TO
 from hdrgroup.objectives.status import Status
 
 RECENT = 10
@@ -31,7 +32,7 @@ def brief(status: Status) -> str:
     if behind := unreported_run(objective):
         state = f"(Written before run {behind}: bring it up to date.)\n\n{state}"
     recent = [_record(record, status) for record in reversed(status.records[-RECENT:])]
-    context = sorted(map(str, objective.context.rglob("*.md")))
+    context = [*_how_to_pages(status), *sorted(map(str, objective.context.rglob("*.md")))]
     is_cut = len(state.strip()) > 3400  # its last sections then get room of their own
     parts = [  # title, text, most characters, and where the whole of it is
         ("Goal", status.goal.text, MAX_CHARACTERS, objective.goal_file),
@@ -55,6 +56,11 @@ def brief(status: Status) -> str:
         if text
     ]
     return "\n\n".join([f"# Objective {slug}", *sections])
+
+
+def _how_to_pages(status: Status) -> list[str]:
+    names = ("experiments.md", "reviewing-misses.md") if status.goal.scores else ("measuring.md",)
+    return [str(HOW_TO / name) for name in names]
 
 
 def _criteria(status: Status) -> str:

@@ -15,6 +15,7 @@ from hdrgroup.objectives.metrics import read_metric_line
 from hdrgroup.objectives.workspace import Objective
 
 TEMPLATES = Path(__file__).with_name("templates")
+HOW_TO = TEMPLATES / "how-to"  # pages that all objectives share, so none is copied
 SCRIPT = "scripts/measure.py"  # of a metric that names none
 AIM = "Raise the grouper's exact-match score until every completion criterion holds."
 
@@ -26,7 +27,7 @@ def scaffold(
     if not gates:
         raise HdrGroupError("there are no gates: name some in configs/eval.yaml, or use --neutral")
     criteria = _criteria(gates, [_portable(each, objective.root) for each in datasets])
-    _write(objective, TEMPLATES / "accuracy", aim.strip() or AIM, criteria)
+    _write(objective, "accuracy-goal.md", aim.strip() or AIM, criteria)
 
 
 def scaffold_neutral(
@@ -45,17 +46,18 @@ def scaffold_neutral(
             raise HdrGroupError("a check is one line that is not empty")
         ticks = "`" * (line.count("`") + 1)
         lines.append(f"- command: {ticks}{f' {line} ' if '`' in line else line}{ticks}")
-    _write(objective, TEMPLATES / "neutral", aim.strip(), "\n".join(lines))
+    _write(objective, "neutral-goal.md", aim.strip(), "\n".join(lines))
 
 
-def _write(objective: Objective, home: Path, aim: str, criteria: str) -> None:
+def _write(objective: Objective, goal_page: str, aim: str, criteria: str) -> None:
     """The folder appears whole or not at all, and one that is in use is never touched."""
     folder = objective.folder
     if folder.exists() and any(folder.iterdir()):
         raise HdrGroupError(f"{folder} already exists: edit it, or choose another name")
     fields = {"slug": objective.slug, "aim": aim, "criteria": criteria}
+    home = TEMPLATES / "objective"
     sources = {path.relative_to(home): path for path in visible_files(home)}
-    sources[Path(objective.budgets_file.name)] = TEMPLATES / objective.budgets_file.name
+    sources[Path(objective.goal_file.name)] = TEMPLATES / goal_page
     pages = {
         name: Template(path.read_text("utf-8")).substitute(fields) for name, path in sources.items()
     }
