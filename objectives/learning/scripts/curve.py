@@ -1,12 +1,15 @@
 """Fits the models from nothing on growing shares of the data sets, and scores each on the suite.
 
 It does so with the hand-made statistics alone, and with the pair network. The embedding stays.
+Each result is also timed in `solution.py`, on the photos in `+timed=FOLDER`.
 """
 
 import time
 import zlib
 from dataclasses import replace
+from pathlib import Path
 
+from hdrgroup.benchmark import measure_solution
 from hdrgroup.config import load_settings
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation.evaluate import Evaluation, evaluate, load_eval_config
@@ -40,3 +43,6 @@ for one_in in (16, 4, 1):
         print(name, misses)
         script.report(**{f"{name}.{key}": misses[key] for key in misses})
         script.report(**{f"{name}.misses": sum(misses.values())})
+        timed, chosen = Path(script.config()["timed"]), [f"pairs={pairs}", f"weights={path}"]
+        cost = measure_solution(timed, chosen, script.outputs() / name)
+        script.report(**{f"{name}.solution_cpu_seconds": round(cost.cpu_seconds, 1)})

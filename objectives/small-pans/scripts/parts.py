@@ -23,6 +23,7 @@ from hdrgroup.objectives import script
 
 SETTINGS = {
     "nothing": [],
+    "learned_embedding": ["embedding=edges"],
     "group_evidence": ["cluster=single_link"],
     "more_pairs_when_unsure": ["cluster.witnesses=1"],
     "sure_merges_first": ["cluster.settled=0"],

@@ -19,7 +19,7 @@ changes |= {
     for word in (
         "cluster.threshold=0.55",
         "cluster.rivals=5",
-        "cluster.witnesses=2",
+        "cluster.witnesses=7",
         "neighbours.count=20",
     )
 }
