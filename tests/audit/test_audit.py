@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from hdrgroup import files
-from hdrgroup.audit import grouper, search
+from hdrgroup.audit import choose_weights, search
 from hdrgroup.audit.decisions import read_decisions, undecided
 from hdrgroup.audit.folds import ByFolds, Folds
 from hdrgroup.audit.state import AuditState
@@ -230,7 +230,9 @@ def all_seen(monkeypatch):
 
 
 def chosen(folder, *words, **more):
-    return grouper.choose_grouper(folder, *grouper.load_audit_settings(words), Watcher(), **more)
+    return choose_weights.choose_grouper(
+        folder, *choose_weights.load_audit_settings(words), Watcher(), **more
+    )
 
 
 def test_weights_that_saw_the_set_give_way_to_fits_by_folds(folder, listed, fitted):
@@ -272,7 +274,7 @@ def test_a_small_set_that_the_shipped_weights_saw_is_audited_with_a_warning(
 def test_a_large_set_that_the_shipped_weights_saw_is_fitted_from_nothing(
     folder, all_seen, monkeypatch
 ):
-    monkeypatch.setattr(grouper, "ENOUGH_GROUPS", 2)
+    monkeypatch.setattr(choose_weights, "ENOUGH_GROUPS", 2)
     found = chosen(folder, *QUICK, "training.width=3", "pairs=network")
     assert found.method == "fitted by folds"
     for weights in found.settings.cluster.folds.weights:

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from hdrgroup.cli import main
+from hdrgroup.datasets.choose_sealed import gather_scenes
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.seal import record_use
-from hdrgroup.datasets.sealing import gather_scenes
 from hdrgroup.errors import HdrGroupError
 
 

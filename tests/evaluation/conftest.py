@@ -9,7 +9,7 @@ import pytest
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.evaluate import load_eval_config
-from hdrgroup.evaluation.grouper import Answer
+from hdrgroup.evaluation.groupers import Answer
 from hdrgroup.evaluation.judge import with_gates
 from hdrgroup.evaluation.splits import SplitSettings
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hdrgroup.evaluation.grouper import Answer
+from hdrgroup.evaluation.groupers import Answer
 from hdrgroup.evaluation.misses import describe
 from hdrgroup.evaluation.results import Tally
 from hdrgroup.evaluation.score import score
 from hdrgroup.evaluation.summary import allowance
-from hdrgroup.evaluation.truth import Group, matches
+from hdrgroup.evaluation.truth import TrueGroup, matches
 
 
 def test_spoiling_one_percent_fails_every_gate_but_the_lowest(one_percent):
@@ -73,7 +73,7 @@ def test_matching_by_rows_agrees_with_the_scorer(pairs):
     def rows(labels):
         return [[row for row in labels if labels[row] == label] for label in set(labels.values())]
 
-    groups = [Group("", "", "", members) for members in rows(truth)]
+    groups = [TrueGroup("", "", "", members) for members in rows(truth)]
     assert sum(matches(groups, Answer(rows(predicted)))) == score(predicted, truth).matched
 
 
@@ -88,6 +88,6 @@ def test_matching_by_rows_agrees_with_the_scorer(pairs):
 )
 def test_a_miss_is_named_for_its_fault(answer, kind):
     paths = [Path(name) for name in "abc"]
-    (miss,) = describe([Group("1", "", "", [0, 1])], Answer(answer), paths, "whole")
+    (miss,) = describe([TrueGroup("1", "", "", [0, 1])], Answer(answer), paths, "whole")
     assert (miss.kind, miss.files) == (kind, ["a", "b"])
     assert any(piece.strangers == ["c"] for piece in miss.predicted) == ("merged" in kind)

@@ -15,7 +15,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation import evaluate
 from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.draws import ScoreDraw
-from hdrgroup.evaluation.grouper import Influence
+from hdrgroup.evaluation.groupers import Influence
 from hdrgroup.evaluation.groupers.influence import Influences
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.groupers.program import program_grouper

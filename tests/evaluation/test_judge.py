@@ -8,7 +8,7 @@ import pytest
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.gates import Gate
-from hdrgroup.evaluation.grouper import Answer, Margins
+from hdrgroup.evaluation.groupers import Answer, Margins
 from hdrgroup.evaluation.judge import judge, judge_runs, with_gates
 from hdrgroup.evaluation.results import Missed, Result, Tally
 from hdrgroup.evaluation.splits import SplitSettings

@@ -19,7 +19,7 @@ from hdrgroup.goals.runs import find_run
 from hdrgroup.goals.session import Stopped
 from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.spec import Aim, Request
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 
 FILES = "tests/test_a.py", "tests/conftest.py", "pyproject.toml"  # the second is absent at first
 SETTINGS = GoalSettings(
@@ -78,7 +78,7 @@ class World:
         assert self.wanted == {name: read(name) for name in FILES}
         self.edit(self.life["in_check"] if self.turns else [])
         self.end("check")
-        return Outcome(line, met=False, value=1)
+        return Measurement(line, met=False, value=1)
 
     def end(self, within):
         if self.life["within"] == within and self.turns > self.life["whole"]:

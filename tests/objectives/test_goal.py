@@ -4,7 +4,7 @@ import pytest
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.gates import Gate
-from hdrgroup.objectives.goal import Command, Score, parse_goal
+from hdrgroup.objectives.goal import Command, ScoreCriterion, parse_goal
 
 MEAN, P10 = Gate("random10", "mean", 0.994), Gate("random10", "p10", 0.9925)
 
@@ -29,7 +29,10 @@ def read(*lines):
 )
 def test_gates_read_the_same_however_they_are_typed(line):
     goal = read(line)
-    assert (goal.criteria, goal.prose) == ((Score(MEAN, None), Score(P10, None)), ())
+    assert (goal.criteria, goal.prose) == (
+        (ScoreCriterion(MEAN, None), ScoreCriterion(P10, None)),
+        (),
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,11 +87,11 @@ def test_data_sets_hold_for_the_gates_below_them_unless_a_gate_names_its_own():
         "- random10 on data/_e_: p10 >= 99.25%",
     )
     assert goal.criteria == (
-        Score(Gate("whole", "score", 0.9), None),
-        *(Score(MEAN, Path(name)) for name in ("data/a_1", "../B", "/c")),
-        Score(Gate("whole", "score", 0.98), Path("data/my set"), sealed=True),
-        Score(P10, Path("data/d")),
-        Score(P10, Path("data/_e_")),
+        ScoreCriterion(Gate("whole", "score", 0.9), None),
+        *(ScoreCriterion(MEAN, Path(name)) for name in ("data/a_1", "../B", "/c")),
+        ScoreCriterion(Gate("whole", "score", 0.98), Path("data/my set"), sealed=True),
+        ScoreCriterion(P10, Path("data/d")),
+        ScoreCriterion(P10, Path("data/_e_")),
     )
     assert read(*map(str, goal.criteria)).criteria == goal.criteria
 
@@ -137,7 +140,7 @@ def test_blocks_are_tags_around_markdown():
     )
     assert list(goal.blocks) == ["goal", "notes", "success_metrics", "completion_criteria"]
     assert goal.blocks["goal"] == "a < b & c: see <success_metrics> and `</goal>`"
-    assert goal.criteria == (Score(MEAN, None),)
+    assert goal.criteria == (ScoreCriterion(MEAN, None),)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.groupers import pipeline
 from hdrgroup.evaluation.splits import SplitSettings
 from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.training.sharded import shard_by_shard
+from hdrgroup.training.group_by_shard import shard_by_shard
 
 
 def test_a_set_is_scored_whole_though_it_is_grouped_in_shards(rendered, monkeypatch):

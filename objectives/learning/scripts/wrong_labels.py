@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from hdrgroup.audit.grouper import Grouper, choose_grouper, load_audit_settings
+from hdrgroup.audit.choose_weights import AuditGrouper, choose_grouper, load_audit_settings
 from hdrgroup.audit.search import audit
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation.assess import Target, assess
@@ -74,9 +74,9 @@ def search(name, grouper):
 
 
 before = on_suite(shipped)
-search("audit_by_shipped", Grouper(shipped, "given", 0))
+search("audit_by_shipped", AuditGrouper(shipped, "given", 0))
 tuned = fine_tune("tuned", planted)
-search("audit_by_tuned", Grouper(tuned, "untrusted", 0))
+search("audit_by_tuned", AuditGrouper(tuned, "untrusted", 0))
 
 began = time.process_time()
 by_folds = choose_grouper(planted, tuned, training, Watcher(), print)  # as `data audit` does
@@ -86,4 +86,4 @@ report("audit", cpu_seconds=time.process_time() - began)
 
 fine_tune("right_labels", clean)
 trusting = fine_tune("trusting", planted, wrong_labels=0.0002)
-search("audit_by_trusting", Grouper(trusting, "untrusted", 0))
+search("audit_by_trusting", AuditGrouper(trusting, "untrusted", 0))

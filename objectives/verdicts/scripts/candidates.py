@@ -9,7 +9,7 @@ import numpy as np
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation.evaluate import Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.judge import judge
-from hdrgroup.evaluation.judgement import Judgement
+from hdrgroup.evaluation.outcomes import Judgement
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.suite import load_suite, suite_folders
 from hdrgroup.grouping.models import Perceptrons, tensors_of

@@ -20,7 +20,7 @@ from hdrgroup.processes.tail import Tail
 
 PROTOCOL_VERSION = 1
 
-Review = tuple[Usage | None, HdrGroupError | None]  # of a turn: its whole usage, and its error
+TurnSummary = tuple[Usage | None, HdrGroupError | None]  # of a turn: its whole usage, and its error
 
 
 class Acp:
@@ -64,7 +64,7 @@ class Acp:
             raise self._program.crash(f"it stopped with {ended.get('stopReason')}")
         return updates.transcript.answer
 
-    def _review(self, turn: Turn, session: str, began: float) -> Review:
+    def _review(self, turn: Turn, session: str, began: float) -> TurnSummary:
         """From the program's own record, if it has one."""
         return None, None
 

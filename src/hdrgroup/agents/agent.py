@@ -96,13 +96,13 @@ class Turn:
     writable: tuple[Path, ...] = ()  # folders outside the workspace, that its sandbox must allow
 
 
-class Agent(Protocol):
+class Backend(Protocol):
     def take(self, turn: Turn) -> str:
         """Work until the agent stops, and return its answer. Whatever `tick` raises passes on."""
 
 
 @runtime_checkable
-class Pursuer(Agent, Protocol):
+class Pursuer(Backend, Protocol):
     """A backend whose program has goals of its own."""
 
     def pursue(self, turn: Turn) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hdrgroup.agents.acp import Acp
-from hdrgroup.agents.agent import Agent, AgentSettings, Pursuer
+from hdrgroup.agents.agent import AgentSettings, Backend, Pursuer
 from hdrgroup.agents.claude import Claude
 from hdrgroup.agents.codex import Codex
 from hdrgroup.agents.command import CommandAgent
@@ -13,7 +13,7 @@ from hdrgroup.agents.opencode import Opencode
 from hdrgroup.agents.pi import Pi
 from hdrgroup.errors import HdrGroupError
 
-BACKENDS: dict[str, Callable[[AgentSettings], Agent]] = {
+BACKENDS: dict[str, Callable[[AgentSettings], Backend]] = {
     "claude": Claude,
     "codex": Codex,
     "deepseek": DeepSeek,
@@ -30,7 +30,7 @@ class NoNativeGoals(HdrGroupError, NotImplementedError):
     """The agent's program has no goals of its own that can be driven."""
 
 
-def open_agent(settings: AgentSettings) -> Agent:
+def open_agent(settings: AgentSettings) -> Backend:
     """This starts nothing, so it also serves to check the settings."""
     if settings.name not in BACKENDS:
         fault = f"there is no agent {settings.name!r}" if settings.name else "no agent is chosen"

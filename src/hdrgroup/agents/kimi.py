@@ -7,7 +7,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from hdrgroup.agents.acp import Acp, Review
+from hdrgroup.agents.acp import Acp, TurnSummary
 from hdrgroup.agents.agent import AgentSettings, Conversation, Turn, Usage
 from hdrgroup.agents.program import Fields, decode
 from hdrgroup.agents.transcript import Transcript
@@ -56,7 +56,7 @@ class Kimi(Acp):
             )
         return transcript.answer
 
-    def _review(self, turn: Turn, session: str, began: float) -> Review:
+    def _review(self, turn: Turn, session: str, began: float) -> TurnSummary:
         default = Path(turn.environment.get("HOME", "~"), ".kimi-code").expanduser()
         home = Path(turn.environment.get("KIMI_CODE_HOME") or default)
         counts: list[Fields] = []

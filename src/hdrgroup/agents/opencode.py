@@ -6,7 +6,7 @@ Over ACP they count only a turn's last call, and may not tell of its error. Thei
 import json
 import re
 
-from hdrgroup.agents.acp import Acp, Review
+from hdrgroup.agents.acp import Acp, TurnSummary
 from hdrgroup.agents.agent import Turn, Usage
 from hdrgroup.processes import within
 
@@ -24,7 +24,7 @@ order by time_created""".replace("->> '", "->> '$.")
 
 
 class Opencode(Acp):
-    def _review(self, turn: Turn, session: str, began: float) -> Review:
+    def _review(self, turn: Turn, session: str, began: float) -> TurnSummary:
         query = _QUERY.format(session=re.sub(r"\W", "", session), since=int(began * 1000))
         try:
             with self._program.start(turn, "db", query, "--format", "json") as child:

@@ -13,7 +13,7 @@ from hdrgroup.processes.child import Child
 CLOSING_SECONDS = 5.0
 _NO_SUCH_METHOD = {"code": -32601, "message": "hdrgroup runs unattended, and cannot answer this"}
 
-Listener = Callable[[str, Fields], Fields | None]  # of a method and its parameters; it may answer
+RpcHandler = Callable[[str, Fields], Fields | None]  # of a method and its parameters; it may answer
 
 
 class Refused(Exception):
@@ -30,7 +30,7 @@ class _Done(Exception):
 
 
 class Rpc:
-    def __init__(self, child: Child, tick: Tick, listener: Listener) -> None:
+    def __init__(self, child: Child, tick: Tick, listener: RpcHandler) -> None:
         self.tick, self.began = tick, False
         self._child, self._listener = child, listener
         self._asked = 0
@@ -96,7 +96,7 @@ class Rpc:
 
 
 @contextmanager
-def connect(program: Program, turn: Turn, listener: Listener, *arguments: str) -> Iterator[Rpc]:
+def connect(program: Program, turn: Turn, listener: RpcHandler, *arguments: str) -> Iterator[Rpc]:
     """A refusal that the block does not catch means that the program cannot work as it is set."""
     try:
         with program.start(turn, *arguments) as child:

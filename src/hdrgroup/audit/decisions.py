@@ -16,7 +16,7 @@ from hdrgroup.datasets.reviewed import members_of
 
 DECISIONS = "audit.json"
 
-Verdict = Literal["", "edited", "accepted", "rejected"]
+FindingVerdict = Literal["", "edited", "accepted", "rejected"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Proposed:
 
 @dataclass(frozen=True)
 class Decision:
-    verdict: Verdict
+    verdict: FindingVerdict
     proposal: list[Proposed]
     settled: list[list[str]] = field(default_factory=list)  # the groups that were called right
     replaced: list[dict[str, str]] = field(default_factory=list)  # rows of the errata, for an undo

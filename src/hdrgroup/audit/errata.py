@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from hdrgroup.datasets.csv_reader import as_typed, read_table, read_titles
 from hdrgroup.datasets.errata import WHOLE_GROUP, correct
 from hdrgroup.datasets.predictions import write_rows
 from hdrgroup.datasets.reviewed import withdrawn_ids
 from hdrgroup.datasets.rewriting import back_up, has_header
-from hdrgroup.datasets.tables import as_typed, read_table, read_titles
 
 COLUMNS = "group_id", "filename", "action", "new_group_id", "reason"
 

@@ -4,9 +4,14 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from hdrgroup.audit.choose_weights import (
+    AuditGrouper,
+    WeightsUsed,
+    choose_grouper,
+    load_audit_settings,
+)
 from hdrgroup.audit.contradictions import contradictions
 from hdrgroup.audit.findings import Finding
-from hdrgroup.audit.grouper import Grouper, Method, choose_grouper, load_audit_settings
 from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.evaluation.score import Score, score
 from hdrgroup.grouping import Grouping, Settings, Watcher, group_photos
@@ -22,7 +27,7 @@ class Audit:
     corrected: Score | None  # against the errata, if there are any and they leave a photo
     photos: int
     seen: int  # of those, how many the given weights were fitted on
-    method: Method  # which weights grouped them
+    method: WeightsUsed  # which weights grouped them
 
 
 def audit(
@@ -30,7 +35,7 @@ def audit(
     settings: Settings,
     watcher: Watcher,
     handicap: float = 0,  # has no effect, and stays for the programs that pass it
-    grouper: Grouper | None = None,
+    grouper: AuditGrouper | None = None,
 ) -> Audit:
     """Of the open part, with the errata applied. An earlier `grouper` saves fitting anew."""
     grouper = grouper or choose_grouper(folder, settings, load_audit_settings()[1], watcher)

@@ -11,8 +11,8 @@ from hdrgroup import files
 from hdrgroup.audit.decisions import (
     DECISIONS,
     Decision,
+    FindingVerdict,
     Proposed,
-    Verdict,
     decide,
     decided,
     forget,
@@ -30,19 +30,19 @@ from hdrgroup.shoots.table import locked
 
 
 @dataclass(frozen=True)
-class Strip:
+class FindingStrip:
     """A proposed group as the page has it. All the groups of a finding have one review."""
 
     finding: str
     frames: list[str]
-    review: Verdict
+    review: FindingVerdict
     excluded: bool = False
 
 
 @dataclass(frozen=True)
-class Draft:
+class AuditDraft:
     revision: str
-    groups: list[Strip]
+    groups: list[FindingStrip]
 
 
 class AuditState:
@@ -65,7 +65,7 @@ class AuditState:
         for rank, (number, finding) in enumerate(self.findings.items(), 1):
             decision = decisions.get(number) or Decision("", [*map(Proposed, finding.proposal)])
             groups += [
-                Strip(number, [*map(_key, group.names)], decision.verdict, group.excluded)
+                FindingStrip(number, [*map(_key, group.names)], decision.verdict, group.excluded)
                 for group in decision.proposal
             ]
             for label, names in finding.labels.items():
@@ -101,7 +101,7 @@ class AuditState:
             }
 
     def save(self, body: bytes) -> str:
-        draft = msgspec.json.decode(body, type=Draft)
+        draft = msgspec.json.decode(body, type=AuditDraft)
         wanted: dict[str, Decision] = {}
         for strip in draft.groups:
             names = [self.frames[key].path.name for key in strip.frames]

@@ -8,7 +8,7 @@ from hdrgroup.api import choose_device
 from hdrgroup.cli.progress import progress
 from hdrgroup.config import build, compose, split_words
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.shoots.finding import find_files
+from hdrgroup.shoots.find_photos import find_files
 from hdrgroup.shoots.notes import write_notes
 from hdrgroup.shoots.shoot import Shoot
 from hdrgroup.shoots.sorting import ShootSettings, sort_photos

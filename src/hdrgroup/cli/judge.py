@@ -12,9 +12,9 @@ from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
 from hdrgroup.objectives import shipping
+from hdrgroup.objectives.against_shipped import differs, held_folders, hold
 from hdrgroup.objectives.committed import find_commit
 from hdrgroup.objectives.confirmation import CHECKOUT, Unconfirmed, confirm
-from hdrgroup.objectives.held import differs, held_folders, hold
 from hdrgroup.objectives.promote import candidate_of
 from hdrgroup.objectives.records import find_record
 from hdrgroup.objectives.workspace import open_objective

@@ -15,9 +15,9 @@ from hdrgroup.evaluation.runs import PAGE, load_run
 from hdrgroup.evaluation.summary import summary
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.objectives import jobs
+from hdrgroup.objectives.execute import answer_from, perform
 from hdrgroup.objectives.experiment import Experiment, describe, plan
 from hdrgroup.objectives.fitting import Fit
-from hdrgroup.objectives.recording import answer_from, perform
 from hdrgroup.objectives.records import Record, folder_of, load_records, note_answer
 from hdrgroup.objectives.workspace import Objective, open_objective
 

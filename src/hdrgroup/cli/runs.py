@@ -9,8 +9,8 @@ from hdrgroup.cli.console import add_json, at_least
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.objectives.jobs import live_jobs
-from hdrgroup.objectives.marks import figure, marks
 from hdrgroup.objectives.records import Record, load_records, rank, staleness
+from hdrgroup.objectives.run_notes import figure, run_notes
 from hdrgroup.objectives.workspace import open_objective
 
 SHOWN_METRICS = 6  # of a script's
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _lines(record: Record, by: str, stale: Sequence[str]) -> list[str]:
     took = f"{record.seconds:.0f} s" if record.seconds is not None else ""
-    notes = [*marks(record, stale), record.device, took]
+    notes = [*run_notes(record, stale), record.device, took]
     others = [f"{name} {each:g}" for name, each in record.metrics.items() if name != by]
     details = [
         record.hypothesis,

@@ -12,7 +12,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.report.curves import curves_page
 from hdrgroup.objectives import jobs
 from hdrgroup.objectives.sweep.driver import Sweep, Trial
-from hdrgroup.objectives.sweep.report import Report, outcome
+from hdrgroup.objectives.sweep.report import SweepReport, outcome
 from hdrgroup.objectives.sweep.samplers import Grid, Sampler, Search
 from hdrgroup.objectives.sweep.space import overrides, read_space
 from hdrgroup.objectives.workspace import open_objective
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
             for trial in sweep.run(job, sampler, executor, width=width, prune=not args.no_prune):
                 print(f"{len(done):>4}  {_line(trial)}")
                 done.append(trial)
-        report = Report(objective, done[0], done[1:], sweep)
+        report = SweepReport(objective, done[0], done[1:], sweep)
         report.save()
         if args.json:
             print(report.to_json())

@@ -13,8 +13,8 @@ from hdrgroup.evaluation.curves import save_curves
 from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.files import check_writable
 from hdrgroup.grouping import Settings
+from hdrgroup.objectives.against_shipped import held_folders
 from hdrgroup.objectives.fitting import Fit, few_folds
-from hdrgroup.objectives.held import held_folders
 from hdrgroup.objectives.workspace import BASELINE, Objective, all_objectives, open_objective
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.fine_tune import FineTuner

@@ -15,10 +15,10 @@ CHUNK_BYTES = 1 << 18
 TIMEOUT_SECONDS = 60
 PAUSES = (1, 4)  # seconds before each new try, while tries bring nothing new
 
-Progress = Callable[[int, int], None]  # done, in all
+BytesDone = Callable[[int, int], None]  # done, in all
 
 
-def download(url: str, path: Path, on_progress: Progress) -> None:
+def download(url: str, path: Path, on_progress: BytesDone) -> None:
     """Complete `path`, which may hold the start of the file from an earlier call."""
     path.touch()
     furthest, pauses = path.stat().st_size, iter(PAUSES)
@@ -39,7 +39,7 @@ def download(url: str, path: Path, on_progress: Progress) -> None:
                 ) from error
 
 
-def _download_rest(url: str, path: Path, on_progress: Progress) -> None:
+def _download_rest(url: str, path: Path, on_progress: BytesDone) -> None:
     etag = path.with_suffix(".etag")
     headers = {}
     if (size := path.stat().st_size) and etag.exists():

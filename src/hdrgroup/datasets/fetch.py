@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
 
-from hdrgroup.datasets.download import Progress, download
+from hdrgroup.datasets.download import BytesDone, download
 from hdrgroup.errors import HdrGroupError
 
 OFFICIAL = "https://grouping-dataset-solution.s3.amazonaws.com/downloads/"
@@ -19,7 +19,7 @@ MAX_EXPANSION = 20  # JPEGs hardly compress
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError)
 
 
-def fetch(package: str, out: Path, mirror: str, on_progress: Progress) -> None:
+def fetch(package: str, out: Path, mirror: str, on_progress: BytesDone) -> None:
     """Make the folder `out`, which appears only once it holds the whole package."""
     if not mirror.startswith(("http://", "https://")):
         raise HdrGroupError(f"cannot download from {mirror}: give an http:// or https:// address")

@@ -8,11 +8,11 @@ from pathlib import Path
 from sys import intern
 from typing import Literal
 
+from hdrgroup.datasets.csv_reader import Row, as_typed, each_row
 from hdrgroup.datasets.errata import ERRATA, correct
 from hdrgroup.datasets.folders import list_files
 from hdrgroup.datasets.reviewed import warn_if_out_of_date
 from hdrgroup.datasets.seal import SEAL, Seal, is_sealed, read_seal
-from hdrgroup.datasets.tables import Row, as_typed, each_row
 from hdrgroup.errors import HdrGroupError
 
 MANIFEST = "public_manifest.csv"

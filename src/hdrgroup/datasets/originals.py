@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
 
+from hdrgroup.datasets.csv_reader import as_typed
 from hdrgroup.datasets.errata import ERRATA, correct
 from hdrgroup.datasets.folders import PHOTO_SUFFIXES
 from hdrgroup.datasets.manifest import MANIFEST, read_rows
 from hdrgroup.datasets.seal import SEAL
 from hdrgroup.datasets.stores import Archive, Bucket, Folder, Sizes, Store
-from hdrgroup.datasets.tables import as_typed
 from hdrgroup.errors import HdrGroupError
 
 PREFIX = re.compile(r"g(\d+)_")

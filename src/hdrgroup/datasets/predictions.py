@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.datasets.tables import read_table
+from hdrgroup.datasets.csv_reader import read_table
 from hdrgroup.errors import HdrGroupError
 
 COLUMNS = ("filename", "group_id")

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.datasets.download import Progress
+from hdrgroup.datasets.download import BytesDone
 from hdrgroup.datasets.errata import ERRATA
 from hdrgroup.datasets.manifest import IMAGES, MANIFEST
 from hdrgroup.datasets.originals import Original, find_originals
@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 RECIPE = "prepared.json"
 JOBS_IN_FLIGHT = 512  # bounds the finished JPEGs that wait in memory
 
-Plan = dict[str, Original]  # by new file name
+NewNames = dict[str, Original]  # by new file name
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def prepare(
     *,
     groups: int | None = None,
     seed: int = 0,
-    on_progress: Progress = lambda done, total: None,
+    on_progress: BytesDone = lambda done, total: None,
 ) -> None:
     """Write what `out` still lacks. Only this process writes: the executor's jobs return bytes."""
     if isinstance(store, Folder) and out.resolve().is_relative_to(store.path):
@@ -82,7 +82,7 @@ def _sample(originals: list[Original], count: int | None, seed: int) -> list[Ori
 
 
 def _run(
-    executor: Executor, store: Store, plan: Plan
+    executor: Executor, store: Store, plan: NewNames
 ) -> Generator[tuple[str, Future[bytes]], None, None]:
     """Each new name with its job, in the plan's order, while later jobs run ahead."""
     ahead: deque[tuple[str, Future[bytes]]] = deque()
@@ -98,7 +98,7 @@ def _run(
             job.cancel()
 
 
-def _write_labels(out: Path, plan: Plan) -> None:
+def _write_labels(out: Path, plan: NewNames) -> None:
     errata = [
         (each.group, name, "move" if each.corrected else "exclude", each.corrected or "")
         for name, each in plan.items()

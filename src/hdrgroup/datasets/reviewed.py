@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.datasets.tables import as_path, read_table
+from hdrgroup.datasets.csv_reader import as_path, read_table
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.fingerprints import digest
 

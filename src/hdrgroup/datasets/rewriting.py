@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hdrgroup import files
+from hdrgroup.datasets.csv_reader import as_path, read_other_columns
 from hdrgroup.datasets.predictions import write_rows
-from hdrgroup.datasets.tables import as_path, read_other_columns
 from hdrgroup.fingerprints import digest
 
 

@@ -11,13 +11,13 @@ from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.draws import ScoreDraw, Spread
 from hdrgroup.evaluation.gates import WHOLE, Gate, allowed_misses
-from hdrgroup.evaluation.grouper import Answer, Grouper
+from hdrgroup.evaluation.groupers import Answer, Grouper
 from hdrgroup.evaluation.intervals import score_interval
 from hdrgroup.evaluation.loss import by_place, group_losses, reproduces
 from hdrgroup.evaluation.misses import Miss, describe
 from hdrgroup.evaluation.results import NO_CASE, Missed, Result, Split, Tally
 from hdrgroup.evaluation.splits import STATISTICS, SplitSettings, draw_size, percent_of
-from hdrgroup.evaluation.truth import Group, matches, rows_of, shuffled, true_groups
+from hdrgroup.evaluation.truth import TrueGroup, matches, rows_of, shuffled, true_groups
 
 LARGE = 8  # groups of this many frames or more are counted together
 
@@ -103,7 +103,7 @@ def assess(
 
 
 def _result(
-    target: Target, truth: list[Group], right: list[bool], splits: dict[str, Split]
+    target: Target, truth: list[TrueGroup], right: list[bool], splits: dict[str, Split]
 ) -> Result:
     whole = Tally.of(right)
     places = _tallies((group.place for group in truth), right)

@@ -26,7 +26,7 @@ Curves = dict[str, Curve]  # by a name such as "merge, on all but fold 1"
 
 
 @dataclass(frozen=True)
-class _Saved:
+class _SavedCurves:
     weights: str  # a hash, as the weights file may be replaced
     curves: Curves
 
@@ -37,7 +37,7 @@ def save_curves(weights: Path, points: Mapping[str, Sequence[tuple[float, float,
     for name in filter(points.get, points):
         steps, training, validation = zip(*points[name], strict=True)
         curves[name] = Curve(tuple(map(int, steps)), _rounded(training), _rounded(validation))
-    files.save(weights.with_suffix(SUFFIX), _Saved(content_hash(weights), curves))
+    files.save(weights.with_suffix(SUFFIX), _SavedCurves(content_hash(weights), curves))
 
 
 def load_curves(weights: Path) -> Curves:
@@ -45,7 +45,7 @@ def load_curves(weights: Path) -> Curves:
     if not (path := weights.with_suffix(SUFFIX)).is_file():
         return {}
     try:
-        saved = files.load(path, _Saved, "delete it, or train again")
+        saved = files.load(path, _SavedCurves, "delete it, or train again")
     except (HdrGroupError, OSError) as error:
         log.warning("the training curves are left out, as %s", error)
         return {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup.datasets.manifest import MANIFEST
-from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, marks, render
+from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, recipe_choices, render
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.files import load
 
@@ -43,7 +43,7 @@ class RenderedSet:
         recipe = load(folder / RECIPE, dict[str, object], "delete its folder", FORMAT_VERSION)
         found = {key: recipe[key] for key in recipe if key not in ("version", "source")}
         wanted = {"groups": self.groups, "seed": self.seed}
-        if found != wanted | marks(self.hard, self.cases, self.sizes):
+        if found != wanted | recipe_choices(self.hard, self.cases, self.sizes):
             kind = "a hard set of " if found.get("hard") else ""
             chosen = ", of chosen cases or sizes" if found.keys() & {"cases", "sizes"} else ""
             raise HdrGroupError(

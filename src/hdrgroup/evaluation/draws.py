@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hdrgroup.evaluation.grouper import GroupRows
+from hdrgroup.evaluation.groupers import GroupRows
 from hdrgroup.evaluation.misses import Miss, describe
 from hdrgroup.evaluation.splits import SplitSettings, draw
-from hdrgroup.evaluation.truth import Group, matches, rows_of
+from hdrgroup.evaluation.truth import TrueGroup, matches, rows_of
 
 Draw = tuple[int, int]  # its split's percent, and its number
 Drawn = tuple[float, list[Miss]]  # the score, and the groups lost that no one has described
@@ -19,7 +19,7 @@ class ScoreDraw:
     """It pickles if its grouper does, so that other processes can share the draws."""
 
     group_rows: GroupRows
-    truth: Sequence[Group]
+    truth: Sequence[TrueGroup]
     paths: Sequence[Path]
     settings: SplitSettings
     described: Collection[str]  # by name

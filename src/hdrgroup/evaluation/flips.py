@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hdrgroup.evaluation.comparison import BETTER, INCONCLUSIVE, NO_WORSE, WORSE, Change
 from hdrgroup.evaluation.intervals import paired_interval
+from hdrgroup.evaluation.outcomes import BETTER, INCONCLUSIVE, NO_WORSE, ONE_SIDED, WORSE, Change
 from hdrgroup.evaluation.results import Result
 
-ONE_SIDED = 6  # this many broken groups with none fixed are worse, however few their places
 POWER = 2.0  # times the data at which an effect just shows, for it to show four times in five
 
 

@@ -9,11 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.comparison import BETTER, INCONCLUSIVE, NOISE, WORSE, Change, Comparison
 from hdrgroup.evaluation.flips import Flip, flips_between, groups_needed, weigh
 from hdrgroup.evaluation.gates import WHOLE, Check, Gate
-from hdrgroup.evaluation.judgement import Judgement
 from hdrgroup.evaluation.loss import loss_change
+from hdrgroup.evaluation.outcomes import (
+    BETTER,
+    INCONCLUSIVE,
+    NOISE,
+    WORSE,
+    Change,
+    DatasetChange,
+    Judgement,
+)
 from hdrgroup.evaluation.results import NO_CASE, Result, Run
 from hdrgroup.evaluation.suite import Tolerance, load_suite
 
@@ -132,12 +139,12 @@ def _decide(pooled: Change, parts: Sequence[Change], tolerance: Tolerance) -> tu
     return pooled.outcome, f"{found}, which {shows}"
 
 
-def _comparison(pair: Pair, counted: Change, tolerance: Tolerance) -> Comparison:
+def _comparison(pair: Pair, counted: Change, tolerance: Tolerance) -> DatasetChange:
     before, after = pair
     flips = flips_between(before, after)
     plain = weigh(after.name, flips, after.groups, tolerance.part)
     unproven = counted.outcome != WORSE and not _speaks_for(after)
-    return Comparison(
+    return DatasetChange(
         dataset=before.name,
         before=before.score,
         after=after.score,

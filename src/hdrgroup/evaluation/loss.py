@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hdrgroup.evaluation.comparison import BETTER, NOISE, WORSE, LossChange
-from hdrgroup.evaluation.grouper import Margins
+from hdrgroup.evaluation.groupers import Margins
 from hdrgroup.evaluation.intervals import sum_interval
+from hdrgroup.evaluation.outcomes import BETTER, NOISE, WORSE, LossChange
 from hdrgroup.evaluation.results import Result
-from hdrgroup.evaluation.truth import Group
+from hdrgroup.evaluation.truth import TrueGroup
 
 Losses = NDArray[np.float64]
 
@@ -31,7 +31,7 @@ def reproduces(margins: Margins, groups: Sequence[Sequence[int]]) -> bool:
     return len(set(pieces)) == len(set(owners)) == len(set(zip(pieces, owners, strict=True)))
 
 
-def group_losses(truth: Sequence[Group], right: Sequence[bool], margins: Margins) -> Losses:
+def group_losses(truth: Sequence[TrueGroup], right: Sequence[bool], margins: Margins) -> Losses:
     """The log loss of each group's closest decision.
 
     Margins are divided by their median, so multiplying all the odds earns nothing.
@@ -45,7 +45,7 @@ def group_losses(truth: Sequence[Group], right: Sequence[bool], margins: Margins
     return np.asarray(np.logaddexp(0, -scaled.clip(-TYPICAL)))
 
 
-def by_place(truth: Sequence[Group], losses: Losses) -> str:
+def by_place(truth: Sequence[TrueGroup], losses: Losses) -> str:
     """Each place's sum, in order of name. As base64 of float16 it is one short line in git."""
     places = np.unique([group.place for group in truth], return_inverse=True)[1]
     sums = np.bincount(places, losses).clip(max=np.finfo(np.float16).max)
@@ -67,7 +67,7 @@ def read_places(text: str) -> Losses:
     return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float64)
 
 
-def _closest(truth: Sequence[Group], margins: Margins) -> Losses:
+def _closest(truth: Sequence[TrueGroup], margins: Margins) -> Losses:
     """Each group's least margin on the truth's side: negative if wrong, infinite with none."""
     owners = np.zeros(1 + max(max(group.rows) for group in truth), np.int64)
     for number, group in enumerate(truth):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hdrgroup.evaluation.grouper import Answer, Cause, Influence
-from hdrgroup.evaluation.truth import Group
+from hdrgroup.evaluation.groupers import Answer, Cause, Influence
+from hdrgroup.evaluation.truth import TrueGroup
 
 MAX_STRANGERS = 12  # named for each piece: one giant false merge would name every file every time
 UNEXPLAINED = Cause("unknown", "This grouper gives no account of its decisions.")
@@ -39,7 +39,7 @@ class Miss:
 
 
 def describe(
-    lost: Sequence[Group], answer: Answer, paths: Sequence[Path], seen_in: str
+    lost: Sequence[TrueGroup], answer: Answer, paths: Sequence[Path], seen_in: str
 ) -> list[Miss]:
     if not lost:
         return []
@@ -48,7 +48,7 @@ def describe(
     def names(rows: Sequence[int]) -> list[str]:
         return [paths[row].name for row in rows]
 
-    def piece(number: int, group: Group, cause: Cause) -> Piece:
+    def piece(number: int, group: TrueGroup, cause: Cause) -> Piece:
         rows = answer.groups[number]
         members = [row for row in group.rows if owners.get(row) == number]
         linked = [row for row in cause.link if owners.get(row) == number]
@@ -57,7 +57,7 @@ def describe(
         confidence = answer.confidence[number] if answer.confidence else None
         return Piece(names(members), names(strangers), len(rows), confidence)
 
-    def miss(group: Group) -> Miss:
+    def miss(group: TrueGroup) -> Miss:
         cause = answer.explain(group.rows) if answer.explain else UNEXPLAINED
         numbers = sorted({owners[row] for row in group.rows if row in owners})
         pieces = [piece(number, group, cause) for number in numbers]

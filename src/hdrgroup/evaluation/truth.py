@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup.datasets.manifest import Dataset
-from hdrgroup.evaluation.grouper import Answer
+from hdrgroup.evaluation.groupers import Answer
 from hdrgroup.photo_hashes import photo_hashes
 
 
 @dataclass(frozen=True)
-class Group:
+class TrueGroup:
     name: str
     place: str
     case: str
@@ -23,24 +23,24 @@ def shuffled(dataset: Dataset) -> list[Path]:
     return sorted(dataset.paths, key=lambda path: _digest(path.name))
 
 
-def true_groups(dataset: Dataset, paths: Sequence[Path]) -> list[Group]:
+def true_groups(dataset: Dataset, paths: Sequence[Path]) -> list[TrueGroup]:
     """In order of their first rows, so that the manifest's order changes no draw."""
     entries = {path: entry for entry, path in enumerate(dataset.paths)}
-    groups: dict[str, Group] = {}
+    groups: dict[str, TrueGroup] = {}
     for row, path in enumerate(paths):
         if (entry := entries.get(path)) is not None:
             name = dataset.group[entry]
             if name not in groups:
-                groups[name] = Group(name, dataset.place[entry], dataset.case[entry], [])
+                groups[name] = TrueGroup(name, dataset.place[entry], dataset.case[entry], [])
             groups[name].rows.append(row)
     return list(groups.values())
 
 
-def rows_of(groups: Sequence[Group]) -> list[int]:
+def rows_of(groups: Sequence[TrueGroup]) -> list[int]:
     return sorted(row for group in groups for row in group.rows)
 
 
-def matches(groups: Sequence[Group], answer: Answer) -> list[bool]:
+def matches(groups: Sequence[TrueGroup], answer: Answer) -> list[bool]:
     """Whether each true group was predicted exactly."""
     predicted = set(map(frozenset, answer.groups))
     return [frozenset(group.rows) in predicted for group in groups]

@@ -31,6 +31,6 @@ class ExecutorSettings:
             return Pool(threads) if threads else INLINE
         if not find_spec("distributed"):
             raise HdrGroupError("executor=dask needs an extra: pip install -e '.[dask]'")
-        from hdrgroup.executors.cluster import Cluster
+        from hdrgroup.executors.dask_cluster import DaskCluster
 
-        return Cluster(self.address, self.timeout)
+        return DaskCluster(self.address, self.timeout)

@@ -13,7 +13,7 @@ from hdrgroup.grouping.photos.read import THUMBNAIL, UnreadableError, View, read
 BATCH = 32  # photos in a job
 JOBS_PER_THREAD = 2  # one to do, and one to start on while its result travels
 
-Thumbnails = dict[Path, Bytes]
+ThumbnailsByPath = dict[Path, Bytes]
 
 
 class ReadAhead:
@@ -23,7 +23,7 @@ class ReadAhead:
         self._executor, self._ahead = executor, BATCH * JOBS_PER_THREAD * threads
         self._paths = list(dict.fromkeys(path.absolute() for path in paths))
         self._rows = {path: row for row, path in enumerate(self._paths)}
-        self._jobs: dict[Path, Future[Thumbnails]] = {}
+        self._jobs: dict[Path, Future[ThumbnailsByPath]] = {}
         self._submitted = 0
         self._lock = threading.Lock()
 
@@ -49,7 +49,7 @@ class ReadAhead:
         self._submitted += len(batch)
 
 
-def read_batch(sizes: dict[Path, int]) -> Thumbnails:
+def read_batch(sizes: dict[Path, int]) -> ThumbnailsByPath:
     """The thumbnail of each photo that has one."""
     thumbnails = {}
     for path, size in sizes.items():

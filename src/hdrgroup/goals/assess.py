@@ -7,19 +7,19 @@ from itertools import count
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget
 from hdrgroup.goals.checks import measure, run_check
-from hdrgroup.goals.judge import Ruling, Verdict, case
+from hdrgroup.goals.judge import JudgeVerdict, Ruling, case
 from hdrgroup.goals.protected import labels
 from hdrgroup.goals.protected.defaults import worth_checking
 from hdrgroup.goals.protected.guard import checks_at_work
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.objectives.goal import Goal, load_goal, parse_goal
-from hdrgroup.objectives.measure import NOT_YET, Outcome, save_measured
+from hdrgroup.objectives.measure import NOT_YET, Measurement, save_measured
 
 JUDGE = "judge"
 
 
-def assess(session: Session) -> events.Assessed:
+def assess(session: GoalSession) -> events.Assessed:
     """Check the protected files, then the gates and commands, the prose, and last the seals."""
     run, state, forgiven = session.run, session.state, session.settings.forgiven_edits
     snapshot = session.with_room(run.snapshots.take)
@@ -42,8 +42,8 @@ def assess(session: Session) -> events.Assessed:
 
 
 def _examine(
-    session: Session, snapshot: str
-) -> tuple[tuple[Outcome, ...], tuple[str, ...], Ruling | None]:
+    session: GoalSession, snapshot: str
+) -> tuple[tuple[Measurement, ...], tuple[str, ...], Ruling | None]:
     workspace, objective, aims = session.run.workspace, session.run.objective, session.aims()
     goal = load_goal(objective) if objective else parse_goal("")
     prose = (*goal.prose, *(aim.text for aim in aims if not aim.checks))
@@ -62,7 +62,7 @@ def _examine(
     return (*measured, *checked), prose, ruling
 
 
-def _open_seals(session: Session, goal: Goal, snapshot: str) -> list[Outcome]:
+def _open_seals(session: GoalSession, goal: Goal, snapshot: str) -> list[Measurement]:
     """A sealed part has few uses, so none is spent on files that have just failed it."""
     last, sealed = session.state.assessed, {str(each) for each in goal.scores if each.sealed}
     if last and last.snapshot == snapshot:
@@ -74,7 +74,7 @@ def _open_seals(session: Session, goal: Goal, snapshot: str) -> list[Outcome]:
 
 
 def _judge(
-    session: Session, prose: Sequence[str], outcomes: Sequence[Outcome], snapshot: str
+    session: GoalSession, prose: Sequence[str], outcomes: Sequence[Measurement], snapshot: str
 ) -> Ruling:
     """If only the ruling is missing, a judge that is out of reach is waited for."""
     settings, state, panel = session.settings, session.state, session.panel
@@ -93,8 +93,8 @@ def _judge(
 
 
 def _verdict(
-    outcomes: Sequence[Outcome], prose: Sequence[str], ruling: Ruling | None
-) -> tuple[Verdict, str]:
+    outcomes: Sequence[Measurement], prose: Sequence[str], ruling: Ruling | None
+) -> tuple[JudgeVerdict, str]:
     if ruling and ruling.verdict == "failed":
         return "failed", f"{ruling.model} ruled that it cannot be met: {ruling.reason}"
     if unmet := sum(not outcome.met for outcome in outcomes):

@@ -9,9 +9,9 @@ from typing import TypeVar
 import msgspec
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 from hdrgroup.objectives.goal import Goal
-from hdrgroup.objectives.measure import Outcome, check_command
+from hdrgroup.objectives.measure import Measurement, check_command
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.processes import Tick, within
 from hdrgroup.processes.child import run
@@ -26,11 +26,11 @@ class NoAnswer(HdrGroupError):
     """The code under test failed. The message is the last line of its errors."""
 
 
-def run_check(session: Session, line: str, workspace: Path) -> Outcome:
+def run_check(session: GoalSession, line: str, workspace: Path) -> Measurement:
     return check_command(line, workspace, session.environment(workspace), check_tick(session))
 
 
-def measure(session: Session, goal: Goal, sealed: bool) -> list[Outcome]:
+def measure(session: GoalSession, goal: Goal, sealed: bool) -> list[Measurement]:
     """The sealed scores, or else the others and the metrics. Code too broken to run meets none."""
     objective, workspace = session.run.objective, session.run.workspace
     wanted = [str(each) for each in goal.scores if each.sealed == sealed]
@@ -39,16 +39,16 @@ def measure(session: Session, goal: Goal, sealed: bool) -> list[Outcome]:
         return []
     where = Objective(objective.slug, objective.root.absolute())
     try:
-        found = ask(session, workspace, where, ["sealed" if sealed else "open"], list[Outcome])
+        found = ask(session, workspace, where, ["sealed" if sealed else "open"], list[Measurement])
     except NoAnswer as error:
-        return [Outcome(name, note=str(error)) for name in wanted]
+        return [Measurement(name, note=str(error)) for name in wanted]
     if sorted(each.criterion for each in found) != sorted(wanted):
-        return [Outcome(name, note="its results name other criteria") for name in wanted]
+        return [Measurement(name, note="its results name other criteria") for name in wanted]
     return found
 
 
 def ask(
-    session: Session, workspace: Path, objective: Objective, words: Sequence[str], kind: type[T]
+    session: GoalSession, workspace: Path, objective: Objective, words: Sequence[str], kind: type[T]
 ) -> T:
     """Put one of `measuring.QUESTIONS` to a workspace's code. Paths start at the workspace."""
     with session.with_room(lambda: tempfile.TemporaryFile(dir=session.run.state_dir)) as results:
@@ -63,7 +63,7 @@ def ask(
             raise NoAnswer(done.complaint) from error
 
 
-def check_tick(session: Session) -> Tick:
+def check_tick(session: GoalSession) -> Tick:
     """No budget interrupts a check, so that the last turn is checked too. It has its own limit."""
     minutes = session.settings.check_minutes
     return within(minutes * 60, session.check_stop, f"it took more than check_minutes, {minutes:g}")

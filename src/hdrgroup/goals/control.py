@@ -22,8 +22,8 @@ from hdrgroup.goals.protected import guard, labels, pin
 from hdrgroup.goals.rounds import ROUNDS
 from hdrgroup.goals.rounds.branch import held_by_rounds, on_branch, tidy
 from hdrgroup.goals.rounds.roles import check_roles
-from hdrgroup.goals.runs import Run, all_runs, new_run
-from hdrgroup.goals.session import Listener, Session
+from hdrgroup.goals.runs import GoalRun, all_runs, new_run
+from hdrgroup.goals.session import GoalSession, Listener
 from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.spec import Aim, Request, Spec
 from hdrgroup.goals.state import State
@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 def start(
     workspace: Path,
     request: Request,
-    announce: Callable[[Run], None],
+    announce: Callable[[GoalRun], None],
     listener: Listener,
     counting: Counting = uncounted,
 ) -> Ended:
@@ -69,11 +69,11 @@ def start(
             ledger.create()
             ledger.append(msgspec.to_builtins(Started(spec)))
             announce(run)
-            return pursue(Session(run, listener, panel))
+            return pursue(GoalSession(run, listener, panel))
 
 
 def resume(
-    run: Run,
+    run: GoalRun,
     change: Callable[[GoalSettings], GoalSettings],
     listener: Listener,
     accept: bool = False,
@@ -94,12 +94,12 @@ def resume(
         with _site(run, spec.request.mode, starting=False) as run:
             request = replace(spec.request, settings=settings)
             run.save_spec(msgspec.structs.replace(spec, request=request))
-            session = Session(run, listener, panel)
+            session = GoalSession(run, listener, panel)
             session.record(Resumed(settings, guard.settle(session, accept, put_back)))
             return pursue(session)
 
 
-def stop(run: Run) -> None:
+def stop(run: GoalRun) -> None:
     """Return once the run and all its processes have ended. That includes a crash's orphans."""
     deadline = time.monotonic() + STOP_SECONDS
     while run.is_live():
@@ -111,16 +111,16 @@ def stop(run: Run) -> None:
     tidy(run)
 
 
-def clear(run: Run) -> None:
+def clear(run: GoalRun) -> None:
     """Give the goal up. The ledger stays, and so does the agent's work."""
     stop(run)
     with run.held():
-        Session(run).record(Ended("cleared", "as asked"))
+        GoalSession(run).record(Ended("cleared", "as asked"))
         shutil.rmtree(run.snapshots.store, ignore_errors=True)
         tidy(run, for_good=run.spec().request.mode == ROUNDS)
 
 
-def add(run: Run, aim: Aim) -> None:
+def add(run: GoalRun, aim: Aim) -> None:
     _require_open(run, state := run.state())
     if not (aim.checks or state.request.settings.judges):
         raise HdrGroupError("this run has no judge, so nothing could find that met: give --check")
@@ -128,8 +128,8 @@ def add(run: Run, aim: Aim) -> None:
 
 
 def _site(
-    run: Run, mode: str, starting: bool, counting: Counting = uncounted
-) -> AbstractContextManager[Run]:
+    run: GoalRun, mode: str, starting: bool, counting: Counting = uncounted
+) -> AbstractContextManager[GoalRun]:
     """Rounds work on the objective's branch. Any other agent works in place."""
     return on_branch(run, starting, counting) if mode == ROUNDS else nullcontext(run)
 
@@ -157,7 +157,7 @@ def _panel(settings: GoalSettings, prose: bool, alone: bool) -> Panel:
     return panel
 
 
-def _require_open(run: Run, state: State) -> None:
+def _require_open(run: GoalRun, state: State) -> None:
     if state.ended and state.ended.ending in ("satisfied", "cleared"):
         raise HdrGroupError(f"{run.id} is {state.ended.ending}: start a new run")
     if state.assessed and state.assessed.tampered:
@@ -167,7 +167,7 @@ def _require_open(run: Run, state: State) -> None:
         )
 
 
-def _end_orphans(run: Run) -> None:
+def _end_orphans(run: GoalRun) -> None:
     """An agent that outlived a crash must not work beside the next. Its experiments may."""
     run.spec().tree.end(spare=[job.pid for job in run.jobs() if job.log])
     tidy(run)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
-from hdrgroup.goals.runs import Run, all_runs
+from hdrgroup.goals.runs import GoalRun, all_runs
 from hdrgroup.goals.state import Replay
 from hdrgroup.objectives.report.efforts import Effort, Reading, Spending
 from hdrgroup.objectives.workspace import Objective
@@ -22,7 +22,7 @@ def efforts_on(objective: Objective) -> tuple[list[Effort], list[str]]:
     return efforts, unread
 
 
-def _effort(run: Run) -> Effort:
+def _effort(run: GoalRun) -> Effort:
     live, entries = run.is_live(), run.ledger().read().entries
     replay = Replay()
     for entry in entries[:1]:

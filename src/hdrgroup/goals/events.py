@@ -5,10 +5,10 @@ from typing import Literal
 import msgspec
 
 from hdrgroup.agents.agent import Conversation, Task, Usage
-from hdrgroup.goals.judge import Ruling, Verdict
+from hdrgroup.goals.judge import JudgeVerdict, Ruling
 from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.spec import Aim, Spec
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 
 Ending = Literal["satisfied", "failed", "stalled", "exhausted", "stopped", "cleared"]
 
@@ -106,9 +106,9 @@ class Assessed(Event, frozen=True):
     turn: int  # the turns taken before it
     snapshot: str
     files: int  # changed since the start
-    verdict: Verdict
+    verdict: JudgeVerdict
     reason: str
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[Measurement, ...] = ()
     prose: tuple[str, ...] = ()  # what is for a judge
     ruling: Ruling | None = None
     tampered: tuple[str, ...] = ()

@@ -24,13 +24,13 @@ from hdrgroup.redaction import redact
 
 FORMAT_VERSION = 2  # version 1 has fewer kinds of event
 
-Entry = dict[str, Any]  # `version`, `number` (from 1), `time`, `previous` and `event`
-Visitor = Callable[[Entry], object]
+LedgerEntry = dict[str, Any]  # `version`, `number` (from 1), `time`, `previous` and `event`
+Visitor = Callable[[LedgerEntry], object]
 
 
 @dataclass
-class Audit:
-    entries: list[Entry] = field(default_factory=list)
+class Verification:
+    entries: list[LedgerEntry] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     length: int = 0  # in lines
     torn: int = 0  # bytes at the end, from a write that a crash cut short
@@ -61,14 +61,14 @@ class Ledger:
             scratch.write_bytes(Ed25519PrivateKey.generate().private_bytes_raw())
         self._save_head()
 
-    def reopen(self, visit: Visitor | None = None) -> Audit:
+    def reopen(self, visit: Visitor | None = None) -> Verification:
         """Get ready to append, and drop the remains of a torn write."""
         audit = self.read(visit)
         os.truncate(self.path, self.path.stat().st_size - audit.torn)
         self._length, self._last_hash = audit.length, audit.last_hash
         return audit
 
-    def append(self, event: dict[str, Any]) -> Entry:
+    def append(self, event: dict[str, Any]) -> LedgerEntry:
         """If it raises, the event is not in the ledger, and may be appended again."""
         self._drop_unfinished()
         entry = {
@@ -93,7 +93,7 @@ class Ledger:
             self._save_head()  # after the line, so that a crash never looks like a cut
         return entry
 
-    def read(self, visit: Visitor | None = None) -> Audit:
+    def read(self, visit: Visitor | None = None) -> Verification:
         """The same as `audit`, for a ledger that must be sound."""
         audit = self.audit(visit)
         if audit.faults:
@@ -103,12 +103,12 @@ class Ledger:
             )
         return audit
 
-    def audit(self, visit: Visitor | None = None) -> Audit:
+    def audit(self, visit: Visitor | None = None) -> Verification:
         """With `visit`, no entry is kept: each is handed to it, up to the first that is amiss."""
         key = self._key().public_key()
         # The head is read first, as a writer may be at work.
         head = files.load(self._head_file, _Head, "start a new run")
-        audit, links = Audit(), []
+        audit, links = Verification(), []
         hashes: dict[int, str] = {}
         changed, number, highest = set(), 0, 0
         for place, line in enumerate(self._lines(audit), 1):
@@ -138,7 +138,7 @@ class Ledger:
             audit.faults.append(f"its tail was cut: it ends at entry {last} of {head.length}")
         return audit
 
-    def _lines(self, audit: Audit) -> Iterator[bytes]:
+    def _lines(self, audit: Verification) -> Iterator[bytes]:
         with self.path.open("rb") if self.path.exists() else io.BytesIO() as ledger:
             for line in ledger:
                 if not line.endswith(b"\n"):
@@ -163,9 +163,9 @@ class Ledger:
         files.save(self._head_file, _Head(self._length, self._last_hash))
 
 
-def _signed(line: bytes, key: Ed25519PublicKey) -> Entry | None:
+def _signed(line: bytes, key: Ed25519PublicKey) -> LedgerEntry | None:
     try:
-        entry: Entry = dict(json.loads(line))
+        entry: LedgerEntry = dict(json.loads(line))
         exact = _encode(entry) == line
         key.verify(bytes.fromhex(entry.pop("signature")), _encode(entry))
     except (InvalidSignature, ValueError, KeyError, TypeError):
@@ -175,7 +175,7 @@ def _signed(line: bytes, key: Ed25519PublicKey) -> Entry | None:
     return entry if exact else None
 
 
-def _encode(entry: Entry) -> bytes:
+def _encode(entry: LedgerEntry) -> bytes:
     return json.dumps(entry, separators=(",", ":")).encode()
 
 

@@ -16,7 +16,7 @@ from hdrgroup.goals.notify import notify
 from hdrgroup.goals.prompt import turn_prompt
 from hdrgroup.goals.rounds import ROUNDS
 from hdrgroup.goals.rounds.round import one_round
-from hdrgroup.goals.session import Session, Stopped
+from hdrgroup.goals.session import GoalSession, Stopped
 from hdrgroup.goals.turns import EXECUTOR, take_turn
 from hdrgroup.processes.awake import awake
 from hdrgroup.processes.sessions import noted_sessions
@@ -30,7 +30,7 @@ class _Decided(Exception):
     """The goal is met or has failed, so the model is not waited for."""
 
 
-def one_turn(session: Session) -> None:
+def one_turn(session: GoalSession) -> None:
     known, native = session.state.conversations.get(EXECUTOR), session.spec.request.mode == NATIVE
     agent = Pursuit(session) if native else open_agent(session.settings.agent)
     conversation, review = known.id if known else None, partial(_before_wait, session)
@@ -43,7 +43,7 @@ def one_turn(session: Session) -> None:
             session.record(Disconnected(EXECUTOR, f"two turns in a row went wrong: {error}"))
 
 
-def pursue(session: Session) -> Ended:
+def pursue(session: GoalSession) -> Ended:
     """However it ends, that is recorded, and no process of the run is left."""
     ended = Ended("stopped", "interrupted")
     try:
@@ -64,7 +64,7 @@ def pursue(session: Session) -> Ended:
     return ended
 
 
-def wait_for_jobs(session: Session) -> None:
+def wait_for_jobs(session: GoalSession) -> None:
     while True:
         jobs = tuple(job.id for job in session.run.jobs())
         if jobs != session.state.jobs:
@@ -75,7 +75,7 @@ def wait_for_jobs(session: Session) -> None:
         time.sleep(SECONDS_BETWEEN_LOOKS)
 
 
-def _loop(session: Session) -> Ended:
+def _loop(session: GoalSession) -> Ended:
     session.meter()
     _review(session)
     while not (ended := _ending(session)):
@@ -86,7 +86,7 @@ def _loop(session: Session) -> Ended:
     return ended
 
 
-def _review(session: Session) -> Assessed:
+def _review(session: GoalSession) -> Assessed:
     with suppress(OverBudget):
         wait_for_jobs(session)
     noted_sessions(session.spec.tree.notes)  # which forgets those that are over
@@ -96,7 +96,7 @@ def _review(session: Session) -> Assessed:
     return _review(session) if added else assessed
 
 
-def _before_wait(session: Session) -> None:
+def _before_wait(session: GoalSession) -> None:
     """Assess once in a turn, and again if a file has changed, as a judge costs tokens."""
     last, now = session.state.assessed, session.with_room(session.run.snapshots.take)
     known = last and (last.turn == session.state.turns or last.verdict == "satisfied")
@@ -104,7 +104,7 @@ def _before_wait(session: Session) -> None:
         raise _Decided("its model cannot answer now")
 
 
-def _ending(session: Session) -> Ended | None:
+def _ending(session: GoalSession) -> Ended | None:
     state, assessed = session.state, session.state.assessed
     assert assessed
     if assessed.verdict == "satisfied" and not (state.turns or session.run.objective):

@@ -18,9 +18,9 @@ with starting_up():
     from hdrgroup.evaluation.evaluate import Evaluation, evaluate, load_eval_config
     from hdrgroup.evaluation.results import Result
     from hdrgroup.objectives.confirmation import confirm
+    from hdrgroup.objectives.execute import perform
     from hdrgroup.objectives.experiment import describe, plan
     from hdrgroup.objectives.measure import measure_metrics, measure_scores
-    from hdrgroup.objectives.recording import perform
     from hdrgroup.objectives.workspace import Objective
 
 

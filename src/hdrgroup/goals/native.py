@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from hdrgroup.agents.agent import LONGEST_OBJECTIVE, Turn
 from hdrgroup.agents.backends import open_pursuer
 from hdrgroup.goals.prompt import unmet
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 
 NATIVE = "native"
 
@@ -18,7 +18,7 @@ Leaving a detached experiment running also ends this goal, as it is set again af
 class Pursuit:
     """The prompt is too long for a goal, so the goal names the file that holds it."""
 
-    session: Session
+    session: GoalSession
 
     def take(self, turn: Turn) -> str:
         session = self.session

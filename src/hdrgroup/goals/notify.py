@@ -4,7 +4,7 @@ import logging
 import os
 
 from hdrgroup.goals.events import Ended
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 from hdrgroup.processes import SHELL, within
 from hdrgroup.processes.child import run
 from hdrgroup.redaction import redact
@@ -14,7 +14,7 @@ NOTIFY_SECONDS = 60.0
 log = logging.getLogger(__name__)
 
 
-def notify(session: Session, ended: Ended) -> None:
+def notify(session: GoalSession, ended: Ended) -> None:
     if command := session.settings.on_end.strip():
         told = {
             "HDRGROUP_GOAL_RUN": session.run.id,

@@ -4,7 +4,7 @@ import textwrap
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.events import Assessed
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 from hdrgroup.objectives.brief import brief, outcome_line
 from hdrgroup.objectives.status import load_status
 from hdrgroup.objectives.workspace import Objective
@@ -18,7 +18,7 @@ DETACH = """
 - Start a long experiment with `--detach`, and end your turn. The next begins when it is over."""
 
 
-def briefing(session: Session) -> str:
+def briefing(session: GoalSession) -> str:
     """The goal, and what is still unmet."""
     objective, state, aims = session.run.objective, session.state, session.aims()
     assert state.assessed
@@ -33,7 +33,7 @@ def briefing(session: Session) -> str:
     return "\n\n".join([*parts, f"## Still unmet\n\n{unmet(state.assessed)}"])
 
 
-def turn_prompt(session: Session) -> str:
+def turn_prompt(session: GoalSession) -> str:
     goal, state, last = briefing(session), session.state, session.state.last_turn
     parts = {
         "Your last turn": "\n".join(filter(None, [last.answer, last.error])) if last else "",
@@ -45,7 +45,7 @@ def turn_prompt(session: Session) -> str:
     return "\n\n".join([opening, goal, *sections]) + "\n"
 
 
-def protected(session: Session) -> str:
+def protected(session: GoalSession) -> str:
     pins = session.spec.pins
     tests = [each for each in pins.tests if pins.hashes[each]]  # the others must stay absent
     paths = [f"`{each}`" for each in (*pins.patterns, *tests) if each not in pins.outputs]

@@ -23,7 +23,7 @@ LEDGER = "ledger.jsonl"
 
 
 @dataclass(frozen=True)
-class Run:
+class GoalRun:
     id: str
     workspace: Path
     objective: Objective | None
@@ -126,8 +126,8 @@ class Run:
                 yield
 
 
-def new_run(workspace: Path, objective: Objective | None) -> Run:
-    run = Run(new_id(), workspace, objective)
+def new_run(workspace: Path, objective: Objective | None) -> GoalRun:
+    run = GoalRun(new_id(), workspace, objective)
     if run.state_dir.is_relative_to(workspace.resolve()):
         raise HdrGroupError(
             f"the run's key would lie in the workspace, at {run.state_dir}: "
@@ -136,17 +136,17 @@ def new_run(workspace: Path, objective: Objective | None) -> Run:
     return run
 
 
-def all_runs(workspace: Path) -> list[Run]:
+def all_runs(workspace: Path) -> list[GoalRun]:
     """Oldest first."""
     runs = [
-        Run(folder.name, workspace, objective)
+        GoalRun(folder.name, workspace, objective)
         for objective in (None, *all_objectives(workspace))
         for folder in _home(workspace, objective).glob("*/")
     ]
     return sorted(runs, key=lambda run: run.id)
 
 
-def find_run(workspace: Path, name: str | None = None) -> Run:
+def find_run(workspace: Path, name: str | None = None) -> GoalRun:
     """The latest run, or the latest of an objective, or the one whose id ends so."""
     runs = {run.id: run for run in all_runs(workspace)}
     ours = [run.id for run in runs.values() if run.objective and run.objective.slug == name]

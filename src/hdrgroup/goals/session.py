@@ -14,7 +14,7 @@ from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, bytes_sent, exhausted
 from hdrgroup.goals.full_disk import retry_while_full
 from hdrgroup.goals.judge.panel import Panel
-from hdrgroup.goals.runs import Run
+from hdrgroup.goals.runs import GoalRun
 from hdrgroup.goals.spec import Aim
 from hdrgroup.goals.state import Replay
 from hdrgroup.processes import TICK_SECONDS, is_hdrgroup, project_environment
@@ -30,11 +30,11 @@ class Stopped(Exception):
     """Raised by a tick, once the user has asked."""
 
 
-class Session:
+class GoalSession:
     """Several threads may record and tick at once."""
 
     def __init__(
-        self, run: Run, listener: Listener = lambda heard: None, panel: Panel | None = None
+        self, run: GoalRun, listener: Listener = lambda heard: None, panel: Panel | None = None
     ) -> None:
         self.run, self.listener, self._ledger = run, listener, run.ledger()
         audit = self._ledger.reopen(replay := Replay())

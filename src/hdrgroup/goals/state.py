@@ -13,10 +13,10 @@ from hdrgroup.agents.agent import Conversation, Task
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import Gauge
-from hdrgroup.goals.ledger import Entry
+from hdrgroup.goals.ledger import LedgerEntry
 from hdrgroup.goals.rounds.progress import Round, follow
 from hdrgroup.goals.spec import Aim, Request
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 
 
 @dataclass
@@ -45,7 +45,7 @@ class State:
     rounds: list[Round] = field(default_factory=list)
     ended: events.Ended | None = None
 
-    def apply(self, entry: Entry) -> events.Event:
+    def apply(self, entry: LedgerEntry) -> events.Event:
         match event := read_event(entry):
             case events.Resumed(settings):
                 if self.ended and self.ended.ending == "stalled":
@@ -124,7 +124,7 @@ class State:
         self.open_turns, self.jobs, self.pauses = {}, (), {}
 
 
-def read_event(entry: Entry) -> events.Event:
+def read_event(entry: LedgerEntry) -> events.Event:
     event: events.Event = msgspec.convert(
         entry["event"], reduce(or_, events.Event.__subclasses__())
     )
@@ -137,7 +137,7 @@ class Replay:
     def __init__(self) -> None:
         self._state: State | None = None
 
-    def __call__(self, entry: Entry) -> None:
+    def __call__(self, entry: LedgerEntry) -> None:
         if self._state:
             self._state.apply(entry)
         else:
@@ -152,10 +152,10 @@ class Replay:
         return self._state
 
 
-def _time(entry: Entry) -> float:
+def _time(entry: LedgerEntry) -> float:
     return datetime.fromisoformat(entry["time"]).timestamp()
 
 
-def standing(outcome: Outcome) -> float:
+def standing(outcome: Measurement) -> float:
     """Its shortfall, which is 0 once it is met. A wider pass is no progress."""
     return 0 if outcome.met else -math.inf if outcome.margin is None else outcome.margin

@@ -8,7 +8,7 @@ import msgspec
 from hdrgroup import files
 from hdrgroup.objectives.workspace import Objective
 
-Answer = dict[str, object]
+HookAnswer = dict[str, object]
 
 
 class HookCall(msgspec.Struct):
@@ -26,7 +26,7 @@ def release(objective: Objective, agent: str) -> None:
     _hold_file(objective, agent).unlink(missing_ok=True)
 
 
-def answer(objective: Objective, agent: str, call: HookCall, most: int) -> Answer:
+def answer(objective: Objective, agent: str, call: HookCall, most: int) -> HookAnswer:
     path = _hold_file(objective, agent)
     hold = (
         files.load(path, _Hold, "install the hook again")
@@ -80,7 +80,7 @@ def _brief(objective: Objective) -> str:
     return brief(load_status(objective))
 
 
-def _notice(text: str) -> Answer:
+def _notice(text: str) -> HookAnswer:
     """For the user. The agent goes its way."""
     return {"systemMessage": f"hdrgroup: {text}"}
 

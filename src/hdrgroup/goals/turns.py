@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.agents.agent import (
-    Agent,
+    Backend,
     ContextFull,
     Conversation,
     Outage,
@@ -20,7 +20,7 @@ from hdrgroup.agents.agent import (
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.protected.guard import agent_at_work
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 from hdrgroup.processes import Tick, is_hdrgroup
 from hdrgroup.processes.tail import Tail
 from hdrgroup.redaction import redact
@@ -33,8 +33,8 @@ _METERED = "tokens", "cost_usd"
 
 
 def take_turn(
-    session: Session,
-    agent: Agent,
+    session: GoalSession,
+    agent: Backend,
     prompt: str,
     conversation: str | None = None,
     *,
@@ -74,7 +74,7 @@ def take_turn(
 class _Heard:
     """Records what an agent reports in one turn."""
 
-    session: Session
+    session: GoalSession
     number: int
     role: str
     conversation: str | None
@@ -101,7 +101,7 @@ class _Heard:
                 self.session.record(events.Connected(self.role, news))
 
 
-def _persist(agent: Agent, turn: Turn, heard: _Heard, before_wait: Tick) -> str:
+def _persist(agent: Backend, turn: Turn, heard: _Heard, before_wait: Tick) -> str:
     """An outage is waited out, and a full conversation is replaced, once. It is all one turn."""
     session, waits, replaced = heard.session, 0, False
     while True:
@@ -121,7 +121,7 @@ def _persist(agent: Agent, turn: Turn, heard: _Heard, before_wait: Tick) -> str:
             heard.conversation, replaced = None, True
 
 
-def _writable(session: Session, workspace: Path) -> tuple[Path, ...]:
+def _writable(session: GoalSession, workspace: Path) -> tuple[Path, ...]:
     """The stage cache, if the agent may run the pipeline. A sandbox grants only what exists."""
     if session.run.objective or is_hdrgroup(workspace):
         with suppress(OSError):

@@ -63,7 +63,7 @@ class Shortlist:
 
 
 @dataclass(frozen=True)
-class Part:
+class SearchPart:
     """A finished search among some of the photos, as if there were no others."""
 
     places: Indices  # rising
@@ -74,8 +74,10 @@ class Part:
 class Resuming:
     """What a search starts from, and who is told of each larger part, the whole included."""
 
-    start: Part | None  # its lists are at least as long as those asked for, or hold all its photos
-    keep: Callable[[Part], None]
+    start: (
+        SearchPart | None
+    )  # its lists are at least as long as those asked for, or hold all its photos
+    keep: Callable[[SearchPart], None]
 
 
 class _SoFar:
@@ -103,16 +105,16 @@ class _SoFar:
         both[:, :keep], both[rows, keep + ranks] = self.entries[photos], entries[better]
         self.entries[photos] = np.sort(both)[:, :keep]
 
-    def begin_with(self, part: Part) -> None:
+    def begin_with(self, part: SearchPart) -> None:
         entries = _entries(part.places[part.nearest.others], part.nearest.products)
         self.entries[part.places, : entries.shape[1]] = entries[:, : self.entries.shape[1]]
 
-    def part(self, places: Indices) -> Part:
+    def part(self, places: Indices) -> SearchPart:
         """Of photos that have met one another, and no others."""
         entries, within = self.entries[places, : len(places)], np.zeros(len(self.entries), np.int64)
         within[places] = np.arange(len(places))
         products = (-(entries >> 32)).astype(np.float32)
-        return Part(places, Nearest(within[entries.astype(np.uint32)], products))
+        return SearchPart(places, Nearest(within[entries.astype(np.uint32)], products))
 
     def _limits(self, photos: Indices) -> Indices:
         return np.asarray(np.minimum(self.entries.take(self._lasts[photos]), self.floors[photos]))
@@ -147,7 +149,7 @@ def find_nearest(
         nearest = _search_by_rows(embeddings, embeddings, int(lengths.max()), watcher)
     else:
         nearest = _search_by_tiles(embeddings, lengths, device, watcher, resuming)
-    resuming.keep(Part(np.arange(len(lengths)), nearest))
+    resuming.keep(SearchPart(np.arange(len(lengths)), nearest))
     return nearest
 
 

@@ -27,7 +27,7 @@ class Weights:
     embedding: Tensors
     pair: Classifier  # from a pair's statistics: are these two frames in one group?
     merge: Classifier  # from the evidence about two groups: are they one?
-    confidence: Classifier  # from the doubts about a finished group: is it exactly right?
+    confidence: Classifier  # from the closest decisions on a finished group: is it exactly right?
     fitted_on: NDArray[np.uint64] = field(default_factory=_NO_PHOTOS.copy)  # sorted
     network: Tensors = field(default_factory=dict)  # of the pair network, if one has been fitted
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from hdrgroup.objectives.check import unreported_run
 from hdrgroup.objectives.goal import MAX_CHARACTERS
-from hdrgroup.objectives.marks import figure, marks
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 from hdrgroup.objectives.records import Record
+from hdrgroup.objectives.run_notes import figure, run_notes
 from hdrgroup.objectives.scaffold import HOW_TO
 from hdrgroup.objectives.status import Status
 
@@ -72,7 +72,7 @@ def _criteria(status: Status) -> str:
     return "\n".join(lines + [f"{'to judge':<13}{text}" for text in status.goal.prose])
 
 
-def outcome_line(outcome: Outcome, stale: bool = False) -> str:
+def outcome_line(outcome: Measurement, stale: bool = False) -> str:
     word = {True: "met", False: "UNMET", None: "unmeasured"}[outcome.met]
     word = f"was {word}" if stale and outcome.met is not None else word
     facts = []
@@ -96,7 +96,7 @@ def _jobs(status: Status) -> str:
 
 
 def _record(record: Record, status: Status) -> str:
-    facts = [figure(record), record.standing, *marks(record, status.stale[record.id])]
+    facts = [figure(record), record.standing, *run_notes(record, status.stale[record.id])]
     words = " ".join(
         [record.script or record.solution or str(record.fit or ""), *record.arguments]
     ).strip()

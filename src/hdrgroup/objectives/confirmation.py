@@ -15,10 +15,10 @@ from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.datasets.predictions import read_predictions
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import EvalSettings
-from hdrgroup.evaluation.grouper import Answer
+from hdrgroup.evaluation.groupers import Answer
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.suite import distinct
-from hdrgroup.evaluation.truth import Group, rows_of, shuffled, true_groups
+from hdrgroup.evaluation.truth import TrueGroup, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import PACKAGE, named_files
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.device import select
@@ -125,11 +125,11 @@ def _scored(
     return [paths[row] for row in rows], groups, whole
 
 
-def _sample(truth: Sequence[Group], answer: Answer, most: int) -> list[int]:
+def _sample(truth: Sequence[TrueGroup], answer: Answer, most: int) -> list[int]:
     """The places of the least sure groups, as a difference shows there first."""
     pairs = zip(answer.groups, answer.confidence or (), strict=False)
     sure = {row: confidence for group, confidence in pairs for row in group}
-    places: dict[str, list[Group]] = defaultdict(list)
+    places: dict[str, list[TrueGroup]] = defaultdict(list)
     for group in sorted(truth, key=lambda group: min(sure.get(row, 0) for row in group.rows)):
         places[group.place].append(group)
     rows: list[int] = []

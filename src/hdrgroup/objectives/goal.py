@@ -21,7 +21,7 @@ _OPENING = re.compile(r"(?:^|(?<=>))[ \t]*<([a-z][\w-]*)(?: [^<>\n]*)?>", re.I |
 
 
 @dataclass(frozen=True)
-class Score:
+class ScoreCriterion:
     """A least score on one data set."""
 
     gate: Gate
@@ -44,7 +44,7 @@ class Command:
         return f"command: {self.line}"
 
 
-Criterion = Score | Metric | Command
+Criterion = ScoreCriterion | Metric | Command
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Goal:
     datasets: tuple[Path, ...]  # every one named, as written
 
     @property
-    def scores(self) -> list[Score]:
-        return [each for each in self.criteria if isinstance(each, Score)]
+    def scores(self) -> list[ScoreCriterion]:
+        return [each for each in self.criteria if isinstance(each, ScoreCriterion)]
 
     @property
     def metrics(self) -> list[Metric]:
@@ -100,7 +100,7 @@ def parse_goal(text: str, source: str = "goal.md") -> Goal:
         with blaming(number, line):
             if number not in read:
                 reader.read_elsewhere(re.sub(r"</?\w+>", "", line))
-    if reader.idle_data and any(isinstance(each, Score) for each in reader.criteria):
+    if reader.idle_data and any(isinstance(each, ScoreCriterion) for each in reader.criteria):
         with blaming(*reader.idle_data):
             raise HdrGroupError("no gate follows these data sets: name them above their gates")
 
@@ -181,7 +181,7 @@ class _Reader:
     def read_elsewhere(self, line: str) -> None:
         """Outside the blocks of criteria, a line may only repeat one of them."""
         label, rest = criteria_parser.labelled(line)
-        known = [each.gate if isinstance(each, Score) else each for each in self.criteria]
+        known = [each.gate if isinstance(each, ScoreCriterion) else each for each in self.criteria]
         if label == "command":
             repeats = Command(criteria_parser.read_command(rest)) in known
         elif label == "metric" and (bounds := metrics.read_metric_line(line, ())):
@@ -200,4 +200,4 @@ class _Reader:
             folders, self.idle_data = self._current, None
         self.datasets += folders
         places: list[Path | None] = [*folders] or [None]
-        self.criteria += [Score(gate, place, sealed) for place in places for gate in gates]
+        self.criteria += [ScoreCriterion(gate, place, sealed) for place in places for gate in gates]

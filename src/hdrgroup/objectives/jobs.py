@@ -25,14 +25,14 @@ from hdrgroup.processes.awake import awake
 SECONDS_BETWEEN_BEATS = 2.0
 _HANDOVER = "HDRGROUP_JOB"  # tells a detached process its job's id and the descriptor of its lock
 
-State = Literal["running", "finished", "failed", "dead"]
+JobState = Literal["running", "finished", "failed", "dead"]
 
 
 @dataclass(frozen=True)
 class Job:
     title: str
     pid: int
-    state: State
+    state: JobState
     id: str = ""  # a run's job has the id of its record
     silent_seconds: float = 0  # since the last heartbeat
     log: str | None = None  # only a detached job has one

@@ -24,7 +24,7 @@ from hdrgroup.objectives.basis import basis
 from hdrgroup.objectives.confirmation import Unconfirmed, confirm
 from hdrgroup.objectives.criteria import gates_by_dataset, locate
 from hdrgroup.objectives.experiment import plan
-from hdrgroup.objectives.goal import Command, Goal, Score, load_goal
+from hdrgroup.objectives.goal import Command, Goal, ScoreCriterion, load_goal
 from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.processes import SHELL, Tick, project_environment
@@ -39,7 +39,7 @@ NOT_YET = "scored only once all the others hold"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Measurement:
     criterion: str  # spelt one way, however it was typed
     met: bool | None = None  # None if it was not measured
     value: float | None = None  # a score from 0 to 1, a metric, or a command's exit status
@@ -60,8 +60,8 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class _Saved:
-    outcomes: list[Outcome]
+class _SavedMeasurements:
+    outcomes: list[Measurement]
     basis: dict[str, str] = field(default_factory=dict)  # fingerprints of what was measured
 
 
@@ -72,7 +72,7 @@ def measure(
     sealed: bool = True,
     watcher: Watcher | None = None,
     counting: Counting = uncounted,
-) -> list[Outcome]:
+) -> list[Measurement]:
     """One outcome for each criterion, in the goal's order.
 
     Commands run in `workdir`, by default the project's folder. Scoring a sealed part spends one
@@ -95,7 +95,7 @@ def measure_scores(
     sealed: bool,
     watcher: Watcher | None = None,
     counting: Counting = uncounted,
-) -> list[Outcome]:
+) -> list[Measurement]:
     """The gates on the open parts, or those on the sealed ones. None holds unconfirmed."""
     if not (scores := [each for each in load_goal(objective).scores if each.sealed == sealed]):
         return []
@@ -110,11 +110,11 @@ def measure_scores(
         if first and all(each.met for each in found):
             confirm(settings, gates)
     except Unconfirmed as error:
-        return [Outcome(each.criterion, run=run.id, note=redact(str(error))) for each in found]
+        return [Measurement(each.criterion, run=run.id, note=redact(str(error))) for each in found]
     return found
 
 
-def measure_metrics(objective: Objective) -> list[Outcome]:
+def measure_metrics(objective: Objective) -> list[Measurement]:
     """Each script runs once, in the current folder. What a failed one reported does not count."""
     wanted, found = load_goal(objective).metrics, []
     for words in dict.fromkeys(each.words for each in wanted):
@@ -122,62 +122,69 @@ def measure_metrics(objective: Objective) -> list[Outcome]:
         try:
             reported = _run_script(objective, own[0])
         except HdrGroupError as error:
-            found += [Outcome(str(each), run=run, note=redact(str(error))) for each in own]
+            found += [Measurement(str(each), run=run, note=redact(str(error))) for each in own]
         else:
             found += [metric_outcome(each, reported, run) for each in own]
     return found
 
 
 def save_measured(
-    objective: Objective, goal: Goal, found: Iterable[Outcome], why: str
-) -> list[Outcome]:
+    objective: Objective, goal: Goal, found: Iterable[Measurement], why: str
+) -> list[Measurement]:
     """In the goal's order, with `why` for each criterion that was not measured."""
     known = {each.criterion: each for each in found}
     names = map(str, goal.criteria)
-    outcomes = [known.get(name) or Outcome(name, note=why) for name in names]
-    files.save(objective.artifacts / CHECKS / LAST, _Saved(outcomes, basis(objective)))
+    outcomes = [known.get(name) or Measurement(name, note=why) for name in names]
+    files.save(objective.artifacts / CHECKS / LAST, _SavedMeasurements(outcomes, basis(objective)))
     return outcomes
 
 
-def last_measured(objective: Objective) -> tuple[list[Outcome], tuple[str, ...]]:
+def last_measured(objective: Objective) -> tuple[list[Measurement], tuple[str, ...]]:
     """The outcomes, and what has changed since."""
     if not (path := objective.artifacts / CHECKS / LAST).exists():
         return [], ()
-    saved, now = files.load(path, _Saved, "delete it, and measure again"), basis(objective)
+    saved, now = (
+        files.load(path, _SavedMeasurements, "delete it, and measure again"),
+        basis(objective),
+    )
     if not saved.basis:  # the first release did not note it
         return saved.outcomes, ("code",)
     return saved.outcomes, tuple(name for name in now if saved.basis.get(name) != now[name])
 
 
-def read_outcome(objective: Objective, score: Score, run: Run, settings: EvalSettings) -> Outcome:
+def read_outcome(
+    objective: Objective, score: ScoreCriterion, run: Run, settings: EvalSettings
+) -> Measurement:
     """What a run says of a criterion, whichever gates it was made with."""
     gate, folder = score.gate, locate(objective, score.dataset, settings).resolve()
     for result in run.datasets if run.sealed == score.sealed else ():
         homes = Path(result.folder).resolve(), (objective.root / result.folder).resolve()
         if folder in homes and (check := check_gate(gate, result)):
             note = FITTED if result.fitted else ""
-            return Outcome(str(score), check.passed, check.value, check.margin, run.id, note)
-    return Outcome(str(score))
+            return Measurement(str(score), check.passed, check.value, check.margin, run.id, note)
+    return Measurement(str(score))
 
 
 def check_command(
     line: str, workdir: Path, environment: Mapping[str, str], tick: Tick = lambda: None
-) -> Outcome:
+) -> Measurement:
     done, name = (
         run_process([*SHELL, f"exec 2>&1\n{line}"], workdir, environment, tick),
         str(Command(line)),
     )
     if done.status is None:
-        return Outcome(name, note=done.complaint)
+        return Measurement(name, note=done.complaint)
     note = redact(done.output[-10 * OUTPUT_BYTES :])[-OUTPUT_BYTES:].strip() if done.status else ""
-    return Outcome(name, done.status == 0, done.status, run=new_id(), note=note)
+    return Measurement(name, done.status == 0, done.status, run=new_id(), note=note)
 
 
-def metric_outcome(metric: Metric, reported: Mapping[str, float], run: str) -> Outcome:
+def metric_outcome(metric: Metric, reported: Mapping[str, float], run: str) -> Measurement:
     if (value := reported.get(metric.name)) is None:
         others = f"only {', '.join(reported)}" if reported else "nothing"
-        return Outcome(str(metric), run=run, note=f"its script reported {others}"[:OUTPUT_BYTES])
-    return Outcome(str(metric), metric.margin(value) >= 0, value, metric.margin(value), run)
+        return Measurement(
+            str(metric), run=run, note=f"its script reported {others}"[:OUTPUT_BYTES]
+        )
+    return Measurement(str(metric), metric.margin(value) >= 0, value, metric.margin(value), run)
 
 
 def _run_script(objective: Objective, metric: Metric) -> dict[str, float]:

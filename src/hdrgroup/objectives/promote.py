@@ -2,30 +2,56 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.config import build
 from hdrgroup.datasets.seal import is_sealed
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.comparison import WORSE
 from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
 from hdrgroup.evaluation.judge import judge, judge_runs
+from hdrgroup.evaluation.outcomes import WORSE, DatasetChange
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.suite import distinct
 from hdrgroup.grouping import Watcher
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import shipping
+from hdrgroup.objectives.against_shipped import (
+    SETTINGS,
+    Held,
+    as_shipped,
+    differs,
+    held_folders,
+    hold,
+)
 from hdrgroup.objectives.confirmation import confirm
-from hdrgroup.objectives.held import SETTINGS, Held, as_shipped, differs, held_folders, hold
-from hdrgroup.objectives.promotion import Promotion
 from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
 from hdrgroup.objectives.sealed_scores import check_uses, sealed_result
 from hdrgroup.objectives.workspace import Objective
 
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class Promotion:
+    """These fields are the keys of `promotion.json`."""
+
+    run: str
+    changes: dict[str, tuple[object, object]]  # before and after; for `weights`, their hashes
+    force: bool = False
+    overridden: list[str] = field(default_factory=list)  # the refusals that `force` set aside
+    cpu: dict[str, float] = field(default_factory=dict)  # the score on each data set
+    against: dict[str, tuple[DatasetChange, ...]] = field(default_factory=dict)  # by what ships
+    sealed: dict[str, tuple[float, float]] = field(default_factory=dict)  # before and after
+    verdicts: dict[str, str] = field(default_factory=dict)  # the judge's words, by what ships
+    confirmed: str = ""  # how much of the score the image gave again, in words
+
+    def refuse(self, why: str) -> None:
+        if not self.force:
+            raise HdrGroupError(f"run {self.run} is not promoted, as {why}. --force overrides this")
+        self.overridden.append(why)
 
 
 def promote(

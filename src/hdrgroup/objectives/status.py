@@ -11,9 +11,9 @@ from pathlib import Path
 from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.runs import load_run
 from hdrgroup.objectives.basis import OTHER_CODE
-from hdrgroup.objectives.goal import Goal, Score, load_goal
+from hdrgroup.objectives.goal import Goal, ScoreCriterion, load_goal
 from hdrgroup.objectives.jobs import Job, live_jobs
-from hdrgroup.objectives.measure import Outcome, last_measured, metric_outcome, read_outcome
+from hdrgroup.objectives.measure import Measurement, last_measured, metric_outcome, read_outcome
 from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.records import Record, folder_of, load_records, rank, staleness
 from hdrgroup.objectives.workspace import Objective, read_page
@@ -26,7 +26,7 @@ STANDINGS = "unmet", "unmeasured", "stale", "met"
 class Status:
     objective: Objective
     goal: Goal
-    outcomes: Sequence[Outcome]  # one for each of the goal's criteria
+    outcomes: Sequence[Measurement]  # one for each of the goal's criteria
     outdated: dict[str, Changed]  # the stale ones among those, by criterion
     records: Sequence[Record]  # oldest first
     stale: dict[str, Changed]  # what has changed since each record, by id
@@ -39,14 +39,14 @@ class Status:
         """Whether there are criteria to compute, and all of them hold."""
         return bool(self.outcomes) and all(outcome.met for outcome in self.outcomes)
 
-    def standing(self, outcome: Outcome) -> str:
+    def standing(self, outcome: Measurement) -> str:
         """One of STANDINGS. What held or failed on other code than today's is only stale."""
         if outcome.met is None:
             return "unmeasured"
         return "stale" if outcome.criterion in self.outdated else "met" if outcome.met else "unmet"
 
     @property
-    def pressing(self) -> list[Outcome]:
+    def pressing(self) -> list[Measurement]:
         """The outcomes, with those that failed first and those that held last."""
         order = {False: 0, None: 1, True: 2}
         return sorted(self.outcomes, key=lambda each: order[each.met])
@@ -68,7 +68,7 @@ class Status:
         return found[1].strip() if found else ""
 
 
-def load_status(objective: Objective, measured: Sequence[Outcome] | None = None) -> Status:
+def load_status(objective: Objective, measured: Sequence[Measurement] | None = None) -> Status:
     """With no outcomes `measured` just now, those on record are shown."""
     goal, records = load_goal(objective), load_records(objective)
     stale = staleness(objective, records)
@@ -92,22 +92,22 @@ def load_status(objective: Objective, measured: Sequence[Outcome] | None = None)
     return Status(objective, goal, measured, outdated, records, stale, best, jobs, state)
 
 
-def _noted(outcome: Outcome, changed: Changed) -> Outcome:
+def _noted(outcome: Measurement, changed: Changed) -> Measurement:
     notes = [outcome.note, f"stale: {', '.join(changed)}" if changed else ""]
     return replace(outcome, note="; ".join(filter(None, notes)))
 
 
 def _on_record(
     objective: Objective, goal: Goal, ranked: Sequence[Record], stale: dict[str, Changed]
-) -> Iterable[tuple[Outcome, Changed]]:
+) -> Iterable[tuple[Measurement, Changed]]:
     """Each criterion's last check or best experiment, whichever is newer, and what has changed."""
     settings, _ = load_eval_config()
     load = cache(lambda name: load_run(folder_of(objective, name)))
     measured, since = last_measured(objective)
     checked = {outcome.criterion: outcome for outcome in measured}
     for criterion in goal.criteria:
-        found = [checked.get(str(criterion), Outcome(str(criterion)))]
-        if isinstance(criterion, Score):
+        found = [checked.get(str(criterion), Measurement(str(criterion)))]
+        if isinstance(criterion, ScoreCriterion):
             runs = (load(record.id) for record in ranked if not record.script)
             outcomes = (read_outcome(objective, criterion, run, settings) for run in runs)
             found += islice((outcome for outcome in outcomes if outcome.run), 1)
@@ -115,5 +115,7 @@ def _on_record(
             reports = (each for each in ranked if criterion.is_in(each))
             found += [metric_outcome(criterion, each.metrics, each.id) for each in reports]
         newest = max(found, key=lambda outcome: outcome.run or "")
-        own = tuple(n for n in since if n != OTHER_CODE or not isinstance(criterion, Score))
+        own = tuple(
+            n for n in since if n != OTHER_CODE or not isinstance(criterion, ScoreCriterion)
+        )
         yield newest, stale.get(newest.run, own) if newest.run else ()

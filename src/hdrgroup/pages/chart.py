@@ -10,7 +10,7 @@ INSET = 12  # percent, between the ends of the axis and the first and last point
 
 
 @dataclass(frozen=True)
-class Point:
+class Dot:
     x: float
     y: float
     title: str
@@ -23,14 +23,14 @@ class Chart:
     """Places are percentages, from the top left. So the text keeps its size at any width."""
 
     title: str
-    dots: list[Point]
-    lines: list[list[Point]]
-    rule: Point | None  # a dashed line, at its y
+    dots: list[Dot]
+    lines: list[list[Dot]]
+    rule: Dot | None  # a dashed line, at its y
     levels: list[tuple[float, str]]  # y and label
     ticks: list[tuple[float, str]]  # x and label
     stepped: bool = True  # whether a line stays level until its next point
 
-    def steps(self, line: Sequence[Point]) -> Iterator[tuple[float, float, float, float]]:
+    def steps(self, line: Sequence[Dot]) -> Iterator[tuple[float, float, float, float]]:
         for start, end in pairwise(line):
             if self.stepped:
                 yield from ((start.x, start.y, end.x, start.y), (end.x, start.y, end.x, end.y))
@@ -70,10 +70,10 @@ def plain_scale(values: Sequence[float]) -> Scale:
 
 def chart(
     title: str,
-    dots: Sequence[Point],
+    dots: Sequence[Dot],
     ticks: Callable[[float], str] | Mapping[str, float],
     rule: float | None = None,
-    lines: Sequence[Sequence[Point]] = (),
+    lines: Sequence[Sequence[Dot]] = (),
     scale: Callable[[Sequence[float]], Scale] = score_scale,
 ) -> Chart:
     """`ticks` labels an `x`, or is each label's own."""
@@ -88,7 +88,7 @@ def chart(
     def y(value: float) -> float:
         return round(100 * axis.place(value), 1)
 
-    def placed(some: Sequence[Point]) -> list[Point]:
+    def placed(some: Sequence[Dot]) -> list[Dot]:
         return [replace(point, x=x(point.x), y=y(point.y)) for point in some]
 
     if callable(ticks):
@@ -101,7 +101,7 @@ def chart(
         title,
         placed(dots),
         [placed(line) for line in lines],
-        None if rule is None else Point(0, y(rule), f"{rule:g}"),
+        None if rule is None else Dot(0, y(rule), f"{rule:g}"),
         levels,
         [(x(at), text) for text, at in ticks.items()],
     )

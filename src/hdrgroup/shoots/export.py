@@ -25,7 +25,7 @@ Method = Literal["copy", "link", "hard-link"]
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExportPlan:
     out: Path
     method: Method
     mark: str  # tells this export from any other
@@ -36,7 +36,7 @@ class Plan:
     remarks: list[str]
 
 
-def plan_export(shoot: Shoot, out: Path, method: Method, options: Options) -> Plan:
+def plan_export(shoot: Shoot, out: Path, method: Method, options: Options) -> ExportPlan:
     """Find what `out` lacks, and refuse it if it holds anything that would be in the way."""
 
     def mark_of(folders: Folders) -> str:
@@ -58,7 +58,7 @@ def plan_export(shoot: Shoot, out: Path, method: Method, options: Options) -> Pl
     sources = {out / name: source for name, source in (photos | name_sidecars(photos)).items()}
     lacking = [target for target, source in sources.items() if not _is_done(source, target)]
     said = [*remarks(folders, captures, options)]
-    return Plan(out, method, mark_of(folders), folders, sources, lacking, copies, said)
+    return ExportPlan(out, method, mark_of(folders), folders, sources, lacking, copies, said)
 
 
 def without_missing(shoot: Shoot) -> Shoot:
@@ -69,7 +69,7 @@ def without_missing(shoot: Shoot) -> Shoot:
     return Shoot(shoot.root, [group for group in groups if group.frames])
 
 
-def export(plan: Plan, on_progress: Callable[[int, int], None]) -> None:
+def export(plan: ExportPlan, on_progress: Callable[[int, int], None]) -> None:
     """Each file appears whole or not at all, so a run that was killed can be run again."""
     write_marker(plan.out, plan.mark)
     for folder in {plan.out, *(target.parent for target in plan.lacking)}:

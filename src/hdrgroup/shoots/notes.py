@@ -17,8 +17,8 @@ from hdrgroup.grouping.device import select
 from hdrgroup.grouping.photos import read_photos
 from hdrgroup.shoots.lookalikes import Members
 from hdrgroup.shoots.looks import looks_of
+from hdrgroup.shoots.rotations import Reader
 from hdrgroup.shoots.shoot import Frame, Shoot
-from hdrgroup.shoots.turns import Reader
 
 VERSION = 2  # the edges of version 1 are of another kind, and are read again from the photos
 

@@ -17,8 +17,8 @@ from hdrgroup.shoots.lookalikes import Lookalikes
 from hdrgroup.shoots.looks import looks_of
 from hdrgroup.shoots.notes import Notes
 from hdrgroup.shoots.pairing import pair_up, side_by_side
+from hdrgroup.shoots.rotations import group_turned
 from hdrgroup.shoots.shoot import Frame, Group
-from hdrgroup.shoots.turns import group_turned
 
 PAIR_PAUSE = 2  # seconds. Namesakes further apart come from a counter that started again
 UNSEEN_CONFIDENCE = 0.5  # at most, for a group that did not come from the pictures alone

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import cast, get_args
 
 from hdrgroup import files
+from hdrgroup.datasets.csv_reader import Row, as_typed, read_table
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.datasets.predictions import COLUMNS, check_writable
 from hdrgroup.datasets.rewriting import back_up, has_header, rewrite_rows
-from hdrgroup.datasets.tables import Row, as_typed, read_table
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.fingerprints import digest
 from hdrgroup.shoots.labels import labels_beside

@@ -14,7 +14,7 @@ from hdrgroup.fingerprints import digest
 from hdrgroup.grouping.arrays import Digests, Indices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import Embeddings
-from hdrgroup.grouping.neighbours import LONGEST, Nearest, Part, nearest_among
+from hdrgroup.grouping.neighbours import LONGEST, Nearest, SearchPart, nearest_among
 from hdrgroup.stage_cache.keys import Key
 from hdrgroup.store import Entry
 
@@ -34,7 +34,7 @@ class KeptSearches:
         self._order = np.argsort(self._frames)
         self._unfinished: Path | None = None
 
-    def start(self, device: Device) -> Part | None:
+    def start(self, device: Device) -> SearchPart | None:
         """The search among those of the frames that an earlier one had too."""
         if not (home := self._best()):
             return None
@@ -50,9 +50,9 @@ class KeptSearches:
         if len(theirs) < len(others):
             lengths = np.full(len(places), min(LONGEST + 1, len(places)))
             nearest = nearest_among(nearest, theirs, self._embeddings[places], lengths, device)
-        return Part(places, nearest)
+        return SearchPart(places, nearest)
 
-    def keep(self, part: Part) -> None:
+    def keep(self, part: SearchPart) -> None:
         """In place of the smaller part that this search kept before."""
         frames, nearest = self._frames[part.places].tobytes(), part.nearest
         home = self._home(frames)

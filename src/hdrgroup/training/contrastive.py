@@ -13,7 +13,7 @@ from hdrgroup.grouping.embed import Network, unit
 from hdrgroup.grouping.embed.planes import draw_planes
 from hdrgroup.grouping.models import Tensors
 from hdrgroup.grouping.photos import Photos
-from hdrgroup.training.loop import Batch, Loop, Task
+from hdrgroup.training.loop import Batch, FitTask, Loop
 from hdrgroup.training.spool import Spool
 
 TEMPERATURE = 0.06
@@ -106,5 +106,5 @@ def fit_embedding(
         return (mx.logaddexp(mx.logsumexp(strangers, 1) + STRANGERS, own) - own).mean()
 
     pace = settings.embedding_steps, settings.embedding_rate, WEIGHT_DECAY
-    loop.run(Task(model, loss, batches, validation, *pace))
+    loop.run(FitTask(model, loss, batches, validation, *pace))
     return {name: np.array(layer) for name, layer in model.named().items()}

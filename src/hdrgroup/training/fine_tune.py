@@ -10,13 +10,13 @@ from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.evaluation.assess import Target, assess
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.judge import judge
-from hdrgroup.evaluation.judgement import Judgement
+from hdrgroup.evaluation.outcomes import Judgement
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.splits import SplitSettings
 from hdrgroup.evaluation.truth import fingerprint
 from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.weights import Weights, load_weights
-from hdrgroup.training.sharded import shard_by_shard
+from hdrgroup.training.group_by_shard import shard_by_shard
 from hdrgroup.training.train import Trainer
 
 

@@ -32,11 +32,13 @@ FINITE = 0.0002  # the cost of each unit of log odds, which keeps them finite an
 CHECKPOINT = 1  # its slot in the cache's entry, beside the finished result
 
 Batch = Sequence[Array]
-Point = tuple[float, float, float]  # the step, the training loss, and the validation loss or NaN
+LossAtStep = tuple[
+    float, float, float
+]  # the step, the training loss, and the validation loss or NaN
 
 
 @dataclass(frozen=True)
-class Task:
+class FitTask:
     model: nn.Module  # which the loop changes in place
     loss: Callable[..., mx.array]  # of a batch's arrays: NumPy's on a CPU, and MLX's on a GPU
     batches: Callable[[np.random.Generator, int], Iterable[Batch]]  # so many, for the next span
@@ -54,7 +56,7 @@ class Loop:
     say: Callable[[str], None] = lambda line: None
     checkpoints: tuple[StageCache, Key] | None = None
     compiled: bool = False  # on a GPU it always is. On a CPU, compiling calls g++
-    curve: list[Point] = field(default_factory=list)
+    curve: list[LossAtStep] = field(default_factory=list)
     _said: float = field(default_factory=time.monotonic)
 
     def spool(self) -> Spool:
@@ -62,7 +64,7 @@ class Loop:
         folder = self.checkpoints[0].folder if self.checkpoints else None
         return Spool(folder if folder and os.access(folder, os.W_OK) else None)
 
-    def run(self, task: Task) -> None:
+    def run(self, task: FitTask) -> None:
         model, optimiser = task.model, self._optimiser(task)
         optimiser.init(model.trainable_parameters())
         done = self._restore(model, optimiser)
@@ -91,7 +93,7 @@ class Loop:
             self.say(line)
             self._said = time.monotonic()
 
-    def _optimiser(self, task: Task) -> mlx.optimizers.AdamW:
+    def _optimiser(self, task: FitTask) -> mlx.optimizers.AdamW:
         rate, schedules = task.learning_rate, mlx.optimizers
         schedule = {
             "cosine": schedules.cosine_decay(rate, task.steps),
@@ -101,7 +103,7 @@ class Loop:
         return mlx.optimizers.AdamW(schedule, weight_decay=task.weight_decay)
 
     def _step(
-        self, task: Task, optimiser: mlx.optimizers.AdamW, state: list[Any]
+        self, task: FitTask, optimiser: mlx.optimizers.AdamW, state: list[Any]
     ) -> Callable[[Batch], mx.array]:
         loss_and_gradients = nn.value_and_grad(task.model, task.loss)
 
@@ -150,7 +152,7 @@ def _on_device(step: Callable[[Batch], mx.array], batch: Batch) -> mx.array:
     return step([mx.array(each) for each in batch])
 
 
-def _report(point: Point, steps: int) -> str:
+def _report(point: LossAtStep, steps: int) -> str:
     step, training, validation = point
     checked = "" if np.isnan(validation) else f", validation loss {validation:.4f}"
     return f"  step {step:,.0f} of {steps:,}: training loss {training:.4f}{checked}"

@@ -10,7 +10,7 @@ from hdrgroup.grouping.arrays import Array, Floats, slices
 from hdrgroup.grouping.models import Tensors, tensors_of
 from hdrgroup.grouping.pairs.network import OUTPUTS, PairNetwork
 from hdrgroup.training.labelled_pairs import PairBatch
-from hdrgroup.training.loop import Batch, Loop, Task, label_loss
+from hdrgroup.training.loop import Batch, FitTask, Loop, label_loss
 from hdrgroup.training.spool import Spool
 
 WEIGHT_DECAY = 0.05
@@ -50,7 +50,7 @@ def fit_pair_network(
         return (each * mx.abs(mx.asarray(signs))).mean()
 
     pace = settings.network_steps, settings.network_rate, WEIGHT_DECAY
-    loop.run(Task(model, loss, batches, validation, *pace))
+    loop.run(FitTask(model, loss, batches, validation, *pace))
     return tensors_of(model.parameters())
 
 

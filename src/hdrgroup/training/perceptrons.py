@@ -14,7 +14,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Array, Floats
 from hdrgroup.grouping.models import Classifier, Dense, Perceptrons
 from hdrgroup.training.examples import Examples
-from hdrgroup.training.loop import Batch, Loop, Task, label_loss
+from hdrgroup.training.loop import Batch, FitTask, Loop, label_loss
 
 EASY = 0.01  # the difficulty that even the easiest row is taken to have
 AT_ONCE = 4096  # rows
@@ -123,6 +123,6 @@ def fit_classifier(rows: Rows, held_out: Rows, loop: Loop) -> Classifier:
         layers.append(Dense(start, mx.zeros((settings.members, 1, outputs))))
     batches = Batches(rows, scaling, model := Perceptrons(layers))
     pace = settings.steps, settings.learning_rate, settings.weight_decay
-    loop.run(Task(model, batches.loss, batches, partial(batches.validation, held_out), *pace))
+    loop.run(FitTask(model, batches.loss, batches, partial(batches.validation, held_out), *pace))
     kept = batches.telling(settings.kept_examples).astype("f2")
     return Classifier(rows.names, scaling.folded(model), kept)

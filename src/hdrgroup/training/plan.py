@@ -16,13 +16,15 @@ from hdrgroup.training.validation import UNCALIBRATED
 
 
 @dataclass(frozen=True)
-class Plan:
+class FitPlan:
     start: Weights  # without the parts that start from nothing
     steps: list[str]  # a part's name, or "draft" and its name
     tuned: list[str]  # the parts that do not
 
 
-def plan_fit(weights: Weights, settings: Settings, training: TrainingSettings, tune: bool) -> Plan:
+def plan_fit(
+    weights: Weights, settings: Settings, training: TrainingSettings, tune: bool
+) -> FitPlan:
     """A fine-tuning leaves the networks alone, unless it is told to or the weights lack them."""
     networks = _networks(settings)
     lacking = [p for p in networks if _shapes(networks[p]) != _shapes(getattr(weights, p))]
@@ -49,7 +51,7 @@ def plan_fit(weights: Weights, settings: Settings, training: TrainingSettings, t
     steps: list[str] = []
     for name in filter(parts.__contains__, everything):
         steps += [f"draft {name}", name] if name in anew - networks.keys() else [name]
-    return Plan(start, steps, sorted(parts - anew))
+    return FitPlan(start, steps, sorted(parts - anew))
 
 
 def _networks(settings: Settings) -> dict[str, Tensors]:

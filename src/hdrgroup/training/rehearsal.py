@@ -14,7 +14,7 @@ from sklearn.linear_model import Ridge
 
 from hdrgroup.grouping.arrays import Array, Floats, Mask, named
 from hdrgroup.grouping.models import Classifier, Dense, Perceptrons
-from hdrgroup.training.loop import Batch, Loop, Task
+from hdrgroup.training.loop import Batch, FitTask, Loop
 from hdrgroup.training.perceptrons import Batches, Rows, Scaling
 
 DECAY = 1.0  # towards the classifier that it starts from
@@ -69,7 +69,7 @@ def tune_classifier(
 
     rate = settings.tuning_rate * min(len(new) / len(old), 1)  # Adam takes full steps on anything
     validation = partial(learning.validation, held_out)
-    loop.run(Task(model, loss, batches, validation, settings.tuning_steps, rate, DECAY))
+    loop.run(FitTask(model, loss, batches, validation, settings.tuning_steps, rate, DECAY))
     # Some of the new rows are kept too, so that the next fine-tuning does not forget these.
     fresh = learning.telling(min(len(new) // 30, settings.kept_examples // 3))
     kept = np.vstack([fresh, np.random.default_rng(settings.seed).permutation(old)])

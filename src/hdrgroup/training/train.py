@@ -19,7 +19,7 @@ from hdrgroup.grouping.weights import Weights, hash_photos, load_weights
 from hdrgroup.photo_hashes import photo_hashes
 from hdrgroup.stage_cache import Arrays, StageCache
 from hdrgroup.stage_cache.keys import Key
-from hdrgroup.training.loop import Loop, Point
+from hdrgroup.training.loop import Loop, LossAtStep
 from hdrgroup.training.parts import PartFit
 from hdrgroup.training.plan import plan_fit
 from hdrgroup.training.settings import TrainingSettings
@@ -54,7 +54,9 @@ class Trainer:
         self.settings, self.training, self.cache, self.say = settings, training, cache, say
         self.plan = plan_fit(load_weights(settings.weights), settings, training, self.tunes)
         self.shards = cut_shards(datasets, training)
-        self.curves: dict[str, list[Point]] = {}  # of each fit so far, as "pair, on every place"
+        self.curves: dict[
+            str, list[LossAtStep]
+        ] = {}  # of each fit so far, as "pair, on every place"
         self._data = [digest(d.group, d.place, d.case, *photo_hashes(d.paths)) for d in datasets]
 
     def train(self) -> Trained:

@@ -30,7 +30,7 @@ def judge_fold(shard: Shard, grouping: Grouping, fold: int) -> pd.DataFrame:
                 "fold": fold,
                 "predicted": f"{fold}-{shard.rows[0]}-{number}",
                 "right": bool(right),
-                **{name: float(doubt[frame]) for name, doubt in clustering.doubts.items()},
+                **{name: float(column[frame]) for name, column in clustering.doubts.items()},
             }
             for row in shard.rows[rows][shard.folds[rows] == fold]
         ]
@@ -46,14 +46,14 @@ def scores(held_out: pd.DataFrame) -> pd.DataFrame:
 
 
 def calibrate(held_out: pd.DataFrame, otherwise: Classifier = UNCALIBRATED) -> Classifier:
-    """Logistic regression on each predicted group's doubts, if there are misses to learn from."""
+    """Logistic regression on each predicted group's inputs, if there are misses to learn from."""
     groups = held_out.drop_duplicates(["dataset", "predicted"])
-    doubts = list(groups.columns[list(groups.columns).index("right") + 1 :])
-    if not doubts or min(groups["right"].sum(), (~groups["right"]).sum()) < 5:
+    inputs = list(groups.columns[list(groups.columns).index("right") + 1 :])
+    if not inputs or min(groups["right"].sum(), (~groups["right"]).sum()) < 5:
         return otherwise
-    centre, scale = groups[doubts].mean(), groups[doubts].std() + 1e-3
-    fitted = LogisticRegression(C=0.3).fit((groups[doubts] - centre) / scale, groups["right"])
+    centre, scale = groups[inputs].mean(), groups[inputs].std() + 1e-3
+    fitted = LogisticRegression(C=0.3).fit((groups[inputs] - centre) / scale, groups["right"])
     slopes = fitted.coef_[0] / scale
     return Classifier.linear(
-        dict(zip(doubts, slopes, strict=True)), fitted.intercept_[0] - slopes @ centre
+        dict(zip(inputs, slopes, strict=True)), fitted.intercept_[0] - slopes @ centre
     )

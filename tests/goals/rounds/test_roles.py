@@ -8,7 +8,7 @@ from hdrgroup.goals.rounds.roles import ask, ask_for
 from hdrgroup.goals.rounds.settings import Role
 from hdrgroup.goals.rounds.tasks import Idea, Ideas, Triage
 from hdrgroup.goals.runs import find_run
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 
 IDEAS = '{"hypotheses": [{"hypothesis": "A {brace}", "plan": "two\nlines"}]}'
 
@@ -20,7 +20,7 @@ def session(workspace):
     def open_session(script, *settings):
         script = f"touch done; [ $TURN = 1 ] && exit\n{script}"
         workspace.run("Make the file", script, *settings, "--check", "test -e done")
-        return Session(find_run(Path()))
+        return GoalSession(find_run(Path()))
 
     return open_session
 

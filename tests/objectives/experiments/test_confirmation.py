@@ -10,8 +10,8 @@ import pytest
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import load_eval_config
-from hdrgroup.evaluation.grouper import Answer
-from hdrgroup.evaluation.truth import Group
+from hdrgroup.evaluation.groupers import Answer
+from hdrgroup.evaluation.truth import TrueGroup
 from hdrgroup.fingerprints import SHIPPED_WEIGHTS
 from hdrgroup.objectives import confirmation, shipping
 from hdrgroup.objectives.confirmation import Unconfirmed, confirm
@@ -108,7 +108,7 @@ def test_no_gate_is_met_by_a_constant_from_the_environment(checkout, monkeypatch
 
 
 def test_a_sample_is_of_whole_places_and_starts_from_the_least_sure():
-    truth = [Group(str(n), f"place {n // 2}", "", [2 * n, 2 * n + 1]) for n in range(6)]
+    truth = [TrueGroup(str(n), f"place {n // 2}", "", [2 * n, 2 * n + 1]) for n in range(6)]
     answer = Answer([group.rows for group in truth], [0.9, 0.9, 1, 1, 1, 0.6])
     assert confirmation._sample(truth, answer, 9) == [0, 1, 2, 3, 8, 9, 10, 11]
     assert confirmation._sample(truth, answer, 2) == [10, 11]

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from hdrgroup.api import choose_device
+from hdrgroup.audit.choose_weights import choose_grouper, load_audit_settings
 from hdrgroup.audit.decisions import decided, read_decisions, undecided
-from hdrgroup.audit.grouper import choose_grouper, load_audit_settings
 from hdrgroup.audit.search import Audit, audit
 from hdrgroup.audit.state import AuditState
 from hdrgroup.cli.console import add_json, add_overrides

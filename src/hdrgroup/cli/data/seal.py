@@ -5,9 +5,9 @@ from pathlib import Path
 
 from hdrgroup.cli.console import at_least
 from hdrgroup.cli.progress import progress
+from hdrgroup.datasets.choose_sealed import seal_dataset
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.seal import count_uses
-from hdrgroup.datasets.sealing import seal_dataset
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.rounds.progress import Advanced, RoundEnded, RoundStarted
-from hdrgroup.goals.runs import Run
+from hdrgroup.goals.runs import GoalRun
 from hdrgroup.goals.state import State
 from hdrgroup.goals.turns import EXECUTOR
 from hdrgroup.objectives.brief import outcome_line
@@ -22,7 +22,7 @@ _REMEDIES = {
 }
 
 
-def conclude(work: Callable[[], events.Ended], runs: Sequence[Run]) -> int:
+def conclude(work: Callable[[], events.Ended], runs: Sequence[GoalRun]) -> int:
     """The exit status. `kill` or a closed terminal stops the run as Ctrl-C does.
 
     However it ends, what was put back is named. `runs` holds the run, once there is one.
@@ -35,13 +35,13 @@ def conclude(work: Callable[[], events.Ended], runs: Sequence[Run]) -> int:
             tell_put_back(run)
 
 
-def tell_put_back(run: Run) -> None:
+def tell_put_back(run: GoalRun) -> None:
     with suppress(OSError, HdrGroupError):  # the error that ended the run matters more
         if run.edits(1).exists():  # a long ledger is slow to read
             sys.stdout.writelines(f"{line}\n" for line in put_back_lines(run, run.state()))
 
 
-def put_back_lines(run: Run, state: State) -> list[str]:
+def put_back_lines(run: GoalRun, state: State) -> list[str]:
     return [
         f"Put back after turn {edit.turn}: {', '.join(edit.faults)}. "
         f"To bring that back: hdrgroup goal bring-back {number} {run.id}"

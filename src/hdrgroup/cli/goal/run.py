@@ -13,7 +13,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import control
 from hdrgroup.goals.native import NATIVE
 from hdrgroup.goals.rounds import ROUNDS
-from hdrgroup.goals.runs import Run
+from hdrgroup.goals.runs import GoalRun
 from hdrgroup.goals.settings import load_goal_settings
 from hdrgroup.goals.spec import Aim, Request
 from hdrgroup.objectives.goal import load_goal
@@ -72,9 +72,9 @@ def run(args: argparse.Namespace) -> int:
     wanted = [Aim(text), Aim("", checks)] if args.judge else [Aim(text, checks)]
     aims = tuple(aim for aim in wanted if aim.text or aim.checks)
     request = Request(objective.slug if objective else None, aims, settings, args.mode)
-    runs: list[Run] = []
+    runs: list[GoalRun] = []
 
-    def announce(run: Run) -> None:
+    def announce(run: GoalRun) -> None:
         runs.append(run)
         print(f"Goal run {run.id}, recorded in {run.folder}")
         _tell_protected(run)
@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
     return conclude(lambda: control.start(workspace, request, announce, narrate, counting), runs)
 
 
-def _tell_protected(run: Run) -> None:
+def _tell_protected(run: GoalRun) -> None:
     spec = run.spec()
     pins, checks = spec.pins, [line for aim in spec.request.aims for line in aim.checks]
     if tests := [name for name in pins.tests if pins.hashes[name]]:

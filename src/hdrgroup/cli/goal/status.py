@@ -14,7 +14,7 @@ from typing import Any
 from hdrgroup.cli.console import add_json
 from hdrgroup.cli.goal import add_run
 from hdrgroup.cli.goal.narration import put_back_lines
-from hdrgroup.goals.runs import Run, find_run
+from hdrgroup.goals.runs import GoalRun, find_run
 from hdrgroup.goals.state import State
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.redaction import redact
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         time.sleep(SECONDS_BETWEEN_FRAMES)
 
 
-def _page(run: Run, state: State, phase: str) -> str:
+def _page(run: GoalRun, state: State, phase: str) -> str:
     request, assessed = state.request, state.assessed
     doing = f"at work: {', '.join(state.open_turns.values())}" if state.open_turns else "checking"
     doing = "; ".join(_waits(run, state)) or doing
@@ -81,7 +81,7 @@ def _page(run: Run, state: State, phase: str) -> str:
     return "\n\n".join([headline, *blocks])
 
 
-def _waits(run: Run, state: State) -> list[str]:
+def _waits(run: GoalRun, state: State) -> list[str]:
     if run.no_room_file.exists():
         return ["waiting for room on the disk"]
     waits = [f"waiting for {', '.join(state.jobs)}"] if state.jobs else []
@@ -93,7 +93,7 @@ def _waits(run: Run, state: State) -> list[str]:
     ]
 
 
-def _fields(run: Run, state: State, phase: str) -> dict[str, Any]:
+def _fields(run: GoalRun, state: State, phase: str) -> dict[str, Any]:
     assessed = state.assessed
     return {
         "version": 1,

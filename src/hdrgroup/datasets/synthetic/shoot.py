@@ -56,7 +56,7 @@ def render(
         _Visit(f"{name}-{seed}-{number}", room, takes[start : start + VIEWS_PER_ROOM])
         for number, start in enumerate(range(0, len(takes), VIEWS_PER_ROOM))
     ]
-    _claim(out, "rooms", groups, seed, marks(hard, cases, sizes))
+    _claim(out, "rooms", groups, seed, recipe_choices(hard, cases, sizes))
     _shoot(out, visits, seed, on_progress)
 
 
@@ -87,11 +87,11 @@ def simulate(
     ]
     listing = repr([(path.name, path.stat().st_size) for path in paths])
     source = hashlib.sha256(listing.encode()).hexdigest()
-    _claim(out, source, groups, seed, marks(hard, cases, sizes))
+    _claim(out, source, groups, seed, recipe_choices(hard, cases, sizes))
     _shoot(out, visits, seed, on_progress)
 
 
-def marks(hard: bool, cases: Sequence[str], sizes: Sequence[int]) -> dict[str, str | int]:
+def recipe_choices(hard: bool, cases: Sequence[str], sizes: Sequence[int]) -> dict[str, str | int]:
     """What a recipe says of these choices, which is nothing for an ordinary set."""
     lists: dict[str, Sequence[object]] = {"cases": sorted(set(cases)), "sizes": sorted(set(sizes))}
     chosen: dict[str, str | int] = {"hard": hard}

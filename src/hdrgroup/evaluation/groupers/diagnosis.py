@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hdrgroup.evaluation.grouper import Cause, Margins
-from hdrgroup.evaluation.groupers import reasons
+from hdrgroup.evaluation.groupers import Cause, Margins, reasons
 from hdrgroup.evaluation.groupers.influence import Influences
 from hdrgroup.grouping import Grouping, Settings
 from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, named

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from hdrgroup.evaluation.grouper import Influence
+from hdrgroup.evaluation.groupers import Influence
 from hdrgroup.grouping.arrays import Columns, Floats, named
 
 SHOWN = 4

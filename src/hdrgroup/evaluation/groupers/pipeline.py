@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hdrgroup.evaluation.grouper import Answer, Grouper, GroupRows
+from hdrgroup.evaluation.groupers import Answer, Grouper, GroupRows
 from hdrgroup.evaluation.groupers.diagnosis import Diagnosis
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Settings, Watcher, group_photos

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.grouper import Answer, Grouper, GroupRows
+from hdrgroup.evaluation.groupers import Answer, Grouper, GroupRows
 from hdrgroup.processes import within
 from hdrgroup.processes.child import run
 from hdrgroup.processes.tree import ProcessTree

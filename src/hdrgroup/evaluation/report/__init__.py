@@ -15,7 +15,7 @@ from hdrgroup.evaluation.report.sheets import draw_sheet
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.runs import PAGE
 from hdrgroup.pages import counted, render
-from hdrgroup.pages.chart import Chart, Point, chart
+from hdrgroup.pages.chart import Chart, Dot, chart
 
 
 def write_report(folder: Path, run: Run, found: Sequence[Assessment], pictured: int) -> None:
@@ -41,7 +41,7 @@ def _charts(result: Result) -> Iterator[Chart]:
     worst = {check.split: check.least for check in result.gates if check.statistic == "worst"}
     for name, split in result.splits.items():
         dots = [
-            Point(n, score, f"draw {n}: {score:.2%}", "rejected" * (score < worst.get(name, 0)))
+            Dot(n, score, f"draw {n}: {score:.2%}", "rejected" * (score < worst.get(name, 0)))
             for n, score in enumerate(split.draws, 1)
         ]
         yield chart(

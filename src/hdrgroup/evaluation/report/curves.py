@@ -7,7 +7,7 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.evaluation.curves import Curves, load_curves
 from hdrgroup.pages import render
-from hdrgroup.pages.chart import Chart, Point, chart, plain_scale
+from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
 
 
 def curves_page(weights: Path) -> Path:
@@ -35,9 +35,9 @@ def curve_charts(curves: Curves) -> Iterator[Chart]:
             yield replace(drawn, stepped=False)
 
 
-def _line(kind: str, steps: Sequence[int], losses: Sequence[float | None]) -> list[Point]:
+def _line(kind: str, steps: Sequence[int], losses: Sequence[float | None]) -> list[Dot]:
     return [
-        Point(step, loss, f"step {step:,}: {kind} loss {loss:.4f}")
+        Dot(step, loss, f"step {step:,}: {kind} loss {loss:.4f}")
         for step, loss in zip(steps, losses, strict=False)
         if loss is not None
     ]

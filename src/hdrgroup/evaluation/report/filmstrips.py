@@ -18,7 +18,7 @@ MAX_MEMBERS = 25
 
 
 @dataclass(frozen=True)
-class Frame:
+class ShownFrame:
     name: str
     jpeg: bytes
     brightness: float
@@ -33,12 +33,12 @@ class Frame:
 @dataclass(frozen=True)
 class Filmstrips:
     miss: Miss
-    strips: list[tuple[str, list[Frame]]]  # the truth, then each prediction, under its title
-    link: list[Frame]  # the deciding frames, larger and equalised, and then their overlay
+    strips: list[tuple[str, list[ShownFrame]]]  # the truth, then each prediction, under its title
+    link: list[ShownFrame]  # the deciding frames, larger and equalised, and then their overlay
 
 
 def filmstrips(miss: Miss, paths: Mapping[str, Path]) -> Filmstrips:
-    def frames(names: list[str]) -> list[Frame]:
+    def frames(names: list[str]) -> list[ShownFrame]:
         rising = dark_to_bright([paths[name] for name in names])
         return [replace(frame, linked=frame.name in miss.link) for frame in rising]
 
@@ -52,12 +52,12 @@ def filmstrips(miss: Miss, paths: Mapping[str, Path]) -> Filmstrips:
     return Filmstrips(miss, strips, _close_ups([paths[name] for name in miss.link]))
 
 
-def dark_to_bright(paths: Sequence[Path]) -> list[Frame]:
+def dark_to_bright(paths: Sequence[Path]) -> list[ShownFrame]:
     frames = (_frame(path.name, _read(path, FRAME)) for path in paths)
     return sorted(frames, key=lambda frame: frame.brightness)
 
 
-def _close_ups(paths: Sequence[Path]) -> list[Frame]:
+def _close_ups(paths: Sequence[Path]) -> list[ShownFrame]:
     """Two frames on a common tone curve, then the first in red over the second in cyan."""
     if not paths:
         return []
@@ -91,7 +91,7 @@ def _read(path: Path, box: tuple[int, int]) -> Image.Image:
         return Image.new("RGB", box, "magenta")  # an unreadable file is a miss to show too
 
 
-def _frame(name: str, image: Image.Image) -> Frame:
+def _frame(name: str, image: Image.Image) -> ShownFrame:
     jpeg = io.BytesIO()
     image.save(jpeg, "JPEG", quality=70, optimize=True)
-    return Frame(name, jpeg.getvalue(), float(np.mean(np.asarray(image))))
+    return ShownFrame(name, jpeg.getvalue(), float(np.mean(np.asarray(image))))

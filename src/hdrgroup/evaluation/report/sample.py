@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from hdrgroup.evaluation.assess import Assessment
-from hdrgroup.evaluation.report.filmstrips import Frame, dark_to_bright
+from hdrgroup.evaluation.report.filmstrips import ShownFrame, dark_to_bright
 
 GROUPS, MOST_FRAMES = 6, 7
 
 
 @dataclass(frozen=True)
 class Sample:
-    unsorted: list[Frame]
-    groups: list[tuple[list[Frame], bool]]  # and whether it holds a frame of a missed group
+    unsorted: list[ShownFrame]
+    groups: list[tuple[list[ShownFrame], bool]]  # and whether it holds a frame of a missed group
 
 
 def sample(found: Assessment) -> Sample:

@@ -5,7 +5,7 @@ import textwrap
 
 from PIL import Image, ImageDraw, ImageFont
 
-from hdrgroup.evaluation.report.filmstrips import CLOSE_UP, FRAME, Filmstrips, Frame
+from hdrgroup.evaluation.report.filmstrips import CLOSE_UP, FRAME, Filmstrips, ShownFrame
 from hdrgroup.evaluation.report.meanings import meaning
 
 COLUMNS, GAP, LINE = 8, 10, 24
@@ -53,7 +53,7 @@ def _text(text: str) -> Image.Image:
     return block
 
 
-def _row(frames: list[Frame], box: tuple[int, int]) -> Image.Image:
+def _row(frames: list[ShownFrame], box: tuple[int, int]) -> Image.Image:
     block = Image.new("RGB", (WIDTH, box[1] + 2 * GAP), "white")
     pen = ImageDraw.Draw(block)
     for column, frame in enumerate(frames):

@@ -9,7 +9,7 @@ from hdrgroup.agents.agent import Usage
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.redaction import SECRET_NAME, redact
 
-Verdict = Literal["satisfied", "continue", "failed"]
+JudgeVerdict = Literal["satisfied", "continue", "failed"]
 
 _PACKAGING = r"gguf|mlx|latest|instruct|it|chat|\d+bit|b?fp?16|i?q\d\w*"
 _RELEASE = r"20\d\d-\d\d-\d\d|20\d{6}|\d{4}|\d\d-\d\d|preview"
@@ -38,7 +38,7 @@ class Judge:
 
 @dataclass(frozen=True)
 class Ruling:
-    verdict: Verdict
+    verdict: JudgeVerdict
     reason: str
     model: str | None = None  # None if no judge answered
     usage: Usage | None = None

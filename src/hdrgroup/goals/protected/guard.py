@@ -8,13 +8,13 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.events import Restored
 from hdrgroup.goals.protected import faults
 from hdrgroup.goals.protected.defaults import choose_alike
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def agent_at_work(session: Session) -> Iterator[None]:
+def agent_at_work(session: GoalSession) -> Iterator[None]:
     """However the agent's work ends. Where several overlap, the last to end puts back."""
     with session.lock:
         if not session.at_work:
@@ -30,7 +30,7 @@ def agent_at_work(session: Session) -> Iterator[None]:
 
 
 @contextmanager
-def checks_at_work(session: Session) -> Iterator[None]:
+def checks_at_work(session: GoalSession) -> Iterator[None]:
     """What they write among the tests is their output. Any other change voids their results."""
     pins, workspace = session.spec.pins, session.run.workspace
     require_unchanged(session)
@@ -47,7 +47,7 @@ def checks_at_work(session: Session) -> Iterator[None]:
     require_unchanged(session)
 
 
-def settle(session: Session, accepting: bool, undone: Sequence[str]) -> tuple[str, ...]:
+def settle(session: GoalSession, accepting: bool, undone: Sequence[str]) -> tuple[str, ...]:
     """Do as the user says with what has changed since the run stopped. Returns what is accepted."""
     found = changes(session)
     if unknown := set(undone) - found.keys():
@@ -58,7 +58,7 @@ def settle(session: Session, accepting: bool, undone: Sequence[str]) -> tuple[st
     return faults(found)
 
 
-def changes(session: Session) -> dict[str, str]:
+def changes(session: GoalSession) -> dict[str, str]:
     pins, run = session.spec.pins, session.run
     found = pins.changes(run.workspace)
     for name in found.keys() & pins.tests:
@@ -67,7 +67,7 @@ def changes(session: Session) -> dict[str, str]:
     return found
 
 
-def require_unchanged(session: Session) -> None:
+def require_unchanged(session: GoalSession) -> None:
     if found := changes(session):
         raise HdrGroupError(
             f"protected files differ, and are left as they are: {', '.join(faults(found))}. "
@@ -75,7 +75,7 @@ def require_unchanged(session: Session) -> None:
         )
 
 
-def accept(session: Session, found: Mapping[str, str]) -> None:
+def accept(session: GoalSession, found: Mapping[str, str]) -> None:
     """From now on they are protected as they stand."""
     if found:
         session.with_room(lambda: session.run.originals.keep(found))
@@ -83,7 +83,7 @@ def accept(session: Session, found: Mapping[str, str]) -> None:
         session.with_room(lambda: session.run.save_spec(session.spec))
 
 
-def put_back(session: Session, found: Mapping[str, str], asked: bool = False) -> None:
+def put_back(session: GoalSession, found: Mapping[str, str], asked: bool = False) -> None:
     """What cannot be put back stays changed, and stops the run."""
     pins, originals, state = session.spec.pins, session.run.originals, session.state
     if undone := {name: how for name, how in found.items() if originals.can_undo(pins, name, how)}:

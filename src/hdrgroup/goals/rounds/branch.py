@@ -10,10 +10,10 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
 from hdrgroup.git import GitFailed, git, head
 from hdrgroup.goals.rounds.repository import Repository
-from hdrgroup.goals.runs import Run
+from hdrgroup.goals.runs import GoalRun
 from hdrgroup.ids import TAIL
+from hdrgroup.objectives.against_shipped import held_folders
 from hdrgroup.objectives.goal import load_goal
-from hdrgroup.objectives.held import held_folders
 from hdrgroup.objectives.workspace import Objective, read_page
 
 log = logging.getLogger(__name__)
@@ -23,11 +23,11 @@ def branch_of(slug: str) -> str:
     return f"objective/{slug}"
 
 
-def candidate_branch(run: Run, name: str) -> str:
+def candidate_branch(run: GoalRun, name: str) -> str:
     return f"candidate/{run.id[-TAIL:]}/{name}"
 
 
-def repository_of(run: Run) -> Repository:
+def repository_of(run: GoalRun) -> Repository:
     assert run.objective
     root, (settings, _) = (run.origin or run.workspace).absolute(), load_eval_config()
     data = [*load_goal(run.objective).datasets, Path(settings.dataset.folder)]
@@ -36,7 +36,7 @@ def repository_of(run: Run) -> Repository:
     return Repository(root, run.worktrees, inside)
 
 
-def held_by_rounds(run: Run, counting: Counting = uncounted) -> list[Path]:
+def held_by_rounds(run: GoalRun, counting: Counting = uncounted) -> list[Path]:
     """The goal's data sets and the suite, as the user's checkout and no candidate names them."""
     assert run.objective
     root = (run.origin or run.workspace).absolute()
@@ -44,7 +44,7 @@ def held_by_rounds(run: Run, counting: Counting = uncounted) -> list[Path]:
 
 
 @contextmanager
-def on_branch(run: Run, starting: bool, counting: Counting = uncounted) -> Iterator[Run]:
+def on_branch(run: GoalRun, starting: bool, counting: Counting = uncounted) -> Iterator[GoalRun]:
     """The same run, with a worktree of the branch as its workspace.
 
     At its start, the user's last commit is merged into the branch.
@@ -71,7 +71,7 @@ def on_branch(run: Run, starting: bool, counting: Counting = uncounted) -> Itera
         yield replace(run, workspace=checkout, objective=theirs, origin=run.workspace)
 
 
-def tidy(run: Run, for_good: bool = False) -> None:
+def tidy(run: GoalRun, for_good: bool = False) -> None:
     """Remove a run's worktrees. Its candidates' branches stay for as long as it may resume."""
     repository = Repository(run.origin or run.workspace, run.worktrees)
     repository.remove_worktrees()
@@ -79,7 +79,7 @@ def tidy(run: Run, for_good: bool = False) -> None:
         repository.delete_branches(candidate_branch(run, "*"))
 
 
-def _objective(run: Run, counting: Counting) -> Objective:
+def _objective(run: GoalRun, counting: Counting) -> Objective:
     """The run's objective, if rounds can work on it."""
     objective, root = run.objective, run.workspace
     if not (objective and any(not score.sealed for score in load_goal(objective).scores)):

@@ -12,7 +12,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.prompt import briefing
 from hdrgroup.goals.rounds.branch import candidate_branch, held_by_rounds, repository_of
 from hdrgroup.goals.rounds.progress import Advanced, Candidate, Round
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.measure import CHECKS
 from hdrgroup.objectives.records import folder_of
@@ -24,7 +24,7 @@ T = TypeVar("T")
 class RoundContext:
     """Made for each round, just after the objective's branch was assessed."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: GoalSession) -> None:
         run, assessed = session.run, session.state.assessed
         assert run.objective and assessed
         self.session, self.settings = session, session.settings.rounds

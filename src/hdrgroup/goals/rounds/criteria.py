@@ -8,7 +8,7 @@ from hdrgroup.goals.checks import ask, run_check
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.state import standing
 from hdrgroup.objectives.goal import Command, load_goal
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 
 LEAST_SHARE = 0.05  # of the way to an unmet bound. A smaller move may be a timing's noise
 
@@ -21,19 +21,21 @@ def commands(context: RoundContext, holding: bool) -> list[str]:
     return [line for line in dict.fromkeys(lines) if (str(Command(line)) in met) == holding]
 
 
-def measure_criteria(context: RoundContext, folder: Path) -> tuple[Outcome, ...]:
+def measure_criteria(context: RoundContext, folder: Path) -> tuple[Measurement, ...]:
     """In a worktree: every metric, and the commands that fail on the branch."""
     found = [run_check(context.session, line, folder) for line in commands(context, holding=False)]
     if load_goal(context.objective).metrics:
-        found += ask(context.session, folder, context.relative, ["metrics"], list[Outcome])
+        found += ask(context.session, folder, context.relative, ["metrics"], list[Measurement])
     return tuple(found)
 
 
-def moves(before: Sequence[Outcome], after: Sequence[Outcome]) -> tuple[list[str], list[str]]:
+def moves(
+    before: Sequence[Measurement], after: Sequence[Measurement]
+) -> tuple[list[str], list[str]]:
     """In words: the criteria that came nearer to holding, and those that were set back."""
     known, nearer, further = {each.criterion: each for each in before}, list[str](), list[str]()
     for new in after:
-        old = known.get(new.criterion, Outcome(new.criterion))
+        old = known.get(new.criterion, Measurement(new.criterion))
         low, high = sorted([standing(old), standing(new)])
         if high > low * (1 - LEAST_SHARE):
             words = f"`{new.criterion}` went from {_figure(old)} to {_figure(new)}"
@@ -51,5 +53,5 @@ def nears_gates(before: Sequence[Result], after: Sequence[Result]) -> bool:
     return new > old
 
 
-def _figure(outcome: Outcome) -> str:
+def _figure(outcome: Measurement) -> str:
     return outcome.figure or {True: "met", False: "unmet", None: "unmeasured"}[outcome.met]

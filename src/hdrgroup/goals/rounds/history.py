@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hdrgroup.goals.rounds.context import RoundContext
-from hdrgroup.objectives.recording import without_secrets
+from hdrgroup.objectives.execute import without_secrets
 from hdrgroup.objectives.records import Record, load_records
 from hdrgroup.objectives.workspace import Objective, read_page
 

@@ -15,8 +15,8 @@ from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.history import findings_page
 from hdrgroup.goals.rounds.progress import Advised, Candidate
 from hdrgroup.objectives import records
+from hdrgroup.objectives.execute import for_the_record
 from hdrgroup.objectives.provenance import save_patch
-from hdrgroup.objectives.recording import for_the_record
 from hdrgroup.objectives.records import Record, Verdict, find_record, folder_of, save_record
 from hdrgroup.objectives.workspace import read_page
 from hdrgroup.redaction import redact

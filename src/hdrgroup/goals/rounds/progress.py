@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hdrgroup.evaluation.comparison import Comparison
+from hdrgroup.evaluation.outcomes import DatasetChange
 from hdrgroup.goals.events import Event
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 
 # `ahead` has passed every check, and waits for triage. `lost` ended with no verdict on its idea.
 Stage = Literal["planned", "built", "ahead", "kept", "rejected", "inconclusive", "lost"]
@@ -23,9 +23,11 @@ class Candidate:
     commit: str | None = None  # all its changes, as one child of the round's base
     answer: str = ""  # the end of its worker's
     cut_short: str = ""  # why its worker did not finish
-    gains: tuple[Comparison, ...] = ()  # for each data set, once it is measured
+    gains: tuple[DatasetChange, ...] = ()  # for each data set, once it is measured
     merit: tuple[float, float] = 0.0, 0.0  # the judge's pooled fall in score, and rise in loss
-    outcomes: tuple[Outcome, ...] = ()  # of the metrics, and the commands that fail on the branch
+    outcomes: tuple[
+        Measurement, ...
+    ] = ()  # of the metrics, and the commands that fail on the branch
 
     def __str__(self) -> str:
         why = f" ({self.why})" if self.why else ""

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import msgspec
 
-from hdrgroup.agents.agent import Agent, Report, Said, Turn, TurnFailed, Usage
+from hdrgroup.agents.agent import Backend, Report, Said, Turn, TurnFailed, Usage
 from hdrgroup.agents.backends import open_agent
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.answers import read_answer
 from hdrgroup.goals.budgets import Gauge, OverBudget, exhausted
 from hdrgroup.goals.rounds.settings import TurnBudgets
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.turns import take_turn
 from hdrgroup.processes.tree import ProcessTree
@@ -30,7 +30,7 @@ def check_roles(settings: GoalSettings) -> None:
             raise HdrGroupError(f"rounds.{name}: {error}") from error
 
 
-def ask(session: Session, speaker: str, folder: Path, task: str) -> str:
+def ask(session: GoalSession, speaker: str, folder: Path, task: str) -> str:
     """The answer of a speaker such as `worker 2`. Any budget that ends it raises `TurnFailed`."""
     name = speaker.split()[0]
     role = session.settings.rounds.roles[name]
@@ -44,7 +44,7 @@ def ask(session: Session, speaker: str, folder: Path, task: str) -> str:
         raise TurnFailed(str(error)) from error
 
 
-def ask_for(session: Session, speaker: str, folder: Path, task: str, kind: type[T]) -> T:
+def ask_for(session: GoalSession, speaker: str, folder: Path, task: str, kind: type[T]) -> T:
     """The same, for an answer that ends in JSON. One that does not is asked for once more."""
     if (found := read_answer(ask(session, speaker, folder, task), kind)) is None:
         again = f"{task}\n\nYour last answer had no such object, so none of it could be used."
@@ -58,7 +58,7 @@ def ask_for(session: Session, speaker: str, folder: Path, task: str, kind: type[
 class _RoleAgent:
     """An agent in a role. Nothing that it starts outlives its turn, as its worktree does not."""
 
-    agent: Agent
+    agent: Backend
     role: str
     speaker: str
     budgets: TurnBudgets

@@ -11,10 +11,10 @@ from hdrgroup.goals.rounds.landing import archive_round, land
 from hdrgroup.goals.rounds.planning import build, plan
 from hdrgroup.goals.rounds.progress import RoundEnded
 from hdrgroup.goals.rounds.trials import try_out
-from hdrgroup.goals.session import Session
+from hdrgroup.goals.session import GoalSession
 
 
-def one_round(session: Session) -> None:
+def one_round(session: GoalSession) -> None:
     """Once a budget is spent no agent is called, but what was built is still judged and landed."""
     context = RoundContext(session)
     if not session.state.rounds or context.round.ended:

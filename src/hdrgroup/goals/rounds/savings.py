@@ -12,7 +12,7 @@ from hdrgroup.git import git
 from hdrgroup.goals.checks import check_tick
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.objectives.committed import SHIPPING
-from hdrgroup.objectives.recording import Clock
+from hdrgroup.objectives.execute import Clock
 from hdrgroup.processes.child import run
 
 LEAST_NODES = 20  # of the syntax tree: about two lines

@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.comparison import BETTER, WORSE
 from hdrgroup.evaluation.judge import judge
+from hdrgroup.evaluation.outcomes import BETTER, WORSE
 from hdrgroup.goals.checks import run_check
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.criteria import commands, measure_criteria, moves, nears_gates
 from hdrgroup.goals.rounds.progress import Candidate, Stage
 from hdrgroup.goals.rounds.savings import saving
 from hdrgroup.goals.rounds.scoring import baseline_results, results_in, score_candidate, unconfirmed
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 
 
 def try_out(
@@ -100,5 +100,5 @@ def _require_on_the_branch(context: RoundContext, line: str) -> None:
             )
 
 
-def _failure(line: str, outcome: Outcome) -> str:
+def _failure(line: str, outcome: Measurement) -> str:
     return ": ".join([f"`{line}` fails", *(last[:200] for last in outcome.note.splitlines()[-1:])])

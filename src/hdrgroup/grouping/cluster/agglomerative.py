@@ -13,8 +13,8 @@ import numpy as np
 
 from hdrgroup.grouping.arrays import Floats, Indices, Mask, among, ranks_within
 from hdrgroup.grouping.cluster import Clusterer, Clustering, Decisions
+from hdrgroup.grouping.cluster.confidence import confidence_inputs
 from hdrgroup.grouping.cluster.context import surroundings
-from hdrgroup.grouping.cluster.doubts import gather_doubts
 from hdrgroup.grouping.cluster.evidence import HOPELESS, gather
 from hdrgroup.grouping.cluster.graph import Graph
 from hdrgroup.grouping.options import require
@@ -45,8 +45,8 @@ class Agglomerative(Clusterer):
         stands = np.concatenate([each.merged | (each is rounds[-1]) for each in rounds])
         fields = zip(*(vars(each).values() for each in rounds), strict=True)
         decisions = Decisions(*(np.concatenate(parts)[stands] for parts in fields))
-        doubts = gather_doubts(graph, labels, decisions, np.concatenate(spreads)[stands])
-        return Clustering(labels, graph.weights.confidence(doubts), decisions, doubts)
+        inputs = confidence_inputs(graph, labels, decisions, np.concatenate(spreads)[stands])
+        return Clustering(labels, graph.weights.confidence(inputs), decisions, inputs)
 
     def not_compared(self, graph: Graph, labels: Indices, pair: Indices, alike: float) -> str:
         if alike < self.min_similarity and not self._strays(graph, labels)[0][labels[pair]].any():

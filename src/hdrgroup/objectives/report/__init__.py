@@ -6,10 +6,10 @@ from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.evaluation.report.curves import curve_charts
-from hdrgroup.objectives.marks import figure, marks
 from hdrgroup.objectives.report.efforts import Effort
 from hdrgroup.objectives.report.hypotheses import gather, listed
 from hdrgroup.objectives.report.scores import by_cost, of_scripts, over_time
+from hdrgroup.objectives.run_notes import figure, run_notes
 from hdrgroup.objectives.status import load_status
 from hdrgroup.objectives.sweep.conclusion import saved_sweeps
 from hdrgroup.objectives.workspace import Objective
@@ -39,7 +39,7 @@ def write_report(
         tried=tried,
         listed=shown,
         figure=figure,
-        marks=marks,
+        marks=run_notes,
         curve_charts=curve_charts,
         unwrapped=_unwrapped,
     )

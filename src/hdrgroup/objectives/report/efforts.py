@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from hdrgroup.objectives.measure import Outcome
+from hdrgroup.objectives.measure import Measurement
 from hdrgroup.objectives.workspace import Objective
 
 
@@ -26,7 +26,7 @@ class Reading:
     time: datetime
     minutes: float
     tokens: int
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[Measurement, ...]
 
 
 @dataclass(frozen=True)

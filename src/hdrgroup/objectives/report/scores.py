@@ -10,14 +10,14 @@ from pathlib import Path
 from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.gates import WHOLE, Gate
 from hdrgroup.objectives.criteria import locate
-from hdrgroup.objectives.goal import Goal, Score
+from hdrgroup.objectives.goal import Goal, ScoreCriterion
 from hdrgroup.objectives.measure import read_outcome
 from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.records import load_evaluation
 from hdrgroup.objectives.report.efforts import Effort, Reading
 from hdrgroup.objectives.report.hypotheses import Tried
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.pages.chart import Chart, Point, chart, plain_scale
+from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
 
 
 def over_time(
@@ -31,7 +31,7 @@ def over_time(
     settings, _ = load_eval_config()
     homes = {score: locate(objective, score.dataset, settings).resolve() for score in goal.scores}
     gated = {homes[each] for each in goal.scores if each.gate.split == WHOLE and not each.sealed}
-    dots: dict[Score, list[Point]] = defaultdict(list)
+    dots: dict[ScoreCriterion, list[Dot]] = defaultdict(list)
     for each in tried:
         if each.record.outcome != "finished" or each.record.script or each.record.solution:
             continue
@@ -39,7 +39,7 @@ def over_time(
         for folder in (Path(result.folder) for result in run.datasets):
             if (home := (objective.root / folder).resolve()) not in gated:
                 gated.add(home)
-                homes[Score(Gate(WHOLE, "score", 0), folder)] = home
+                homes[ScoreCriterion(Gate(WHOLE, "score", 0), folder)] = home
         for score in homes:
             outcome = read_outcome(objective, score, run, settings)
             if outcome.value is not None:
@@ -51,7 +51,7 @@ def over_time(
     scores = [score for score in homes if points[score]]
     clock = _clock([point.x for score in scores for point in points[score]])
 
-    def draw(score: Score) -> Chart:
+    def draw(score: ScoreCriterion) -> Chart:
         gate = score.gate.least if score in goal.scores else None
         title = f"whole: score on {score.dataset}" if gate is None else str(score)
         return chart(title, dots[score], clock, gate, lines[score])
@@ -69,7 +69,7 @@ def of_scripts(
     goal: Goal, tried: Sequence[Tried], efforts: Sequence[Effort], listed: Collection[str]
 ) -> list[Chart]:
     """Each metric over time: first those that the goal bounds, then the most often reported."""
-    dots: dict[tuple[str, float | None], list[Point]] = defaultdict(list)
+    dots: dict[tuple[str, float | None], list[Dot]] = defaultdict(list)
     for each in tried:
         if (record := each.record).script and record.outcome == "finished":
             for name, value in record.metrics.items():
@@ -77,7 +77,7 @@ def of_scripts(
                 keys: list[tuple[str, float | None]] = [(str(m), m.bound) for m in bounds]
                 for key in keys or [(f"{name}, from {Path(record.script).name}", None)]:
                     dots[key].append(_dot(each, value, f"{value:g}", listed))
-    lines: dict[tuple[str, float | None], list[list[Point]]] = {
+    lines: dict[tuple[str, float | None], list[list[Dot]]] = {
         (str(each), each.bound): _lines(each, efforts, lambda at: at.time.timestamp())
         for each in goal.metrics
     }
@@ -97,7 +97,7 @@ def by_cost(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
         if (points := [p for line in _lines(score, efforts, lambda at: 0) for p in line])
     }
     measured = [each for each in goal.metrics if any(_lines(each, efforts, lambda at: 0))]
-    shown: Score | Metric
+    shown: ScoreCriterion | Metric
     if margins:
         shown = min(margins, key=lambda each: margins[each])
         draw = partial(chart, rule=shown.gate.least)
@@ -115,11 +115,11 @@ def by_cost(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
 
 
 def _lines(
-    score: Score | Metric, efforts: Sequence[Effort], x: Callable[[Reading], float]
-) -> list[list[Point]]:
+    score: ScoreCriterion | Metric, efforts: Sequence[Effort], x: Callable[[Reading], float]
+) -> list[list[Dot]]:
     return [
         [
-            Point(x(reading), outcome.value, f"{outcome.figure}, {effort.name}")
+            Dot(x(reading), outcome.value, f"{outcome.figure}, {effort.name}")
             for reading in effort.readings
             for outcome in reading.outcomes
             if outcome.criterion == str(score) and outcome.value is not None
@@ -128,11 +128,11 @@ def _lines(
     ]
 
 
-def _dot(tried: Tried, value: float, figure: str, listed: Collection[str]) -> Point:
+def _dot(tried: Tried, value: float, figure: str, listed: Collection[str]) -> Dot:
     record = tried.record
     title = f"{figure}, {tried.outcome}: {record.hypothesis} {' '.join(record.arguments)}"
     anchor = record.id if record.id in listed else ""
-    return Point(tried.time.timestamp(), value, title.strip(), record.standing or "", anchor)
+    return Dot(tried.time.timestamp(), value, title.strip(), record.standing or "", anchor)
 
 
 def _clock(times: Sequence[float]) -> Callable[[float], str]:

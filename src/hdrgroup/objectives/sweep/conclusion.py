@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from hdrgroup import files
 from hdrgroup.evaluation.judge import judge_runs
-from hdrgroup.evaluation.judgement import Judgement
+from hdrgroup.evaluation.outcomes import Judgement
 from hdrgroup.ids import TAIL
 from hdrgroup.objectives.records import Record, load_evaluation, rank
 from hdrgroup.objectives.sweep.driver import Trial
@@ -77,7 +77,7 @@ class _SavedTrial:
 
 
 @dataclass(frozen=True)
-class _Saved:
+class _SavedSweep:
     baseline: str
     trials: list[_SavedTrial]
 
@@ -86,7 +86,7 @@ def saved_sweeps(objective: Objective, records: Mapping[str, Record]) -> dict[st
     """By name: those that ran to their end, and whose baseline is still on record."""
     found = {}
     for path in sorted(objective.artifacts.glob(f"sweeps/*/{RECORD}")):
-        saved = files.load(path, _Saved, "delete it, and sweep again")
+        saved = files.load(path, _SavedSweep, "delete it, and sweep again")
         trials = [Trial(t.point, records[t.run], True) for t in saved.trials if t.run in records]
         if trials and saved.baseline in records:
             baseline = Trial({}, records[saved.baseline], True)

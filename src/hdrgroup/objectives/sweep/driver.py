@@ -15,10 +15,10 @@ from hdrgroup.evaluation.runs import save_run
 from hdrgroup.executors.local import DeadlyJobError
 from hdrgroup.fingerprints import digest
 from hdrgroup.ids import new_id
+from hdrgroup.objectives.execute import answer_from, begin, confirm_code, failed
 from hdrgroup.objectives.experiment import describe, plan, refuse_training
 from hdrgroup.objectives.fitting import WEIGHTS, Fit, take_training
 from hdrgroup.objectives.provenance import save_changes
-from hdrgroup.objectives.recording import answer_from, begin, confirm_code, failed
 from hdrgroup.objectives.records import (
     Record,
     folder_of,
@@ -31,7 +31,7 @@ from hdrgroup.objectives.records import (
 )
 from hdrgroup.objectives.sweep.samplers import Sampler
 from hdrgroup.objectives.sweep.space import Axis, Point, overrides
-from hdrgroup.objectives.sweep.trial import Ending, run_trial
+from hdrgroup.objectives.sweep.trial import TrialResult, run_trial
 from hdrgroup.objectives.workspace import Objective
 
 MOST_DEATHS = 2  # a trial that was running at this many deaths of the sweep is taken for the cause
@@ -107,7 +107,7 @@ class Sweep:
 
     def _start(
         self, point: Point, executor: Executor, best: Result | None
-    ) -> tuple[Trial, Future[Ending] | None]:
+    ) -> tuple[Trial, Future[TrialResult] | None]:
         words = (*self._words, *overrides(point))
         record, refusal = replace(self._like, arguments=words, key=""), None
         try:
@@ -134,13 +134,13 @@ class Sweep:
         job = executor.submit(run_trial, Path.cwd(), experiment, record, best)
         return Trial(point, record, reused=False), job
 
-    def _finish(self, trial: Trial, job: Future[Ending] | None) -> Trial:
+    def _finish(self, trial: Trial, job: Future[TrialResult] | None) -> Trial:
         if job is None:
             return trial
         try:
             ending = job.result()
         except DeadlyJobError as error:
-            ending = Ending({}, error=str(error))
+            ending = TrialResult({}, error=str(error))
         record = replace(trial.record, **ending.times)
         folder = folder_of(self.objective, record.id)
         for name, content in ending.made.items():

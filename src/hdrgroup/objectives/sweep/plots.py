@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hdrgroup.objectives.sweep.driver import Trial
 from hdrgroup.objectives.sweep.space import Axis
-from hdrgroup.pages.chart import Chart, Point, chart, plain_scale
+from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
 
 CAPTION = "A dot is a finished trial, and is green only if it won. The dashed line is the baseline."
 
@@ -17,7 +17,7 @@ def charts(
     level = baseline.record.metrics["score"]
     scored = {n: each for n, each in enumerate(trials, 1) if each.record.outcome == "finished"}
     dots = [
-        Point(n, each.record.metrics["score"], each.record.id, "kept" * (each is best))
+        Dot(n, each.record.metrics["score"], each.record.id, "kept" * (each is best))
         for n, each in scored.items()
     ]
 

@@ -17,7 +17,7 @@ TABLE, PLOTS = "table.md", "plots.png"
 
 
 @dataclass(frozen=True)
-class Report(Trials):
+class SweepReport(Trials):
     sweep: Sweep
 
     @property

@@ -10,18 +10,18 @@ from typing import Any
 
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.comparison import WORSE
 from hdrgroup.evaluation.evaluate import evaluate
 from hdrgroup.evaluation.flips import Flip, weigh
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
+from hdrgroup.evaluation.outcomes import WORSE
 from hdrgroup.evaluation.results import Result, Run
 from hdrgroup.evaluation.truth import matches, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import content_hash
 from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.objectives.execute import Clock, explain
 from hdrgroup.objectives.experiment import Experiment
 from hdrgroup.objectives.fitting import WEIGHTS
 from hdrgroup.objectives.provenance import data_fingerprint
-from hdrgroup.objectives.recording import Clock, explain
 from hdrgroup.objectives.records import Record
 
 SCREENED = 5  # one place in this many
@@ -30,7 +30,7 @@ _ALONE = threading.Lock()  # a trial takes its process's cores, clock and workin
 
 
 @dataclass(frozen=True)
-class Ending:
+class TrialResult:
     times: dict[str, Any]
     run: Run | None = None
     screened: float | None = None  # the score on the sample, of a trial that was dropped
@@ -38,7 +38,9 @@ class Ending:
     made: dict[str, bytes] = field(default_factory=dict)  # by its fit: files for the run's folder
 
 
-def run_trial(home: Path, experiment: Experiment, record: Record, best: Result | None) -> Ending:
+def run_trial(
+    home: Path, experiment: Experiment, record: Record, best: Result | None
+) -> TrialResult:
     """Paths start at `home`. A trial's own failure is returned, and the machine's is raised."""
     with _ALONE, chdir(home), tempfile.TemporaryDirectory() as scratch:
         _check_inputs(experiment.settings, record)
@@ -62,7 +64,7 @@ def _check_inputs(settings: Settings, record: Record) -> None:
         )
 
 
-def _score(experiment: Experiment, best: Result | None, weights: Path) -> Ending:
+def _score(experiment: Experiment, best: Result | None, weights: Path) -> TrialResult:
     """Score the whole of each data set, unless a sample shows the trial to be behind `best`."""
     clock = Clock()
     try:
@@ -70,11 +72,11 @@ def _score(experiment: Experiment, best: Result | None, weights: Path) -> Ending
             experiment.fit.make(experiment.settings, weights)
             experiment = experiment.with_weights(weights)
         if best and (score := _hopeless(experiment.settings, best)) is not None:
-            return Ending(clock.read(), screened=score)
+            return TrialResult(clock.read(), screened=score)
         run = evaluate(experiment, None)
-        return Ending(clock.read(), run)
+        return TrialResult(clock.read(), run)
     except Exception as error:
-        return Ending(clock.read(), error=explain(error))
+        return TrialResult(clock.read(), error=explain(error))
 
 
 def _hopeless(settings: Settings, best: Result) -> float | None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
+from hdrgroup.datasets.csv_reader import as_typed
 from hdrgroup.datasets.predictions import check_writable
-from hdrgroup.datasets.tables import as_typed
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.fingerprints import digest
 from hdrgroup.grouping import Watcher

@@ -6,7 +6,7 @@ import numpy as np
 
 from hdrgroup.datasets.synthetic.scene import Array
 
-Point = tuple[float, float, float]
+Xyz = tuple[float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Face:
         return np.asarray(self.frame[0] + (self.frame[1] + self.frame[2]) / 2)
 
 
-def rectangle(corner: Point, across: Point, down: Point) -> Array:
+def rectangle(corner: Xyz, across: Xyz, down: Xyz) -> Array:
     (a, b, c), (d, e, f) = down, across
     normal = np.array([b * f - c * e, c * d - a * f, a * e - b * d])
     return np.array([corner, across, down, normal / np.linalg.norm(normal)])
@@ -39,7 +39,7 @@ def level(x: float, y: float, z: float, width: float, depth: float) -> Array:
     return rectangle((x - width / 2, y, z), (width, 0, 0), (0, 0, depth))
 
 
-def box(at: Point, size: Point, texture: Array, front: Array | None = None) -> list[Face]:
+def box(at: Xyz, size: Xyz, texture: Array, front: Array | None = None) -> list[Face]:
     """A box with the middle of its lower back edge at `at`, and perhaps a picture on its front."""
     (x, y, z), (width, height, depth) = at, size
     left, right, top, drop = x - width / 2, x + width / 2, y + height, (0, -height, 0)
@@ -61,7 +61,7 @@ def turn_about_y(angle: float) -> Array:
     return np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
 
 
-def placed(faces: list[Face], position: Array | Point, angle: float) -> list[Face]:
+def placed(faces: list[Face], position: Array | Xyz, angle: float) -> list[Face]:
     """Turn faces about the vertical through the origin, then carry them to `position`."""
     turn, shift = turn_about_y(angle).T, np.zeros((4, 3))
     shift[0] = position

@@ -1,4 +1,4 @@
-"""Gathers the reasons to doubt each finished group, for the model that gives its confidence.
+"""Gathers the inputs of the model that gives each finished group its confidence.
 
 A group is wrong if a merge was false or a sibling was left out. Either is likelier where the call
 was close, where the ensemble disagreed, or where the frames gave little to judge by.
@@ -14,7 +14,9 @@ from hdrgroup.grouping.cluster.graph import Graph
 JUDGED_BY = "overlap", "informative", "outline_significance", "shift", "tile_correlation"
 
 
-def gather_doubts(graph: Graph, labels: Indices, decisions: Decisions, spreads: Floats) -> Columns:
+def confidence_inputs(
+    graph: Graph, labels: Indices, decisions: Decisions, spreads: Floats
+) -> Columns:
     """A row for each frame, about its group. `spreads` is the ensemble's, for each decision."""
 
     def highest(groups: Indices, values: Floats, floor: float) -> Floats:
@@ -25,20 +27,20 @@ def gather_doubts(graph: Graph, labels: Indices, decisions: Decisions, spreads: 
     measured = graph.links.measured["statistics"][graph.links.find(decisions.links)]
     names = graph.links.names
     told = {name: measured[:, names.index(name)] for name in JUDGED_BY if name in names}
-    doubts: Columns = {}
+    inputs: Columns = {}
     for kind, sign, chosen in (("merge", 1, decisions.merged), ("refusal", -1, ~decisions.merged)):
         backing = sign * decisions.odds
         closest, has = _closest(labels, decisions.links, backing, chosen)
         for name, values in {"odds": backing.clip(max=SURE), "spread": spreads, **told}.items():
             picked = np.append(values, SURE if name == "odds" else 0)  # the last is for none
-            doubts[f"{kind}.{name}"] = picked[np.where(has, closest, -1)]
+            inputs[f"{kind}.{name}"] = picked[np.where(has, closest, -1)]
 
     ends, similarities = labels[graph.shortlist.pairs].T, graph.shortlist.similarities
     apart, keys = ends[0] != ends[1], np.minimum(*ends) * len(labels) + np.maximum(*ends)
     first, second = np.sort(labels[decisions.links], 1).T
     unasked = apart & ~among(keys, first * len(labels) + second)
     sizes, profiles = np.bincount(labels, minlength=len(labels)), graph.profiles
-    doubts |= {
+    inputs |= {
         "nearest_outsider": highest(ends.ravel(), np.tile(similarities * apart, 2), 0),
         "nearest_uncompared": highest(ends.ravel(), np.tile(similarities * unasked, 2), 0),
         "lone": (sizes == 1).astype(np.float32),
@@ -46,7 +48,7 @@ def gather_doubts(graph: Graph, labels: Indices, decisions: Decisions, spreads: 
         "contrast": highest(labels, np.log(profiles[:, 76] - profiles[:, 19] + 1), 0),
         "faintness": -highest(labels, -np.abs(graph.exposures), -SURE),
     }
-    by_frame = {name: values[labels] for name, values in doubts.items()}
+    by_frame = {name: values[labels] for name, values in inputs.items()}
     return {"closest_call": decisions.closest_calls(labels), **by_frame}
 
 

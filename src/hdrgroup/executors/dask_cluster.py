@@ -31,7 +31,7 @@ def _check_address(address: str) -> None:
         raise HdrGroupError(f"{address} needs certificates: docs/cluster.md says how to set them")
 
 
-class Cluster(Executor):
+class DaskCluster(Executor):
     """The scheduler gives the jobs of a worker that dies to the others."""
 
     def __init__(self, address: str, timeout: float) -> None:

@@ -12,7 +12,7 @@ def figure(record: Record, metric: str = "score") -> str:
     return f"{value:.2%}" if is_share and 0 <= value <= 1 else f"{value:g}"
 
 
-def marks(record: Record, stale: Sequence[str]) -> list[str]:
+def run_notes(record: Record, stale: Sequence[str]) -> list[str]:
     """What must be read beside its figure."""
     loss = None if record.script else record.metrics.get("loss")
     found = [

@@ -22,15 +22,15 @@ from hdrgroup.training.train import ENOUGH_GROUPS, Trainer
 
 FOLDS = 2  # unless a setting says otherwise. Two fits on a half cost about one on the whole
 
-Method = Literal["given", "shipped", "fine-tuned by folds", "fitted by folds", "untrusted"]
+WeightsUsed = Literal["given", "shipped", "fine-tuned by folds", "fitted by folds", "untrusted"]
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Grouper:
+class AuditGrouper:
     settings: Settings
-    method: Method
+    method: WeightsUsed
     seen: int  # the photos that the given weights were fitted on
 
 
@@ -47,14 +47,14 @@ def choose_grouper(
     watcher: Watcher,
     say: Callable[[str], None] = log.info,
     by_folds: bool = False,
-) -> Grouper:
+) -> AuditGrouper:
     dataset = load_dataset(folder).with_errata()
     if not dataset:  # the errata exclude it all
-        return Grouper(settings, "given", 0)
+        return AuditGrouper(settings, "given", 0)
     labelled = _without_copies(dataset, watcher)
     seen, places = _seen(settings, dataset), len(set(labelled.place))
     if not seen and not by_folds:
-        return Grouper(settings, "given", seen)
+        return AuditGrouper(settings, "given", seen)
     training = replace(training, folds=max(min(training.folds, places), 2), parts=("pair", "merge"))
     ways, start = f"in {training.folds} folds", settings
     cause = f"the weights were fitted on {seen:,} of these {len(dataset):,} photos"
@@ -66,11 +66,11 @@ def choose_grouper(
     if not _seen(start, dataset):
         if places < 2 and not by_folds:
             say(f"{cause}, so the audit uses the shipped ones")
-            return Grouper(start, "shipped", seen)
+            return AuditGrouper(start, "shipped", seen)
         if seen:
             say(f"{cause}, so the audit fine-tunes the shipped ones {ways}")
         tuner = FineTuner([labelled], start, training, StageCache(), say)
-        return Grouper(_fit_by_folds(tuner), "fine-tuned by folds", seen)
+        return AuditGrouper(_fit_by_folds(tuner), "fine-tuned by folds", seen)
 
     cause += ", as were the shipped ones on some" if start.weights != settings.weights else ""
     groups, needed = len(set(labelled.group)), ceil(ENOUGH_GROUPS / (1 - 1 / training.folds))
@@ -80,12 +80,12 @@ def choose_grouper(
             f"find those. A fit from nothing {ways} takes {needed:,} groups in several places, "
             f"and this set has {groups:,}: give weights=FILE that were fitted elsewhere"
         )
-        return Grouper(settings, "untrusted", seen)
+        return AuditGrouper(settings, "untrusted", seen)
     say(f"{cause}, so the audit fits the pair model and the merge model from nothing, {ways}")
     if isinstance(settings.pairs, PairNetwork):  # which has learned these labels too
         settings = replace(settings, pairs=Settings().pairs)
     trainer = Trainer([labelled], settings, training, StageCache(), say)
-    return Grouper(_fit_by_folds(trainer), "fitted by folds", seen)
+    return AuditGrouper(_fit_by_folds(trainer), "fitted by folds", seen)
 
 
 def _seen(settings: Settings, dataset: Dataset) -> int:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.comparison import INCONCLUSIVE
 from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.judge import judge_runs
-from hdrgroup.evaluation.judgement import Judgement
+from hdrgroup.evaluation.outcomes import INCONCLUSIVE, Judgement
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.suite import OWN_SETS, distinct, suite_folders
 from hdrgroup.grouping import Watcher

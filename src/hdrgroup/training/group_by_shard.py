@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hdrgroup.datasets.manifest import Dataset
-from hdrgroup.evaluation.grouper import Answer, Grouper, Margins
+from hdrgroup.evaluation.groupers import Answer, Grouper, Margins
 from hdrgroup.training.shards import shards_of
 
 
