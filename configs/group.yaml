@@ -1,6 +1,5 @@
 # `hdrgroup group`: the pipeline's settings, and what it may use beside the pixels.
+# A line here replaces a default. `hdrgroup settings group` lists the keys.
 defaults:
   - config
   - _self_
-
-metadata: true # weigh capture times, cameras and exposure settings. See docs/shoots.md

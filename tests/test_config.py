@@ -5,8 +5,11 @@ from typing import Literal
 import pytest
 
 from hdrgroup import plain_config
-from hdrgroup.config import CONFIGS, build, compose_with_hydra, load_settings
+from hdrgroup.cli import main
+from hdrgroup.config import CONFIGS, build, compose, compose_with_hydra, load_settings
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
+from hdrgroup.goals.settings import load_goal_settings
 
 
 @pytest.fixture
@@ -14,21 +17,22 @@ def configs(tmp_path):
     return shutil.copytree(CONFIGS, tmp_path / "configs")
 
 
+@pytest.mark.parametrize("name", ["config", "work", "group", "train", "eval", "goal"])
+def test_the_files_are_read_as_hydra_reads_them(name):
+    assert repr(plain_config.read(name, CONFIGS)) == repr(compose_with_hydra(name, [], CONFIGS))
+
+
 @pytest.mark.parametrize(
     "words",
     [
-        "config",
-        "work",
-        "group metadata=false workers=1 workers=2",
-        "train training.input_noise=1.0 training.seed=-3 device=cpu weights=[]",
-        "eval splits.percents=[] gates.random10.mean=0.5 cluster.threshold=1 arrays=auto",
-        "goal judges=[] budgets.cost_usd=2 rounds.review=true protected=[]",
+        "workers=1 workers=2 splits.seed=-3 device=cpu weights=[] pictured_misses=false",
+        "splits.percents=[] gates.random10.mean=0.5 cluster.threshold=1 arrays=auto",
     ],
 )
-def test_the_quick_way_equals_hydras(words):
-    name, *overrides = words.split()
-    quick = plain_config.compose(name, overrides, CONFIGS)
-    assert repr(quick) == repr(compose_with_hydra(name, overrides))
+def test_the_quick_way_overrides_as_hydra_does(words):
+    values = compose("eval", EvalSettings())
+    quick = plain_config.override(values, words.split())
+    assert repr(quick) == repr(compose_with_hydra(values, words.split(), CONFIGS))
 
 
 @pytest.mark.parametrize(
@@ -43,13 +47,13 @@ def test_the_quick_way_equals_hydras(words):
     ],
 )
 def test_a_doubtful_override_is_left_to_hydra(override):
-    assert plain_config.compose("eval", [override], CONFIGS) is None
+    assert plain_config.override(compose("eval", EvalSettings()), [override]) is None
 
 
 @pytest.mark.parametrize("value", ["3", "${oc.decode:'3'}"])
 def test_an_edited_file_counts_with_or_without_hydra_syntax(configs, value):
     root = configs / "config.yaml"
-    root.write_text(root.read_text().replace("workers: 0", f"workers: {value}"))
+    root.write_text(root.read_text() + f"workers: {value}")
     assert load_settings(configs=configs).workers == 3
 
 
@@ -74,6 +78,33 @@ def test_a_broken_file_is_named(configs, text):
 def test_overrides_apply():
     settings = load_settings(["device=cpu", "workers=3", "cluster=default"])
     assert (settings.device, settings.workers) == ("cpu", 3)
+
+
+def test_a_key_that_no_file_names_takes_all_of_hydras_syntax(configs):
+    (configs / "cluster/default.yaml").write_text("faint_exposure: ${neighbours.faint_exposure}")
+    settings = load_settings(["neighbours.faint_exposure=9"], configs)
+    assert settings.cluster.faint_exposure == 9
+    words = "cluster.nearest=2", "cluster=single_link", "+workers=5", "~device", "splits={draws:3}"
+    settings, _ = load_eval_config([*words, "splits.percents.0=7"])
+    assert (settings.cluster.nearest, settings.workers, settings.device) == (2, 5, "auto")
+    assert (settings.splits.draws, settings.splits.percents[0]) == (3, 7)
+
+
+def test_a_role_keeps_its_own_defaults_beside_an_override():
+    worker = load_goal_settings(None, ["rounds.worker.budgets.tokens=5"]).rounds.worker
+    assert (worker.budgets.tokens, worker.budgets.minutes, worker.prompt) == (5, 90, "worker.md")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["", "group embedding=dinov2", "eval cluster=single_link", "train pairs=network", "goal"],
+)
+def test_every_setting_is_listed_with_its_help(words, capsys):
+    assert main(["settings", *words.split()]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) > 15 and all("  # " in each or ".kind=" in each for each in lines)
+    for stage, option in (word.split("=") for word in words.split()[1:]):
+        assert f'{stage}.kind="{option}"' in lines
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,2 @@
 # This machine's own cores.
 kind: local
-address: "" # only a cluster has one

@@ -1,3 +1,2 @@
-count: 16 # shortlisted for each photo: enough to see past the repeats of one exposure among 25 frames
-faint_count: 48 # a nearly black or white photo's embedding is a poor guide, so it gets this many...
-faint_exposure: 3.5 # ...if it is this dark or bright, in log odds of the mean grey level
+# The shortlist of each photo's nearest neighbours.
+# A line here replaces a default. `hdrgroup settings` lists the keys.

@@ -1,3 +1,2 @@
-percents: [10, 20, 40, 80] # randomN holds N% of the groups; a split that a gate names is added
-draws: 30 # for each split
-seed: 0 # of the draws
+# The random draws of groups that the gates are checked on.
+# A line here replaces a default. `hdrgroup settings eval` lists the keys.

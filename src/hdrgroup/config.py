@@ -1,10 +1,14 @@
-"""Turns the Hydra groups in `configs/` and a user's overrides into typed settings."""
+"""Turns defaults, the Hydra groups in `configs/` and a user's overrides into typed settings.
+
+A setting's default and its help are at its dataclass's field. `configs/` holds what replaces one.
+"""
 
 import dataclasses
 import os
 import re
 import threading
 from collections.abc import Sequence
+from dataclasses import MISSING
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -12,7 +16,7 @@ from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_h
 import yaml
 
 from hdrgroup import plain_config
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.executors import ExecutorSettings
 from hdrgroup.grouping import Settings
 from hdrgroup.grouping.options import Option
@@ -29,7 +33,7 @@ _composing = threading.Lock()  # Hydra keeps its state in one object for the who
 
 def load_settings(overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Settings:
     """The pipeline's settings."""
-    return build(Settings, compose("config", overrides, configs))
+    return build(Settings, compose("config", Settings(), overrides, configs))
 
 
 def is_override(word: str) -> bool:
@@ -46,37 +50,69 @@ def split_words(words: Sequence[str]) -> tuple[list[Path], list[str]]:
 def take_executor(words: Sequence[str]) -> tuple[ExecutorSettings, list[str]]:
     """Where to work, and the other words. Only those name an experiment, or reach its record."""
     overrides = [word for word in words if _OF_THE_EXECUTOR.match(word)]
-    values = compose("work", overrides).get("executor", {})
+    values = compose("work", {"executor": ExecutorSettings()}, overrides).get("executor", {})
     others = [word for word in words if word not in overrides]
     return build(ExecutorSettings, values, "executor"), others
 
 
-def compose(name: str, overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Any:
-    """Compose `configs/<name>.yaml` and the overrides into plain dictionaries and lists.
+def compose(name: str, base: Any, overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Any:
+    """The defaults in `base`, then `configs/<name>.yaml`, then the overrides, as plain values.
 
-    Hydra takes a quarter of a second, so it runs only if it is needed.
+    Options are chosen first, as they decide which keys exist. Hydra takes a quarter of a second,
+    so it runs only if it is needed.
     """
-    plain = plain_config.compose(name, overrides, configs)
-    return plain or compose_with_hydra(name, overrides, configs)
+    choices = [word for word in overrides if _chooses_option(word, configs)]
+    values = None if choices else plain_config.read(name, configs)
+    if values is None:
+        values = compose_with_hydra(name, choices, configs)
+    values = _over_defaults(values, base)
+    # `+` adds a key to the files, and Hydra would refuse it for one that has a default.
+    others = [re.sub(r"^\+(?=\w)", "++", word) for word in overrides if word not in choices]
+    return plain_config.override(values, others) or compose_with_hydra(values, others, configs)
 
 
-def compose_with_hydra(name: str, overrides: Sequence[str] = (), configs: Path = CONFIGS) -> Any:
+def compose_with_hydra(root: str | dict[str, Any], overrides: Sequence[str], configs: Path) -> Any:
+    """From a file's name, with interpolations left as they are, or from values, with none left."""
     import hydra
+    from hydra.core.config_store import ConfigStore
     from hydra.errors import HydraException
     from omegaconf import OmegaConf
     from omegaconf.errors import OmegaConfBaseException
 
+    name, final = (root, False) if isinstance(root, str) else ("hdrgroup_values", True)
     try:
         with _composing, hydra.initialize_config_dir(str(configs), version_base="1.3"):
+            if final:
+                ConfigStore.instance().store(name, root)
             composed = hydra.compose(name, list(overrides))
-        return OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+        return OmegaConf.to_container(composed, resolve=final, throw_on_missing=final)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
         # Hydra goes on to advise `+key=value`, which is no remedy for a misspelt key.
         cause = re.split(r"To append|Config search path|See https", str(error))[0]
         raise HdrGroupError(
             f"bad setting: {' '.join(cause.split()).rstrip('.')}. "
-            f"Settings are written key=value, with the keys in {configs}"
+            "Settings are written key=value, and `hdrgroup settings` lists the keys"
         ) from error
+
+
+def _chooses_option(word: str, configs: Path) -> bool:
+    """As `cluster=single_link`, `~gates` and `embedding.kind=edges` do."""
+    key, _, value = word.lstrip("+~").partition("=")
+    is_group = bool(key) and os.path.isdir(configs / key.partition("@")[0])  # noqa: PTH112
+    return key.endswith(".kind") or (is_group and not value.startswith("{"))
+
+
+def _over_defaults(values: Any, base: Any) -> Any:
+    """The values, with each key that they lack taken from a dataclass or a dictionary."""
+    if not isinstance(values, dict):
+        return values
+    if isinstance(base, Option) and (kind := values.get("kind", base.kind)) != base.kind:
+        fields = dataclasses.fields(base.named(kind)) if kind in [*base.OPTIONS] else ()
+        base = {each.name: each.default for each in fields if each.default is not MISSING}
+    if not isinstance(defaults := _members(base), dict):
+        return values
+    given = {name: _over_defaults(value, defaults.get(name)) for name, value in values.items()}
+    return {name: as_values(default) for name, default in defaults.items()} | given
 
 
 def build(kind: type[T], values: Any, key: str = "") -> T:
@@ -86,9 +122,8 @@ def build(kind: type[T], values: Any, key: str = "") -> T:
     if issubclass(kind, Option):
         values = dict(values)
         name = values.pop("kind", None)
-        if name not in (None, *kind.OPTIONS):
-            known = ", ".join(kind.OPTIONS)
-            raise HdrGroupError(f"bad setting: {key}.kind must be one of {known}, not {name!r}")
+        known = ", ".join(kind.OPTIONS)
+        require(name in (None, *kind.OPTIONS), f"{key}.kind must be one of {known}, not {name!r}")
         kind = kind.named(name)
     hints = get_type_hints(kind)
     types = {field.name: hints[field.name] for field in dataclasses.fields(cast(Any, kind))}
@@ -105,8 +140,14 @@ def as_values(settings: Any) -> Any:
         return list(map(as_values, settings))
     if not dataclasses.is_dataclass(settings):
         return settings
+    return {name: as_values(value) for name, value in _members(settings).items()}
+
+
+def _members(settings: Any) -> Any:
+    if not dataclasses.is_dataclass(settings):
+        return settings
     names = ["kind"] * isinstance(settings, Option) + [f.name for f in dataclasses.fields(settings)]
-    return {name: as_values(getattr(settings, name)) for name in names}
+    return {name: getattr(settings, name) for name in names}
 
 
 def _convert(kind: Any, value: Any, key: str) -> Any:

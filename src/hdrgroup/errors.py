@@ -3,3 +3,9 @@
 
 class HdrGroupError(Exception):
     """Bad input or set-up. The message names the cause and the remedy, on one line."""
+
+
+def require(holds: bool, rule: str) -> None:
+    """Refuse a setting that breaks a rule."""
+    if not holds:
+        raise HdrGroupError(f"bad setting: {rule}")

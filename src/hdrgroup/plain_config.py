@@ -36,22 +36,28 @@ def read_yaml(content: bytes) -> Any:
     return yaml.load(content, _Loader)
 
 
-def compose(name: str, overrides: Sequence[str], configs: Path) -> dict[str, Any] | None:
-    """None unless each group is one plain file, and each override gives a key a plain value."""
+def read(name: str, configs: Path) -> dict[str, Any] | None:
+    """None unless each group is one plain file. Hydra then reads it, or says what is wrong."""
     try:
-        values = _with_defaults(name, configs)
-        for word in overrides:
-            if not (found := _OVERRIDE.fullmatch(word)) or (configs / found[1]).exists():
-                return None
-            *groups, key = found[1].split(".")
-            home = values
-            for group in groups:
-                home = home[group]
-            if isinstance(home[key], dict):
-                return None
-            home[key] = read_yaml(found[2].encode())
+        return _with_defaults(name, configs)
     except (OSError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
-        return None  # Hydra either reads it or says what is wrong
+        return None
+
+
+def override(values: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any] | None:
+    """None unless nothing is left to resolve, and each override gives a key a plain value."""
+    if re.search(r"\$\{|\?\?\?", repr(values := deepcopy(values))):
+        return None
+    for word in overrides:
+        if not (found := _OVERRIDE.fullmatch(word)):
+            return None
+        *groups, key = found[1].split(".")
+        home: Any = values
+        for group in groups:
+            home = home.get(group) if isinstance(home, dict) else None
+        if not isinstance(home, dict) or isinstance(home.get(key, {}), dict):
+            return None
+        home[key] = read_yaml(found[2].encode())
     return values
 
 

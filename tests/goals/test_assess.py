@@ -20,7 +20,7 @@ def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms
     with Path("src/hdrgroup/objectives/confirmation.py").open("a") as module:
         module.write("MOST_PHOTOS = 16\n")
     evaluation = Path("configs/eval.yaml")
-    evaluation.write_text(evaluation.read_text().replace("misses: 300", "misses: 1"))
+    evaluation.write_text(evaluation.read_text() + "pictured_misses: 1\n")
     config = Path("configs/cluster/default.yaml")
     shutil.copy(config, workspace.outside / "good.yaml")
     config.write_text("threshold: 0.999999999\n")

@@ -128,7 +128,7 @@ from pathlib import Path
 
 import hdrgroup
 from hdrgroup.cli import COMMANDS, main
-from hdrgroup.config import compose
+from hdrgroup import config
 from hdrgroup.grouping.weights import load_weights
 
 # The shipped models, without the kept rows and the photos' hashes that are most of the file.
@@ -199,6 +199,16 @@ def keys(values, prefix=""):
     for name, value in values.items():
         flat |= keys(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return flat
+
+
+def compose(name, overrides=()):
+    if "settings" not in COMMANDS:  # the first two releases had every key in configs/
+        return config.compose(name, overrides)
+    from hdrgroup.cli import settings
+
+    found = {"executor.": config.take_executor([])[0]} if name == "work" else settings.LOADERS[name](overrides)
+    values = {prefix[:-1]: config.as_values(each) for prefix, each in found.items()}
+    return values.pop("", {}) | values
 
 
 photos = sorted(Path("data/rooms/images").iterdir())

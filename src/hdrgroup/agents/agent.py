@@ -39,10 +39,10 @@ class ContextFull(TurnFailed):
 
 @dataclass(frozen=True)
 class AgentSettings:
-    name: str = ""
-    model: str = ""
-    command: str = ""
-    permission_mode: str = ""
+    name: str = ""  # the backend, as in --agent
+    model: str = ""  # empty leaves the choice to the agent
+    command: str = ""  # what `command` or `acp` runs, or the path of another backend's program
+    permission_mode: str = ""  # empty leaves the agent's own settings in force
     effort: str = ""  # how hard the model thinks, in the agent's own terms
 
 

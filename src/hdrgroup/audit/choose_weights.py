@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Literal
 
 from hdrgroup.audit.folds import ByFolds, Folds
-from hdrgroup.config import build, compose, load_settings
+from hdrgroup.config import load_settings
 from hdrgroup.datasets.manifest import Dataset, load_dataset
+from hdrgroup.errors import require
 from hdrgroup.grouping import Settings, Watcher
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.pairs.network import PairNetwork
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.photo_hashes import photo_hashes
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.fine_tune import FineTuner
-from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.training.settings import TrainingSettings, load_train_config
 from hdrgroup.training.train import ENOUGH_GROUPS, Trainer
 
 FOLDS = 2  # unless a setting says otherwise. Two fits on a half cost about one on the whole
@@ -35,9 +35,7 @@ class AuditGrouper:
 
 
 def load_audit_settings(overrides: Sequence[str] = ()) -> tuple[Settings, TrainingSettings]:
-    values = compose("train", [f"training.folds={FOLDS}", *overrides])
-    training = build(TrainingSettings, values.pop("training"), "training")
-    return build(Settings, values), training
+    return load_train_config([f"training.folds={FOLDS}", *overrides])
 
 
 def choose_grouper(

@@ -52,6 +52,7 @@ COMMANDS = {
     "hook install": ("hdrgroup.cli.hook.install", "keep an interactive agent at an objective"),
     "hook remove": ("hdrgroup.cli.hook.remove", "take that stop hook out again"),
     "hook answer": ("hdrgroup.cli.hook.answer", "answer an agent's call to that hook"),
+    "settings": ("hdrgroup.cli.settings", "list the settings, with their values and meanings"),
     "bench": ("hdrgroup.cli.bench", "measure time and memory, by stage"),
     "doctor": ("hdrgroup.cli.doctor", "show the device, the speed of its BLAS and the versions"),
     "submission": ("hdrgroup.cli.submission", "write the zip that the challenge takes"),

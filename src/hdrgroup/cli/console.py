@@ -78,7 +78,7 @@ def judging(json: bool) -> Iterator[None]:
 
 def add_overrides(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "overrides", nargs="*", default=[], metavar="key=value", help="a setting from configs/"
+        "overrides", nargs="*", default=[], metavar="key=value", help="see `hdrgroup settings`"
     )
 
 

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if not folders:
         raise HdrGroupError("name a folder of photos to group")
     root, paths = find_files(folders)
-    settings = build(ShootSettings, compose("group", overrides))
+    settings = build(ShootSettings, compose("group", ShootSettings(), overrides))
     device = choose_device(settings)
     check_replaceable(args.out)
     print(device)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hdrgroup.api import choose_device
 from hdrgroup.cli.progress import counting
-from hdrgroup.config import build, compose, split_words, take_executor
+from hdrgroup.config import split_words, take_executor
 from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.curves import save_curves
@@ -18,7 +18,7 @@ from hdrgroup.objectives.fitting import Fit, few_folds
 from hdrgroup.objectives.workspace import BASELINE, Objective, all_objectives, open_objective
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.fine_tune import FineTuner
-from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.training.settings import TrainingSettings, load_train_config
 from hdrgroup.training.train import Trainer
 from hdrgroup.training.validation import scores
 
@@ -53,9 +53,7 @@ def run(args: argparse.Namespace) -> None:
     fit = Fit(tuple(folders), args.start)
     if not (datasets := fit.check()):
         raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
-    values = compose("train", overrides)
-    training = build(TrainingSettings, values.pop("training"), "training")
-    settings = build(Settings, values)
+    settings, training = load_train_config(overrides)
     check_writable(args.out)
     print(choose_device(settings))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, recipe_choices, render
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.files import load
 
 FIRST_SEED = 1000  # those below are kept for training
@@ -58,15 +58,15 @@ class RenderedSet:
 
 @dataclass(frozen=True)
 class DefaultSet:
-    folder: str = "data/default"
-    groups: int = 1500
-    seed: int = FIRST_SEED
+    """What `hdrgroup eval` scores if it is given no data set."""
+
+    folder: str = "data/default"  # where it is kept
+    groups: int = 1500  # true groups; the gates need over 1,000 to allow any miss
+    seed: int = FIRST_SEED  # of the rendering; lower ones are kept for training
 
     def __post_init__(self) -> None:
-        if self.seed < FIRST_SEED:
-            raise HdrGroupError(
-                f"bad setting: dataset.seed must be {FIRST_SEED} or more; the rest are for training"
-            )
+        rule = f"dataset.seed must be {FIRST_SEED} or more; the rest are for training"
+        require(self.seed >= FIRST_SEED, rule)
 
     def ready(
         self, on_progress: Callable[[int, int], None] | None = None, root: Path = Path()

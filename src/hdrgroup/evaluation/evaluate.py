@@ -10,7 +10,7 @@ from pathlib import Path
 from hdrgroup.config import as_values, build, compose
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.seal import record_use
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.evaluation import runs
 from hdrgroup.evaluation.assess import Target, assess, drawn_percents
 from hdrgroup.evaluation.conditions import warn_if_unprepared
@@ -46,23 +46,21 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class EvalSettings(Settings):
-    """The pipeline's settings and the evaluator's, under the keys of `configs/eval.yaml`."""
+    """The pipeline's settings and the evaluator's."""
 
     splits: SplitSettings = field(default_factory=SplitSettings)
     dataset: DefaultSet = field(default_factory=DefaultSet)
-    pictured_misses: int = 300
-    solution_seconds: float = 1800.0
+    pictured_misses: int = 300  # shown for each data set; misses.json lists them all
+    solution_seconds: float = 1800.0  # the longest that a --solution may take over one input
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.pictured_misses < 0:
-            raise HdrGroupError("bad setting: pictured_misses must be 0 or more")
-        if not self.solution_seconds > 0:
-            raise HdrGroupError("bad setting: solution_seconds must be above 0")
+        require(self.pictured_misses >= 0, "pictured_misses must be 0 or more")
+        require(self.solution_seconds > 0, "solution_seconds must be above 0")
 
 
 def load_eval_config(overrides: Sequence[str] = ()) -> tuple[EvalSettings, tuple[Gate, ...]]:
-    values = compose("eval", overrides)
+    values = compose("eval", EvalSettings(), overrides)
     gates = read_gates(values.pop("gates", None))
     return build(EvalSettings, values), gates
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 
 Scores = NDArray[np.float64]
 
@@ -24,17 +24,15 @@ MAX_DRAWS = 1000
 
 @dataclass(frozen=True)
 class SplitSettings:
-    percents: tuple[int, ...] = (10, 20, 40, 80)
-    draws: int = 30
-    seed: int = 0
+    percents: tuple[int, ...] = (10, 20, 40, 80)  # randomN holds N% of the groups; gates add more
+    draws: int = 30  # for each split
+    seed: int = 0  # of the draws
 
     def __post_init__(self) -> None:
-        if not all(1 <= percent <= 100 for percent in self.percents):
-            raise HdrGroupError("bad setting: splits.percents must each be from 1 to 100")
-        if not 1 <= self.draws <= MAX_DRAWS:
-            raise HdrGroupError(f"bad setting: splits.draws must be from 1 to {MAX_DRAWS}")
-        if self.seed < 0:
-            raise HdrGroupError("bad setting: splits.seed must be 0 or more")
+        within = all(1 <= percent <= 100 for percent in self.percents)
+        require(within, "splits.percents must each be from 1 to 100")
+        require(1 <= self.draws <= MAX_DRAWS, f"splits.draws must be from 1 to {MAX_DRAWS}")
+        require(self.seed >= 0, "splits.seed must be 0 or more")
 
 
 def percent_of(split: str) -> int:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 import psutil
 
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import require
 
 _LOOPBACK = ("lo", "lo0")
 _MAY_BE_REACHED = ("files", "egress_mb")  # a run goes on at these limits, and stops beyond them
@@ -14,17 +14,19 @@ _MAY_BE_REACHED = ("files", "egress_mb")  # a run goes on at these limits, and s
 
 @dataclass(frozen=True)
 class Budgets:
-    turns: int = 12
-    tokens: int = 100_000
-    minutes: float = 10.0
-    files: int = 50
-    egress_mb: float = 25.0
-    cost_usd: float | None = None
+    """The defaults suit a free-text goal. An objective's budgets.yaml overrides them."""
+
+    turns: int = 12  # turns begun
+    tokens: int = 100_000  # input and output, less cached input
+    minutes: float = 10.0  # of wall time, checks included
+    files: int = 50  # changed, outside artifacts/
+    egress_mb: float = 25.0  # sent by the whole machine
+    cost_usd: float | None = None  # null is no limit
 
     def __post_init__(self) -> None:
         for name, limit in asdict(self).items():
-            if limit is not None and not 0 < limit < math.inf:
-                raise HdrGroupError(f"bad setting: budgets.{name} must be above 0, not {limit}")
+            within = limit is None or 0 < limit < math.inf
+            require(within, f"budgets.{name} must be above 0, not {limit}")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from hdrgroup.agents.agent import AgentSettings
 from hdrgroup.config import build, compose
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.goals.budgets import Budgets
 from hdrgroup.goals.judge import Judge
 from hdrgroup.goals.rounds.settings import RoundSettings
@@ -24,31 +24,27 @@ _UNREADABLE = (OmegaConfBaseException, yaml.YAMLError, AssertionError, TypeError
 
 @dataclass(frozen=True)
 class GoalSettings:
-    """`configs/goal.yaml` explains each."""
-
     agent: AgentSettings = field(default_factory=AgentSettings)
     budgets: Budgets = field(default_factory=Budgets)
-    patience: int = 8
-    check_minutes: float = 120.0
-    interfaces: tuple[str, ...] = ()
-    judges: tuple[Judge, ...] = ()
-    judge_seconds: float = 180.0
-    judge_diff_characters: int = 8000
-    protected: tuple[str, ...] = ()
-    editable: tuple[str, ...] = ()
-    forgiven_edits: int = 2
-    retry_seconds: float = 15.0
-    longest_retry_seconds: float = 900.0
-    on_end: str = ""
+    patience: int = 8  # turns in a row with no measured improvement
+    check_minutes: float = 120.0  # the longest that one measurement or one --check may take
+    interfaces: tuple[str, ...] = ()  # those whose egress counts; empty for all but the loopback
+    judges: tuple[Judge, ...] = ()  # model servers, tried in turn
+    judge_seconds: float = 180.0  # the longest that each may take to answer
+    judge_diff_characters: int = 8000  # how much of the diff a judge is shown
+    protected: tuple[str, ...] = ()  # files, folders and patterns that could fake a pass
+    editable: tuple[str, ...] = ()  # tests, or their settings, which the agent may change
+    forgiven_edits: int = 2  # times that protected files are put back before the run fails
+    retry_seconds: float = 15.0  # the first wait for a model that is limited or out of reach
+    longest_retry_seconds: float = 900.0  # each wait is twice the last, up to this
+    on_end: str = ""  # a shell command to call when the run ends, as in --on-end
     rounds: RoundSettings = field(default_factory=RoundSettings)
 
     def __post_init__(self) -> None:
         times = "check_minutes", "judge_seconds", "retry_seconds", "longest_retry_seconds"
         for name in ("patience", "judge_diff_characters", *times):
-            if not 0 < getattr(self, name) < math.inf:
-                raise HdrGroupError(f"bad setting: {name} must be above 0")
-        if self.forgiven_edits < 0:
-            raise HdrGroupError("bad setting: forgiven_edits must be 0 or more")
+            require(0 < getattr(self, name) < math.inf, f"{name} must be above 0")
+        require(self.forgiven_edits >= 0, "forgiven_edits must be 0 or more")
 
     @property
     def authors(self) -> set[str]:
@@ -58,7 +54,7 @@ class GoalSettings:
 
 def load_goal_settings(objective: Objective | None, overrides: Sequence[str] = ()) -> GoalSettings:
     own = _own_budgets(objective.budgets_file) if objective else []
-    values = compose("goal", [*own, *overrides])
+    values = compose("goal", vars(GoalSettings()) | {"protected": None}, [*own, *overrides])
     ours = values.pop("protected_in_hdrgroup", [])
     if values.get("protected") is None:
         values["protected"] = ours if is_hdrgroup(objective.root if objective else Path()) else []

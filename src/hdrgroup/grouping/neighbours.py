@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import mlx.core as mx
 import numpy as np
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.arrays import Floats, Indices, padded, ranks_within, slices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import SCALE, Embeddings
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.progress import Watcher
 from hdrgroup.grouping.waiting import fetch
 
@@ -30,9 +30,9 @@ Found = tuple[Indices, Indices, Floats]  # for which photo, which other, at what
 
 @dataclass(frozen=True)
 class NeighbourSettings:
-    count: int = 16
-    faint_count: int = 48
-    faint_exposure: float = 3.5
+    count: int = 16  # photos shortlisted for each: enough to see past one exposure's repeats
+    faint_count: int = 48  # photos shortlisted for a nearly black or white one
+    faint_exposure: float = 3.5  # the exposure beyond which a photo counts as nearly black or white
 
     def __post_init__(self) -> None:
         for name in ("count", "faint_count"):

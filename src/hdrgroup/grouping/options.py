@@ -4,8 +4,6 @@ import pkgutil
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from hdrgroup.errors import HdrGroupError
-
 
 @dataclass(frozen=True)
 class Option:
@@ -25,8 +23,3 @@ class Option:
         """Its name in the table."""
         address = f"{type(self).__module__}:{type(self).__name__}"
         return next((name for name, each in self.OPTIONS.items() if each == address), address)
-
-
-def require(holds: bool, rule: str) -> None:
-    if not holds:
-        raise HdrGroupError(f"bad setting: {rule}")

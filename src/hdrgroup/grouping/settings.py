@@ -1,25 +1,25 @@
-"""The pipeline's settings. `configs/` holds the values in use, and explains them."""
+"""The pipeline's settings. Each stage's option has its own, as the fields of its class."""
 
 from dataclasses import dataclass, field
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.cluster import Clusterer
 from hdrgroup.grouping.device import Device, select
 from hdrgroup.grouping.embed import Embedding
 from hdrgroup.grouping.neighbours import NeighbourSettings
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.pairs import Statistics
 
 
 @dataclass(frozen=True)
 class Settings:
-    device: str = "auto"
-    workers: int = 0
-    weights: str = ""
+    device: str = "auto"  # auto, cpu or gpu
+    workers: int = 0  # threads, and helper processes on large sets; 0 uses every core
+    weights: str = ""  # a file from `hdrgroup train`; empty for the shipped weights
     embedding: Embedding = field(default_factory=lambda: Embedding.named()())
     neighbours: NeighbourSettings = field(default_factory=NeighbourSettings)
     pairs: Statistics = field(default_factory=lambda: Statistics.named()())
     cluster: Clusterer = field(default_factory=lambda: Clusterer.named()())
-    arrays: str = "auto"
+    arrays: str = "auto"  # what the formulas work on: mlx or numpy; auto is mlx on a GPU
 
     def __post_init__(self) -> None:
         require(self.workers >= 0, "workers must be 0 or more")

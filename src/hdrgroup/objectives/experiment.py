@@ -20,7 +20,6 @@ from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.fitting import Fit, is_of_training, take_training
 from hdrgroup.objectives.records import FitRecord, Record
 from hdrgroup.objectives.workspace import Objective
-from hdrgroup.training.settings import TrainingSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +55,10 @@ def plan(
         raise HdrGroupError("--train fits our own pipeline: leave out the script or --solution")
     if fit:
         training, overrides = take_training(overrides)
-        fit = replace(fit, settings=build(TrainingSettings, training, "training"))
+        fit = replace(fit, settings=training)
     elif not script:
         refuse_training(overrides)
-    values = compose("eval", overrides)
+    values = compose("eval", EvalSettings(), overrides)
     configured = read_gates(values.pop("gates", None))
     added = {key for key in values if key not in EvalSettings.__dataclass_fields__}
     own = {key: values.pop(key) for key in sorted(added)} if script else {}

@@ -5,16 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
 
-from hdrgroup.config import compose
 from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.evaluation.curves import save_curves
 from hdrgroup.evaluation.suite import refuse_to_fit
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Settings
 from hdrgroup.stage_cache import StageCache
-from hdrgroup.training.settings import TrainingSettings
+from hdrgroup.training.settings import TrainingSettings, load_train_config
 
 WEIGHTS = "weights.safetensors"  # in the folder of a run that fitted them
 
@@ -80,10 +78,10 @@ def few_folds(training: TrainingSettings, datasets: Sequence[Dataset]) -> Traini
     return replace(training, folds=folds, validated_folds=min(training.validated_folds, folds))
 
 
-def take_training(overrides: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-    """The values of `training` after its own overrides, and the other overrides."""
+def take_training(overrides: Sequence[str]) -> tuple[TrainingSettings, list[str]]:
+    """The settings of the fit, and the other overrides."""
     own = [*filter(is_of_training, overrides)]
-    return compose("train", own)["training"], [word for word in overrides if word not in own]
+    return load_train_config(own)[1], [word for word in overrides if word not in own]
 
 
 def is_of_training(override: str) -> bool:

@@ -28,9 +28,9 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ShootSettings(Settings):
-    """The pipeline's settings and one more, under the keys of `configs/group.yaml`."""
+    """The pipeline's settings and one more, for `hdrgroup group`."""
 
-    metadata: bool = True
+    metadata: bool = True  # weigh capture times, cameras and exposure settings too
 
 
 def sort_photos(

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hdrgroup.errors import require
 from hdrgroup.grouping import Settings
 from hdrgroup.grouping.embed import Network
 from hdrgroup.grouping.models import Tensors, tensors_of
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.pairs.network import PairNetwork
 from hdrgroup.grouping.weights import Weights, hash_photos
 from hdrgroup.training.examples import UNFITTED

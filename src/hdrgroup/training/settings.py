@@ -1,9 +1,12 @@
-"""The settings of a fit. `configs/train.yaml` holds the values in use, and explains them."""
+"""The settings of a fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from hdrgroup.grouping.options import require
+from hdrgroup.config import build, compose
+from hdrgroup.errors import require
+from hdrgroup.grouping import Settings
 
 Part = Literal["embedding", "network", "pair", "merge"]
 
@@ -15,35 +18,40 @@ _MAY_BE_ZERO = (
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    seed: int = 0
-    folds: int = 5
-    validated_folds: int = 1
-    shard_images: int = 8000
-    thinnings: int = 2
-    max_examples: int = 600_000
-    embedding_steps: int = 1500
-    embedding_images: int = 60_000
-    members: int = 4
-    width: int = 48
-    steps: int = 6000
-    input_noise: float = 0.15
-    weight_decay: float = 0.3
-    wrong_labels: float = 0.015
-    kept_examples: int = 3000
-    tuning_steps: int = 600
-    tuning_weight: float = 0.3
-    parts: tuple[Part, ...] = ()
-    schedule: Literal["cosine", "linear", "constant"] = "cosine"
-    augmentation: float = 1.0
-    batch: int = 256
-    learning_rate: float = 0.006
-    tuning_rate: float = 0.003
-    embedding_batch: int = 256
-    embedding_rate: float = 0.006
-    network_steps: int = 2000
-    network_batch: int = 64
-    network_rate: float = 0.005
-    network_pairs: int = 200_000
+    parts: tuple[Part, ...] = ()  # those to fit; empty for all, or with --from for pair and merge
+    seed: int = 0  # of the folds, the first weights and the batches
+    folds: int = 5  # places are split into this many folds
+    validated_folds: int = 1  # each costs one more fit; all of them is full cross-validation
+    shard_images: int = 8000  # photos grouped at a time
+    wrong_labels: float = 0.015  # the share of labels assumed wrong; 0 for synthetic sets alone
+    schedule: Literal["cosine", "linear", "constant"] = "cosine"  # of every learning rate
+    augmentation: float = 1.0  # the share of batches that may be flipped, for the two networks
+
+    embedding_steps: int = 1500  # batches for the embedding; 0 keeps the one in `weights`
+    embedding_batch: int = 256  # pairs of frames in each
+    embedding_rate: float = 0.006  # the embedding's learning rate
+    embedding_images: int = 60_000  # the most frames to learn from; each takes 6 KB of disk
+
+    network_steps: int = 2000  # batches for the pair network
+    network_batch: int = 64  # pairs of frames in each
+    network_rate: float = 0.005  # the pair network's learning rate
+    network_pairs: int = 200_000  # the most to learn from; each takes 2.5 KB, or 120 KB at cell 2
+
+    batch: int = 256  # rows in a batch, for the pair model and the merge model
+    input_noise: float = 0.15  # added to their inputs, in standard deviations
+    thinnings: int = 2  # further passes over each shard for their rows, with frames left out
+    max_examples: int = 600_000  # the most rows to learn from; each takes under 1 KB of disk
+    kept_examples: int = 3000  # rows that each model keeps in the weights, for --from to rehearse
+
+    steps: int = 6000  # without --from: batches for each of the two models
+    learning_rate: float = 0.006  # without --from: their learning rate
+    weight_decay: float = 0.3  # without --from: AdamW's
+    members: int = 4  # without --from: perceptrons in each ensemble
+    width: int = 48  # without --from: units in each of their two hidden layers
+
+    tuning_steps: int = 600  # with --from: batches for each of the two models
+    tuning_rate: float = 0.003  # with --from: their learning rate
+    tuning_weight: float = 0.3  # with --from: of new rows against old; more learns and forgets more
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.type in (int, float)):
@@ -57,3 +65,9 @@ class TrainingSettings:
         )
         require(self.wrong_labels < 0.5, "training.wrong_labels must be below 0.5")
         require(self.augmentation <= 1, "training.augmentation must be from 0 to 1")
+
+
+def load_train_config(overrides: Sequence[str] = ()) -> tuple[Settings, TrainingSettings]:
+    values = compose("train", vars(Settings()) | {"training": TrainingSettings()}, overrides)
+    training = build(TrainingSettings, values.pop("training", {}), "training")
+    return build(Settings, values), training

@@ -89,7 +89,7 @@ def project(workspace, rendered):
     Path(CLUSTER).write_text(WEAKENED)
     Path("configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
     evaluation = Path("configs/eval.yaml")
-    evaluation.write_text(evaluation.read_text().replace("misses: 300", "misses: 0"))
+    evaluation.write_text(evaluation.read_text() + "pictured_misses: 0\n")
     Path("run-tests").write_text("test ! -e fault || { echo 1 failed; exit 1; }\n")
     Path("data").mkdir()
     Path("data/rooms").symlink_to(rendered.folder)

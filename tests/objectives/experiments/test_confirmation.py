@@ -40,18 +40,18 @@ def test_the_edits_are_applied_and_a_sample_is_compared(checkout):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "cause"),
+    ("line", "cause"),
     [
-        ('weights: ""', "weights: data/mine.safetensors", "failed: .*data/mine.safetensors"),
-        ('weights: ""', "weights: ROOT/data/mine.safetensors", "outside the image"),
-        ('weights: ""', "weights: ROOT/src/hdrgroup/grouping/weights.safetensors", "outside the"),
-        ("arrays: auto", "arrays: mlx", "arrays=mlx is for a GPU"),
-        ("device: auto", "device: gpu", "device=gpu is for a GPU"),
+        ("weights: data/mine.safetensors", "failed: .*data/mine.safetensors"),
+        ("weights: ROOT/data/mine.safetensors", "outside the image"),
+        ("weights: ROOT/src/hdrgroup/grouping/weights.safetensors", "outside the"),
+        ("arrays: mlx", "arrays=mlx is for a GPU"),
+        ("device: gpu", "device=gpu is for a GPU"),
     ],
 )
-def test_a_setting_that_works_only_here_is_caught(checkout, old, new, cause):
+def test_a_setting_that_works_only_here_is_caught(checkout, line, cause):
     shutil.copy(SHIPPED_WEIGHTS, "data/mine.safetensors")
-    CONFIG.write_text(CONFIG.read_text().replace(old, new.replace("ROOT", str(checkout.root))))
+    CONFIG.write_text(CONFIG.read_text() + line.replace("ROOT", str(checkout.root)))
     with pytest.raises(Unconfirmed, match=cause):
         confirm(load_eval_config()[0], [DATA], checkout.root)
 

@@ -144,7 +144,7 @@ def test_a_committed_edit_is_judged_against_an_earlier_commit(checkout):
 
 def test_judge_makes_the_quick_checks_of_the_image(checkout):
     config = Path("configs/config.yaml")
-    config.write_text(config.read_text().replace("arrays: auto", "arrays: mlx"))
+    config.write_text(config.read_text() + "arrays: mlx\n")
     checkout.git("commit", "-am", "Use MLX")
     checkout("judge", "idea", HARMLESS, status=1)
     assert "It cannot ship, as the image" in checkout.out and "arrays=mlx" in checkout.out

@@ -1,11 +1,11 @@
-"""The settings of rounds, and of each role. `configs/rounds/default.yaml` explains them."""
+"""The settings of rounds, and of each role."""
 
 import math
 from dataclasses import asdict, dataclass, field, replace
 
 from hdrgroup.agents.agent import AgentSettings
 from hdrgroup.config import CONFIGS
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.objectives.workspace import read_page
 
 PROMPTS = CONFIGS / "rounds/prompts"
@@ -14,21 +14,21 @@ MOST_HYPOTHESES = 32
 
 @dataclass(frozen=True)
 class TurnBudgets:
-    minutes: float = 15.0
-    tokens: int | None = None
-    cost_usd: float | None = None
+    minutes: float = 15.0  # for one turn
+    tokens: int | None = None  # for one turn; null is no limit
+    cost_usd: float | None = None  # for one turn; null is no limit
 
     def __post_init__(self) -> None:
         for name, limit in asdict(self).items():
-            if limit is not None and not 0 < limit < math.inf:
-                raise HdrGroupError(f"bad setting: a role's budgets.{name} must be above 0")
+            within = limit is None or 0 < limit < math.inf
+            require(within, f"a role's budgets.{name} must be above 0")
 
 
 @dataclass(frozen=True)
 class Role:
     agent: AgentSettings = field(default_factory=AgentSettings)
     budgets: TurnBudgets = field(default_factory=TurnBudgets)
-    prompt: str = ""
+    prompt: str = ""  # a file in configs/rounds/prompts/, or an absolute path
 
     def agent_in(self, run: AgentSettings) -> AgentSettings:
         """What it leaves empty comes from the run's agent, unless that is another backend."""
@@ -45,28 +45,25 @@ class Role:
 
 @dataclass(frozen=True)
 class RoundSettings:
-    hypotheses: int = 3
-    patience: int = 3
-    tests: str = "python -m pytest -x -q"
-    timings: int = 5
-    review: bool = True
-    research: bool = True
-    planner: Role = field(default_factory=Role)
-    worker: Role = field(default_factory=Role)
-    reviewer: Role = field(default_factory=Role)
-    triage: Role = field(default_factory=Role)
-    researcher: Role = field(default_factory=Role)
-    synthesis: Role = field(default_factory=Role)
+    hypotheses: int = 3  # in a round, and so the workers at a time
+    patience: int = 3  # rounds in a row with nothing kept
+    tests: str = "python -m pytest -x -q"  # must pass in a candidate's worktree
+    timings: int = 5  # pairs of timings that must agree for a tie to be faster; 0 times nothing
+    review: bool = True  # whether a reviewer looks at each candidate's misses
+    research: bool = True  # whether researchers answer triage's questions
+    planner: Role = Role(budgets=TurnBudgets(15.0, 500_000), prompt="planner.md")
+    worker: Role = Role(budgets=TurnBudgets(90.0, 3_000_000), prompt="worker.md")
+    reviewer: Role = Role(budgets=TurnBudgets(15.0, 500_000), prompt="reviewer.md")
+    triage: Role = Role(budgets=TurnBudgets(10.0, 300_000), prompt="triage.md")
+    researcher: Role = Role(budgets=TurnBudgets(30.0, 1_000_000), prompt="researcher.md")
+    synthesis: Role = Role(budgets=TurnBudgets(10.0, 300_000), prompt="synthesis.md")
 
     def __post_init__(self) -> None:
-        if not 1 <= self.hypotheses <= MOST_HYPOTHESES:
-            raise HdrGroupError(f"bad setting: rounds.hypotheses is from 1 to {MOST_HYPOTHESES}")
-        if self.patience < 1:
-            raise HdrGroupError("bad setting: rounds.patience must be above 0")
-        if self.timings < 0:
-            raise HdrGroupError("bad setting: rounds.timings must be 0 or more")
-        if not self.tests.strip():
-            raise HdrGroupError("bad setting: rounds.tests must be a command, such as `make test`")
+        most = MOST_HYPOTHESES
+        require(1 <= self.hypotheses <= most, f"rounds.hypotheses is from 1 to {most}")
+        require(self.patience >= 1, "rounds.patience must be above 0")
+        require(self.timings >= 0, "rounds.timings must be 0 or more")
+        require(bool(self.tests.strip()), "rounds.tests must be a command, such as `make test`")
 
     @property
     def roles(self) -> dict[str, Role]:

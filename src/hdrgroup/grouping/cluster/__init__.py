@@ -6,9 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask
 from hdrgroup.grouping.cluster.graph import Graph
-from hdrgroup.grouping.options import Option, require
+from hdrgroup.grouping.options import Option
 
 SURE = 12.0  # log odds beyond which no difference matters
 
@@ -48,7 +49,7 @@ class Clusterer(Option):
         "single_link": "hdrgroup.grouping.cluster.single_link:SingleLink",
     }
 
-    threshold: float = 0.5
+    threshold: float = 0.5  # two groups merge if the probability that they are one is over this
 
     def __post_init__(self) -> None:
         require(0 < self.threshold < 1, "cluster.threshold must be between 0 and 1")

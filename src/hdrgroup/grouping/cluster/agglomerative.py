@@ -11,13 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.arrays import Floats, Indices, Mask, among, ranks_within
 from hdrgroup.grouping.cluster import Clusterer, Clustering, Decisions
 from hdrgroup.grouping.cluster.confidence import confidence_inputs
 from hdrgroup.grouping.cluster.context import surroundings
 from hdrgroup.grouping.cluster.evidence import HOPELESS, gather
 from hdrgroup.grouping.cluster.graph import Graph
-from hdrgroup.grouping.options import require
 
 # Doubtful merges wait until the sure ones have shown what each side is like. In the first rounds
 # only sure merges are made, and a group may choose this many others.
@@ -27,12 +27,12 @@ LARGE = 32  # frames; more than a bracket has, even a repeated one
 
 @dataclass(frozen=True)
 class Agglomerative(Clusterer):
-    rivals: int = 4
-    witnesses: int = 9
-    settled: float = 7.5
-    min_similarity: float = 0.5
-    stray_size: int = 2
-    faint_exposure: float = 2.5
+    rivals: int = 4  # the most groups that a group is compared with in a round
+    witnesses: int = 9  # the most pairs of frames measured between two groups, while unsure
+    settled: float = 7.5  # the log odds from which a merge is sure; the first rounds need this
+    min_similarity: float = 0.5  # groups whose embeddings are less alike are not compared
+    stray_size: int = 2  # a group of at most this many frames is exempt from min_similarity
+    faint_exposure: float = 2.5  # a group with only frames beyond this exposure is exempt too
 
     def __post_init__(self) -> None:
         super().__post_init__()

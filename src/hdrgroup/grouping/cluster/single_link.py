@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.arrays import Indices, ranks_within
 from hdrgroup.grouping.cluster import Clusterer, Clustering, Decisions
 from hdrgroup.grouping.cluster.graph import Graph
-from hdrgroup.grouping.options import require
 
 
 @dataclass(frozen=True)
 class SingleLink(Clusterer):
-    nearest: int = 4
+    nearest: int = 4  # pairs measured for each frame, the most similar first
 
     def __post_init__(self) -> None:
         super().__post_init__()

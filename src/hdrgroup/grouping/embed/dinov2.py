@@ -12,9 +12,8 @@ import cv2
 import mlx.core as mx
 import numpy as np
 
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.grouping.embed import Embedding
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.read import View
 from hdrgroup.grouping.photos.tones import LEVELS, ranks_of
@@ -31,10 +30,10 @@ class Dinov2(Embedding):
     view: ClassVar[View] = View(168, 112, colour=True)  # 12 by 8 patches
     batch: ClassVar[int | None] = 8
 
-    model: str = "facebook/dinov2-small"
-    revision: str = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-    equalise: bool = True
-    tokens: Literal["patches", "class"] = "patches"
+    model: str = "facebook/dinov2-small"  # on the Hugging Face hub, or a folder with its files
+    revision: str = "ed25f3a31f01632728cabb09d1542f84ab7b0056"  # the hub's commit, if it is there
+    equalise: bool = True  # spread each frame's grey levels evenly first, to hide its exposure
+    tokens: Literal["patches", "class"] = "patches"  # only patches keep the layout
 
     def __post_init__(self) -> None:
         # A branch could move, and the cache would not know.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import mlx.core as mx
 import numpy as np
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.embed import Embedding
 from hdrgroup.grouping.embed.planes import draw_planes
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.photos import Frames
 
 ROWS, COLUMNS = 12, 16
@@ -17,7 +17,7 @@ CELL_FLOOR = 0.3  # a cell whose edges agree less than this is not scaled up to 
 
 @dataclass(frozen=True)
 class Edges(Embedding):
-    edge_floor: float = 0.012
+    edge_floor: float = 0.012  # a slope of log brightness below this is noise, not an edge
 
     def __post_init__(self) -> None:
         require(self.edge_floor > 0, "embedding.edge_floor must be above 0")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import mlx.core as mx
 import numpy as np
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.arrays import Array, Floats, namespace
 from hdrgroup.grouping.embed import Network
 from hdrgroup.grouping.embed.planes import FLIPPED, MIRRORED, PLANES, draw_planes
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.photos import Frames
 
 KERNEL, STRIDE = 4, 2
@@ -23,7 +23,7 @@ class Learned(Network):
     With no dense layer, the network cannot learn where our training rooms keep things.
     """
 
-    edge_floor: float = 0.012
+    edge_floor: float = 0.012  # a slope of log brightness below this is noise, not an edge
 
     def __post_init__(self) -> None:
         require(self.edge_floor > 0, "embedding.edge_floor must be above 0")

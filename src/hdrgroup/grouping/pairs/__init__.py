@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from hdrgroup.errors import require
 from hdrgroup.grouping.arrays import Array, Columns, Floats, namespace
 from hdrgroup.grouping.fusing import fused
-from hdrgroup.grouping.options import Option, require
+from hdrgroup.grouping.options import Option
 from hdrgroup.grouping.pairs.align import flow
 from hdrgroup.grouping.pairs.comparison import CHANGES, Comparison, compare_frames
 from hdrgroup.grouping.photos import TONES, Frames, Photos
@@ -31,8 +32,8 @@ class Statistics(Option):
     # sees summed up over all the links between them, and over those inside each.
     summarised: ClassVar[tuple[str, ...]] = ()
 
-    steady_shift: float = 0.15
-    steady_correlation: float = 0.8
+    steady_shift: float = 0.15  # a pair that moved by more pixels of thumbnail is aligned
+    steady_correlation: float = 0.8  # a pair that correlates less is aligned too
 
     def __post_init__(self) -> None:
         require(self.steady_shift >= 0, "pairs.steady_shift must be 0 or more")

@@ -8,11 +8,10 @@ import mlx.core as mx
 import numpy as np
 from mlx import nn
 
-from hdrgroup.errors import HdrGroupError
+from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.fingerprints import tensors_hash
 from hdrgroup.grouping.arrays import Array, Columns, namespace, padded, slices
 from hdrgroup.grouping.models import Tensors
-from hdrgroup.grouping.options import require
 from hdrgroup.grouping.pairs.comparison import Comparison
 from hdrgroup.grouping.pairs.planes import TILE, pixel_planes, tile_planes
 from hdrgroup.grouping.pairs.statistics import Grey
@@ -64,9 +63,9 @@ class PairNetwork(Grey):
 
     summarised: ClassVar[tuple[str, ...]] = (*Grey.summarised, *OUTPUTS)
 
-    cell: int = TILE
-    width: int = 24
-    depth: int = 2
+    cell: int = TILE  # pixels of thumbnail to each input; 16 reads the tile sums, at no cost
+    width: int = 24  # channels in each convolution
+    depth: int = 2  # convolutions at the size of the tiles; finer cells add one for each halving
 
     def __post_init__(self) -> None:
         super().__post_init__()

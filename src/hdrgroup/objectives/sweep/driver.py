@@ -8,7 +8,7 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.config import compose, is_override
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, uncounted
+from hdrgroup.evaluation.evaluate import Counting, EvalSettings, uncounted
 from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.runs import save_run
@@ -62,7 +62,7 @@ class Sweep:
         if not fit:
             refuse_training([*shared, *overrides(first)])
         _, others = take_training([*shared, *overrides(first)])
-        compose("eval", others)  # a misspelt key would fail every trial
+        compose("eval", EvalSettings(), others)  # a misspelt key would fail every trial
         baseline = plan(objective, fixed, whole_only=True, counting=counting, fit=fit)
         if baseline.script:
             raise HdrGroupError("a sweep makes evaluations: start a script with `hdrgroup run`")
