@@ -64,6 +64,13 @@ def ranks_within(keys: Indices) -> Indices:
     return ranks
 
 
+def highest(keys: Indices, values: Floats, count: int, floor: float) -> Floats:
+    """The greatest of the values for each key below `count`, and at least `floor`."""
+    found = np.full(count, floor, np.float32)
+    np.maximum.at(found, keys, values)
+    return found
+
+
 def summarise(values: NDArray[Any], keys: Indices, count: int) -> tuple[Floats, Floats, Floats]:
     """The least, mean and greatest row of `values` for each key below `count`; 0 if it has none."""
     least, mean, most = np.zeros((3, count, *values.shape[1:]), np.float32)

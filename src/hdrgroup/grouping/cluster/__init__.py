@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from hdrgroup.errors import require
-from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, highest
 from hdrgroup.grouping.cluster.graph import Graph
 from hdrgroup.grouping.options import Option
 
@@ -28,10 +28,8 @@ class Decisions:
 
     def closest_calls(self, labels: Indices) -> Floats:
         """For each frame, its group's weakest merge or strongest refusal, as log odds for it."""
-        closest = np.full(len(labels), SURE, np.float32)
-        backing = np.where(self.merged, self.odds, -self.odds)
-        np.minimum.at(closest, labels[self.links], backing[:, None])
-        return np.asarray(closest[labels])
+        against = np.where(self.merged, -self.odds, self.odds)[:, None]
+        return -highest(labels[self.links], against, len(labels), -SURE)[labels]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ was close, where the ensemble disagreed, or where the frames gave little to judg
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, among
+from hdrgroup.grouping.arrays import Columns, Floats, Indices, Mask, among, highest
 from hdrgroup.grouping.cluster import SURE, Decisions
 from hdrgroup.grouping.cluster.graph import Graph
 
@@ -18,46 +18,38 @@ def confidence_inputs(
     graph: Graph, labels: Indices, decisions: Decisions, spreads: Floats
 ) -> Columns:
     """A row for each frame, about its group. `spreads` is the ensemble's, for each decision."""
-
-    def highest(groups: Indices, values: Floats, floor: float) -> Floats:
-        found = np.full(len(labels), floor, np.float32)
-        np.maximum.at(found, groups, values)
-        return found
-
     measured = graph.links.measured["statistics"][graph.links.find(decisions.links)]
-    names = graph.links.names
+    names, count = graph.links.names, len(labels)
     told = {name: measured[:, names.index(name)] for name in JUDGED_BY if name in names}
     inputs: Columns = {}
     for kind, sign, chosen in (("merge", 1, decisions.merged), ("refusal", -1, ~decisions.merged)):
         backing = sign * decisions.odds
-        closest, has = _closest(labels, decisions.links, backing, chosen)
+        closest = _closest(labels, decisions.links, backing, chosen)
         for name, values in {"odds": backing.clip(max=SURE), "spread": spreads, **told}.items():
             picked = np.append(values, SURE if name == "odds" else 0)  # the last is for none
-            inputs[f"{kind}.{name}"] = picked[np.where(has, closest, -1)]
+            inputs[f"{kind}.{name}"] = picked[closest]
 
     ends, similarities = labels[graph.shortlist.pairs].T, graph.shortlist.similarities
-    apart, keys = ends[0] != ends[1], np.minimum(*ends) * len(labels) + np.maximum(*ends)
+    apart, keys = ends[0] != ends[1], np.minimum(*ends) * count + np.maximum(*ends)
     first, second = np.sort(labels[decisions.links], 1).T
-    unasked = apart & ~among(keys, first * len(labels) + second)
-    sizes, profiles = np.bincount(labels, minlength=len(labels)), graph.profiles
+    unasked = apart & ~among(keys, first * count + second)
+    sizes, profiles = np.bincount(labels, minlength=count), graph.profiles
     inputs |= {
-        "nearest_outsider": highest(ends.ravel(), np.tile(similarities * apart, 2), 0),
-        "nearest_uncompared": highest(ends.ravel(), np.tile(similarities * unasked, 2), 0),
+        "nearest_outsider": highest(ends.ravel(), np.tile(similarities * apart, 2), count, 0),
+        "nearest_uncompared": highest(ends.ravel(), np.tile(similarities * unasked, 2), count, 0),
         "lone": (sizes == 1).astype(np.float32),
         "size": np.log(sizes.clip(1), dtype=np.float32),
-        "contrast": highest(labels, np.log(profiles[:, 76] - profiles[:, 19] + 1), 0),
-        "faintness": -highest(labels, -np.abs(graph.exposures), -SURE),
+        "contrast": highest(labels, np.log(profiles[:, 76] - profiles[:, 19] + 1), count, 0),
+        "faintness": -highest(labels, -np.abs(graph.exposures), count, -SURE),
     }
     by_frame = {name: values[labels] for name, values in inputs.items()}
     return {"closest_call": decisions.closest_calls(labels), **by_frame}
 
 
-def _closest(
-    labels: Indices, links: Indices, backing: Floats, chosen: Mask
-) -> tuple[Indices, Mask]:
-    """For each label, the chosen decision that touches it with the least backing, if any does."""
+def _closest(labels: Indices, links: Indices, backing: Floats, chosen: Mask) -> Indices:
+    """For each label, the chosen decision that touches it with the least backing, or -1."""
     order = np.flatnonzero(chosen)[np.argsort(backing[chosen], kind="stable")]
     groups, first = np.unique(labels[links[order]].ravel(), return_index=True)
-    closest, has = np.zeros(len(labels), np.int64), np.zeros(len(labels), bool)
-    closest[groups], has[groups] = order[first // 2], True
-    return closest, has
+    closest = np.full(len(labels), -1)
+    closest[groups] = order[first // 2]
+    return closest

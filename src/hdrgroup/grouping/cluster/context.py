@@ -6,7 +6,7 @@ repeated, or something changed and there are two groups. A frame with none is in
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Columns, Floats
+from hdrgroup.grouping.arrays import Columns, Floats, highest
 from hdrgroup.grouping.neighbours import Shortlist
 
 TWIN_GAP = 0.3  # exposures this close are the same: about half a stop
@@ -19,14 +19,8 @@ def surroundings(shortlist: Shortlist, exposures: Floats) -> Columns:
     columns: Columns = {}
     for name, kind in (("twins", twins), ("others", ~twins)):
         ends, similarities = shortlist.pairs[kind].ravel(), shortlist.similarities[kind].repeat(2)
-        best = np.zeros(len(exposures), np.float32)
-        np.maximum.at(best, ends, similarities)
+        best = highest(ends, similarities, len(exposures), 0.5)  # below that, all are strangers
         alike = np.bincount(ends[similarities > ALIKE], minlength=len(exposures))
-        columns[f"{name}.closeness"] = closeness(best)
+        columns[f"{name}.closeness"] = -np.log(1.01 - best.clip(max=1))  # spreads out those near 1
         columns[f"{name}.alike"] = np.log1p(alike, dtype=np.float32)
     return columns
-
-
-def closeness(similarities: Floats) -> Floats:
-    """Spread out the similarities near 1, and make all that are merely strangers' the same."""
-    return np.asarray(-np.log(1.01 - similarities.clip(0.5, 1)))
