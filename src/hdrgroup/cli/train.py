@@ -1,26 +1,25 @@
 """`hdrgroup train`: labelled data sets in, a weights file out."""
 
 import argparse
+import logging
 from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.api import choose_device
 from hdrgroup.cli.progress import counting
 from hdrgroup.config import split_words, take_executor
-from hdrgroup.datasets.manifest import Dataset
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.curves import save_curves
 from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.files import check_writable
-from hdrgroup.grouping import Settings
 from hdrgroup.objectives.against_shipped import held_folders
-from hdrgroup.objectives.fitting import Fit, few_folds
+from hdrgroup.objectives.fitting import Fit
 from hdrgroup.objectives.workspace import BASELINE, Objective, all_objectives, open_objective
-from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.fine_tune import FineTuner
-from hdrgroup.training.settings import TrainingSettings, load_train_config
-from hdrgroup.training.train import Trainer
+from hdrgroup.training.settings import load_train_config
 from hdrgroup.training.validation import scores
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,21 +49,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     where, words = take_executor(args.words)
     folders, overrides = split_words(words)
-    fit = Fit(tuple(folders), args.start)
-    if not (datasets := fit.check()):
-        raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
     settings, training = load_train_config(overrides)
+    fit = Fit(tuple(folders), args.start, training)
+    if not fit.check():
+        raise HdrGroupError("name a data set to train on: `hdrgroup data render` makes one")
     check_writable(args.out)
     print(choose_device(settings))
+    settings = replace(settings, weights=fit.weights_before(settings.weights))
+    for sentence in fit.unused(settings, overrides):
+        log.warning("%s", sentence)
 
     with where.open() as executor:
-        cache = StageCache(executor=executor)
-        if args.start:
-            settings = replace(settings, weights=fit.weights_before(settings.weights))
-            held = held_folders(_objective(args), counting=counting)
-            _fine_tune(datasets, settings, training, cache, args.out, held)
+        held = held_folders(_objective(args), counting=counting) if args.start else []
+        if isinstance(trainer := fit.trainer(settings, executor, print), FineTuner):
+            (tuned := trainer.fit()).save(args.out)
+            lines = trainer.verdict(tuned, held).lines()
+            print("\nBeside the weights that they started from", "", *lines, sep="\n")
         else:
-            _train(datasets, settings, training, cache, args.out)
+            (trained := trainer.train()).save(args.out)
+            folds = f"{training.validated_folds} of {training.folds} folds"
+            print(f"\nOn places left out of the fit ({folds}):")
+            for folder, groups, misses, score in scores(trained.held_out).itertuples():
+                print(f"  {score:7.2%}  {misses:,} missed of {groups:,} groups  {folder}")
+    save_curves(args.out, trainer.curves)
     print(f"wrote {args.out}; use it with weights={args.out}")
     print(f"The training curves: {write_curves_page(args.out).resolve().as_uri()}")
 
@@ -74,35 +81,3 @@ def _objective(args: argparse.Namespace) -> Objective | None:
         return open_objective(args.objective)
     homes = (each for each in all_objectives() if each.slug != BASELINE)
     return next((e for e in homes if args.out.resolve().is_relative_to(e.folder.resolve())), None)
-
-
-def _train(
-    datasets: list[Dataset],
-    settings: Settings,
-    training: TrainingSettings,
-    cache: StageCache,
-    out: Path,
-) -> None:
-    trainer = Trainer(datasets, settings, training, cache)
-    (trained := trainer.train()).save(out)
-    save_curves(out, trainer.curves)
-    print(
-        f"\nOn places left out of the fit ({training.validated_folds} of {training.folds} folds):"
-    )
-    for folder, groups, misses, score in scores(trained.held_out).itertuples():
-        print(f"  {score:7.2%}  {misses:,} missed of {groups:,} groups  {folder}")
-
-
-def _fine_tune(
-    datasets: list[Dataset],
-    settings: Settings,
-    training: TrainingSettings,
-    cache: StageCache,
-    out: Path,
-    held: list[Path],
-) -> None:
-    tuner = FineTuner(datasets, settings, few_folds(training, datasets), cache)
-    (tuned := tuner.fit()).save(out)
-    lines = tuner.verdict(tuned, held).lines()
-    save_curves(out, tuner.curves)
-    print("\nBeside the weights that they started from", "", *lines, sep="\n")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -157,8 +157,7 @@ def _sharing(target: Target, settings: Settings, splits: SplitSettings) -> Sprea
         return partial(spread, processes)
     options = settings.embedding, settings.pairs, settings.cluster
     code = [__name__, *modules_in("hdrgroup.grouping"), *(type(o).__module__ for o in options)]
-    own = Settings(**{each.name: getattr(settings, each.name) for each in fields(Settings)})
-    own = replace(own, workers=0, device=device.kind, arrays=device.arrays)
+    own = replace(settings.of_the_pipeline(), workers=0, device=device.kind, arrays=device.arrays)
     key = Key.of("draws", code, own, target.fingerprint, target.dataset.case, splits, percents)
     return partial(resuming, key, partial(spread, processes))
 

@@ -1,6 +1,6 @@
 """The pipeline's settings. Each stage's option has its own, as the fields of its class."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from hdrgroup.errors import require
 from hdrgroup.grouping.cluster import Clusterer
@@ -23,6 +23,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         require(self.workers >= 0, "workers must be 0 or more")
+
+    def of_the_pipeline(self) -> "Settings":
+        """Without those that a command's subclass adds."""
+        return Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
 
     def select_device(self) -> Device:
         return select(self.device, self.workers, self.arrays)

@@ -1,6 +1,7 @@
 """Turns what a user typed into an experiment, and an experiment into the start of its record."""
 
 import json
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.fitting import Fit, is_of_training, take_training
 from hdrgroup.objectives.records import FitRecord, Record
 from hdrgroup.objectives.workspace import Objective
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +68,8 @@ def plan(
     settings = build(EvalSettings, values)
     if fit:
         settings = replace(settings, weights=fit.weights_before(settings.weights))
+        for sentence in fit.unused(settings, words):
+            log.warning("%s", sentence)
 
     gates: dict[Path, tuple[Gate, ...]]
     if script:

@@ -3,16 +3,21 @@
 import logging
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.evaluation.curves import save_curves
 from hdrgroup.evaluation.suite import refuse_to_fit
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Settings
+from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.settings import TrainingSettings, load_train_config
+
+if TYPE_CHECKING:
+    from hdrgroup.training.train import Trainer
 
 WEIGHTS = "weights.safetensors"  # in the folder of a run that fitted them
 
@@ -47,6 +52,15 @@ class Fit:
         """The `weights` setting that the fit reads."""
         return "" if self.start == "shipped" else self.start or setting
 
+    def trainer(
+        self, settings: Settings, executor: Executor, say: Callable[[str], None]
+    ) -> "Trainer":
+        from hdrgroup.training.fine_tune import FineTuner  # here, as these load scikit-learn
+        from hdrgroup.training.train import Trainer
+
+        kind, cache = FineTuner if self.start else Trainer, StageCache(executor=executor)
+        return kind(self.datasets(), settings.of_the_pipeline(), self.settings, cache, say)
+
     def make(
         self,
         settings: Settings,
@@ -55,27 +69,23 @@ class Fit:
         say: Callable[[str], None] = lambda line: None,
     ) -> None:
         """Write the weights that `hdrgroup train` would, and their curves."""
-        from hdrgroup.training.fine_tune import FineTuner  # here, as these load scikit-learn
-        from hdrgroup.training.train import Trainer
-
-        datasets, cache = self.datasets(), StageCache(executor=executor)
-        pipeline = Settings(**{f.name: getattr(settings, f.name) for f in fields(Settings)})
-        trainer: Trainer
+        trainer = self.trainer(settings, executor, say)
         if self.start:
-            trainer = FineTuner(datasets, pipeline, few_folds(self.settings, datasets), cache, say)
             for fold in range(trainer.training.validated_folds):  # for the validation loss
                 trainer.fit(without_fold=fold)
             trainer.fit().save(out)
         else:
-            trainer = Trainer(datasets, pipeline, self.settings, cache, say)
             trainer.train().weights.save(out)
         save_curves(out, trainer.curves)
 
+    def unused(self, settings: Settings, overrides: Sequence[str]) -> list[str]:
+        """For each of these overrides that the fit does not read, a sentence that says so."""
+        from hdrgroup.training.plan import plan_fit, unused_settings  # it loads scikit-learn
 
-def few_folds(training: TrainingSettings, datasets: Sequence[Dataset]) -> TrainingSettings:
-    """No more folds than places: a fine-tuning may have only a few."""
-    folds = max(min(training.folds, len({p for dataset in datasets for p in dataset.place})), 2)
-    return replace(training, folds=folds, validated_folds=min(training.validated_folds, folds))
+        tunes, keys = bool(self.start), [word.lstrip("+").split("=")[0] for word in overrides]
+        plan = plan_fit(load_weights(settings.weights), settings, self.settings, tunes)
+        reasons = unused_settings(plan, self.settings, tunes)
+        return [f"{key} has no effect {reasons[key]}" for key in keys if key in reasons]
 
 
 def take_training(overrides: Sequence[str]) -> tuple[TrainingSettings, list[str]]:

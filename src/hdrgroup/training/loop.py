@@ -32,9 +32,7 @@ FINITE = 0.0002  # the cost of each unit of log odds, which keeps them finite an
 CHECKPOINT = 1  # its slot in the cache's entry, beside the finished result
 
 Batch = Sequence[Array]
-LossAtStep = tuple[
-    float, float, float
-]  # the step, the training loss, and the validation loss or NaN
+LossAtStep = tuple[float, float, float]  # the step, the training loss, the validation loss or NaN
 
 
 @dataclass(frozen=True)

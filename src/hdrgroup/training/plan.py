@@ -54,6 +54,23 @@ def plan_fit(
     return FitPlan(start, steps, sorted(parts - anew))
 
 
+def unused_settings(plan: FitPlan, training: TrainingSettings, tune: bool) -> dict[str, str]:
+    """The keys that this fit does not read, each with the reason."""
+    anew = "steps", "learning_rate", "weight_decay", "members", "width"
+    tuning = "tuning_steps", "tuning_rate", "tuning_weight"
+    if tune:
+        instead = "training.tuning_steps, training.tuning_rate and training.tuning_weight"
+        reasons = dict.fromkeys(anew, f"with --from: a fine-tuning takes {instead}")
+    else:
+        reasons = dict.fromkeys(tuning, "without --from: it is a setting of a fine-tuning")
+    for part in {"embedding", "network"} - {*plan.steps}:
+        own = [name for name in vars(training) if name.startswith(part) and getattr(training, name)]
+        reasons |= dict.fromkeys(own, f"here, as this fit leaves the {part} alone")
+    if not {"pair", "merge"} & {*plan.steps}:
+        reasons |= dict.fromkeys(anew + tuning, "here, as training.parts has no pair and no merge")
+    return {f"training.{name}": reason for name, reason in reasons.items()}
+
+
 def _networks(settings: Settings) -> dict[str, Tensors]:
     """The layers, before any fit, of those that the settings use."""
     found = {}

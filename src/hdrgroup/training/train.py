@@ -51,12 +51,14 @@ class Trainer:
         cache: StageCache,
         say: Callable[[str], None] = print,
     ) -> None:
+        if self.tunes:  # a fine-tuning may have fewer places than folds
+            folds = max(min(training.folds, len({p for each in datasets for p in each.place})), 2)
+            validated = min(training.validated_folds, folds)
+            training = replace(training, folds=folds, validated_folds=validated)
         self.settings, self.training, self.cache, self.say = settings, training, cache, say
         self.plan = plan_fit(load_weights(settings.weights), settings, training, self.tunes)
         self.shards = cut_shards(datasets, training)
-        self.curves: dict[
-            str, list[LossAtStep]
-        ] = {}  # of each fit so far, as "pair, on every place"
+        self.curves: dict[str, list[LossAtStep]] = {}  # by fit, such as "pair, on every place"
         self._data = [digest(d.group, d.place, d.case, *photo_hashes(d.paths)) for d in datasets]
 
     def train(self) -> Trained:

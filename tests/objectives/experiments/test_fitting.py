@@ -112,6 +112,26 @@ def test_a_sweep_varies_the_fit_and_a_trial_ships_with_its_weights(project, monk
     assert content_hash(shipped) == records[-1].weights
 
 
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("--from=shipped training.learning_rate=0.1,0.2", "takes training.tuning_steps"),
+        ("--from=shipped training.embedding_rate=0.1,0.2", "leaves the embedding alone"),
+        ("training.tuning_steps=5,9", "without --from"),
+    ],
+)
+def test_a_sweep_of_a_setting_that_the_fit_does_not_read_is_refused(project, words, reason):
+    said = project("sweep", "idea", "--train=data/hard", *words.split(), status=2)
+    assert "every trial would be the same" in said and reason in said
+    assert not project.records()
+
+
+def test_a_fine_tuning_warns_of_a_setting_that_it_does_not_read(project, caplog):
+    project.evaluate(*TUNE, "training.steps=7")
+    (warning,) = (each for each in caplog.messages if "no effect" in each)
+    assert warning.startswith("training.steps has no effect with --from")
+
+
 def test_a_fit_from_nothing_has_a_curve_for_each_part(project):
     steps = "training.steps=20", "training.embedding_steps=2", "training.members=1"
     record = project.evaluate("--train=data/hard", "training.thinnings=0", *steps)

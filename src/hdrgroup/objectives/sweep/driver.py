@@ -66,6 +66,9 @@ class Sweep:
         baseline = plan(objective, fixed, whole_only=True, counting=counting, fit=fit)
         if baseline.script:
             raise HdrGroupError("a sweep makes evaluations: start a script with `hdrgroup run`")
+        unused = baseline.fit.unused(baseline.settings, [*first]) if baseline.fit else []
+        if len(unused) == len(axes):
+            raise HdrGroupError(f"every trial would be the same, as {unused[0]}")
         self._words = [*map(str, baseline.gates), *shared]
         asked = describe(baseline, hypothesis)
         spelt = [replace(axis, values=tuple(sorted(axis.values))) for axis in axes]
