@@ -16,7 +16,7 @@ from hdrgroup import fingerprints
 from hdrgroup.config import load_settings
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
-from hdrgroup.grouping import Settings, Watcher, group_photos, neighbours, pipeline
+from hdrgroup.grouping import Settings, Watcher, group_photos, nearest, pipeline
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.pairs import Statistics
 from hdrgroup.grouping.photos import read
@@ -139,8 +139,8 @@ def test_an_edit_to_the_pipeline_shows_in_a_warm_evaluation(rendered, monkeypatc
 @pytest.fixture
 def searching(tmp_path, monkeypatch):
     """Searches some of 2,000 frames, full of ties, through a cache. Gives the tiles computed."""
-    monkeypatch.setattr(neighbours, "TILE", 200)
-    monkeypatch.setattr(neighbours, "KEPT_EVERY", 10)
+    monkeypatch.setattr(nearest, "TILE", 200)
+    monkeypatch.setattr(nearest, "KEPT_EVERY", 10)
     monkeypatch.setattr(searches, "LARGE", 0)
     embeddings = np.random.default_rng(0).integers(-2, 3, (2000, 6), np.int16)
 

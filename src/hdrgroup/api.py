@@ -9,6 +9,7 @@ from pathlib import Path
 from hdrgroup.config import load_settings
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping import Settings, Watcher, group_photos
+from hdrgroup.grouping.blas import FAST_BLAS
 from hdrgroup.grouping.device import Device, undoing_select
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ def group_names(
 
 def choose_device(settings: Settings) -> Device:
     device = settings.select_device()
-    if not device.fast_blas:
+    if not FAST_BLAS:
         log.warning(
             "MLX is using its reference BLAS, which is about 30 times slower: "
             "install OpenBLAS (libopenblas0), and import hdrgroup.grouping before mlx"

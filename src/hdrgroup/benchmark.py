@@ -5,6 +5,7 @@ import resource
 import sys
 import threading
 import time
+import timeit
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -78,6 +79,27 @@ class Stopwatch(Watcher):
             _megabytes(resource.getrusage(resource.RUSAGE_SELF)),
             time.thread_time() - self._serial,
         )
+
+
+def placement(device: Device) -> dict[str, str]:
+    """What runs where."""
+    mlx, host = f"MLX on {device.kind}", "NumPy and OpenCV on the host"
+    return {
+        "decoding thumbnails": f"{device.workers} threads on the host",
+        "tones, planes, pairs": mlx if device.arrays == "mlx" else host,
+        "top-k neighbours": mlx if device.arrays == "mlx" else f"{mlx}, then NumPy",
+        "embedding, models": mlx,
+        "clustering": "NumPy on the host",
+    }
+
+
+def measure_gflops() -> float:
+    """The speed of a float32 matrix product on the default device, on one core if a CPU."""
+    import mlx.core as mx  # here, so that `hdrgroup.grouping` has loaded its BLAS first
+
+    matrix = mx.ones((768, 768))
+    seconds = min(timeit.repeat(lambda: mx.eval(matrix @ matrix), number=1, repeat=4))
+    return 2 * len(matrix) ** 3 / seconds / 1e9
 
 
 def warm_file_cache(paths: Sequence[Path]) -> None:

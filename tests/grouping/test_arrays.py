@@ -35,7 +35,7 @@ def test_both_warps_sample_the_same_places():
 
 
 def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
-    monkeypatch.setattr(Device, "_feeds_gpu", property(lambda device: device.arrays == "mlx"))
+    monkeypatch.setattr(Device, "feeds_gpu", property(lambda device: device.arrays == "mlx"))
     monkeypatch.setattr(fusing, "on_gpu", lambda: True)
     settings = Settings(pairs=Colour())
     ours, theirs = (

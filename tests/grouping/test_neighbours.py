@@ -5,18 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hdrgroup.grouping import Watcher, neighbours
+from hdrgroup.grouping import Watcher, nearest
 from hdrgroup.grouping.device import select
-from hdrgroup.grouping.neighbours import (
-    NeighbourSettings,
-    find_nearest,
-    find_neighbours,
-    nearest_among,
-)
+from hdrgroup.grouping.nearest import find_nearest, nearest_among
+from hdrgroup.grouping.neighbours import NeighbourSettings, find_neighbours
 
 
 def search(vectors, keep, tile, workers=0):
-    with patch.object(neighbours, "TILE", tile):
+    with patch.object(nearest, "TILE", tile):
         device = select("auto", workers)
         return find_neighbours(vectors, NeighbourSettings(count=keep), device, Watcher())
 
@@ -62,7 +58,7 @@ def test_a_part_has_the_same_neighbours_from_longer_lists_ties_and_all(count, sh
         embeddings[places],
         random.choice([3, 3, 3, 9], len(places)).clip(0, len(places)),
     )
-    with patch.object(neighbours, "TILE", 64):
+    with patch.object(nearest, "TILE", 64):
         deeper = find_nearest(embeddings, np.full(count, min(10, count)), device, Watcher())
         found = nearest_among(deeper, places, part, lengths, device)
     expected = np.argsort(-(part.astype(int) @ part.T), kind="stable")

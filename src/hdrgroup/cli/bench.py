@@ -34,9 +34,9 @@ def run(args: argparse.Namespace) -> None:
     if not paths:
         raise HdrGroupError(f"{folder} has no photos to measure")
     settings = load_settings(args.overrides)
-    device = choose_device(settings)
+    placement = benchmark.placement(device := choose_device(settings))
     if not args.json:
-        print(device, *(f"  {work:<22}{at}" for work, at in device.placement().items()), sep="\n")
+        print(device, *(f"  {work:<22}{at}" for work, at in placement.items()), sep="\n")
         print(f"grouping {len(paths):,} photos as a whole, then by stage\n")
 
     benchmark.warm_file_cache(paths)
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
         report = {
             "version": 1,
             "device": str(device),
-            "placement": device.placement(),
+            "placement": placement,
             "images": len(paths),
             "stages": {stage: asdict(cost) for stage, cost in stages.items()},
             "parts": {part: asdict(cost) for part, cost in parts.items()},

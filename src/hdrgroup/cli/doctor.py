@@ -6,9 +6,9 @@ import re
 from importlib import metadata
 
 from hdrgroup.api import choose_device
+from hdrgroup.benchmark import measure_gflops, placement
 from hdrgroup.cli.console import add_overrides
 from hdrgroup.config import CONFIGS, load_settings
-from hdrgroup.grouping.device import measure_gflops
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     print(device := choose_device(load_settings(args.overrides)))
     facts = {
-        **device.placement(),
+        **placement(device),
         "matrix products": f"{measure_gflops():,.0f} GFLOP/s",
         "configs": str(CONFIGS),
         "system": platform.platform(),

@@ -62,9 +62,7 @@ class Result:
     by_stage: dict[str, int] = field(default_factory=dict)  # the whole set's misses
     places: dict[str, int] = field(default_factory=dict)  # how many hold each number of groups
     missed: tuple[Missed, ...] = ()
-    loss: float | None = (
-        None  # the mean over groups; None if the grouper shows no odds that give its groups
-    )
+    loss: float | None = None  # the mean over groups; None unless the grouper's odds give them
     place_losses: str = ""  # for `compare`, as `loss.by_place` writes them
 
 

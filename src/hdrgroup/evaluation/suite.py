@@ -106,10 +106,10 @@ def distinct(folders: Sequence[Path]) -> list[Path]:
     return list(first.values())
 
 
-def refuse_to_fit(datasets: Sequence[Dataset], root: Path = Path()) -> None:
+def refuse_to_fit(datasets: Sequence[Dataset]) -> None:
     """A rendered set is known by its places, even in another folder; a user's, by its photos."""
     rendered = load_suite().rendered
-    own = {folder: _photos(load_dataset(folder)) for folder in own_folders(root)}
+    own = {folder: _photos(load_dataset(folder)) for folder in own_folders()}
     for dataset in datasets:
         shared = [each.folder for each in rendered if any(map(each.has_place, set(dataset.place)))]
         shared += [str(folder) for folder in own if own[folder] & _photos(dataset)]

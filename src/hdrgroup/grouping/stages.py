@@ -6,7 +6,7 @@ from pathlib import Path
 from hdrgroup.grouping.arrays import Digests, Floats, Indices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import Embedding, Embeddings, embed_photos
-from hdrgroup.grouping.neighbours import Nearest, Resuming, find_nearest
+from hdrgroup.grouping.nearest import Nearest, Resuming, find_nearest
 from hdrgroup.grouping.pairs import Measured
 from hdrgroup.grouping.pairs.table import PairTable, measure_pairs
 from hdrgroup.grouping.photos import Photos, read_photos

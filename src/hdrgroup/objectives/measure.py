@@ -143,10 +143,8 @@ def last_measured(objective: Objective) -> tuple[list[Measurement], tuple[str, .
     """The outcomes, and what has changed since."""
     if not (path := objective.artifacts / CHECKS / LAST).exists():
         return [], ()
-    saved, now = (
-        files.load(path, _SavedMeasurements, "delete it, and measure again"),
-        basis(objective),
-    )
+    saved = files.load(path, _SavedMeasurements, "delete it, and measure again")
+    now = basis(objective)
     if not saved.basis:  # the first release did not note it
         return saved.outcomes, ("code",)
     return saved.outcomes, tuple(name for name in now if saved.basis.get(name) != now[name])
@@ -168,10 +166,8 @@ def read_outcome(
 def check_command(
     line: str, workdir: Path, environment: Mapping[str, str], tick: Tick = lambda: None
 ) -> Measurement:
-    done, name = (
-        run_process([*SHELL, f"exec 2>&1\n{line}"], workdir, environment, tick),
-        str(Command(line)),
-    )
+    done = run_process([*SHELL, f"exec 2>&1\n{line}"], workdir, environment, tick)
+    name = str(Command(line))
     if done.status is None:
         return Measurement(name, note=done.complaint)
     note = redact(done.output[-10 * OUTPUT_BYTES :])[-OUTPUT_BYTES:].strip() if done.status else ""

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from hdrgroup.grouping.arrays import Bytes, Floats, Indices
+from hdrgroup.grouping.batching import in_jobs
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed.edges import COLUMNS, ROWS, WEIGHTS, Edges
 from hdrgroup.grouping.photos import Frames
@@ -33,9 +34,7 @@ def looks_of(thumbnails: Bytes) -> list[Look]:
         return [*map(Look, some.mean((1, 2)).tolist(), showing < 0.01, showing < 0.0005, edges)]
 
     device = select("cpu")
-    return [
-        each for job in device.map(look, device.jobs(np.arange(len(thumbnails)))) for each in job
-    ]
+    return [each for job in in_jobs(device, look, len(thumbnails)) for each in job]
 
 
 def combined(frames: Iterable[Floats]) -> Floats:

@@ -19,7 +19,7 @@ from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.arrays import Bytes, Digests, Floats, Indices, Mask
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import Embedding, Embeddings, Network
-from hdrgroup.grouping.neighbours import LONGEST, Nearest, Resuming, nearest_among
+from hdrgroup.grouping.nearest import LONGEST, Nearest, Resuming, nearest_among
 from hdrgroup.grouping.pairs import Measured
 from hdrgroup.grouping.pairs.table import PairTable
 from hdrgroup.grouping.photos import TONES, Photos

@@ -14,7 +14,7 @@ from hdrgroup.fingerprints import digest
 from hdrgroup.grouping.arrays import Digests, Indices
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.embed import Embeddings
-from hdrgroup.grouping.neighbours import LONGEST, Nearest, SearchPart, nearest_among
+from hdrgroup.grouping.nearest import LONGEST, Nearest, SearchPart, nearest_among
 from hdrgroup.stage_cache.keys import Key
 from hdrgroup.store import Entry
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Array, Floats, Indices
+from hdrgroup.grouping.batching import in_batches, in_jobs
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.options import Option
 from hdrgroup.grouping.photos import Frames, Photos
@@ -75,13 +76,13 @@ def embed_photos(
         return [mx.round(SCALE * unit(mx.asarray(vectors)))]
 
     def finish(rows: Indices) -> Embeddings:
-        (whole,) = device.in_batches(embed, rows, embedding.batch or device.batch)
+        (whole,) = in_batches(device, embed, rows, embedding.batch or device.batch)
         if not np.isfinite(whole).all():
             raise HdrGroupError(f"embedding={embedding.kind} gave numbers that are not finite")
         return np.asarray(whole, np.int16)
 
     batches = []
-    for embeddings in device.compute(finish, device.jobs(np.arange(len(photos)))):
+    for embeddings in in_jobs(device, finish, len(photos)):
         batches.append(embeddings)
         watcher.advance(len(embeddings))
     return np.concatenate(batches or [np.zeros((0, 0), np.int16)])

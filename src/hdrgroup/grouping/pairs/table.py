@@ -9,6 +9,7 @@ import numpy as np
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.arrays import Array, Indices
+from hdrgroup.grouping.batching import in_batches, in_jobs
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.pairs import Measured, Statistics
 from hdrgroup.grouping.photos import Photos
@@ -33,7 +34,7 @@ def measure_pairs(table: "PairTable", pairs: Indices) -> Measured:
         finally:
             here.release()
 
-    done = device.compute(partial(device.in_batches, measure), device.jobs(np.arange(len(pairs))))
+    done = in_jobs(device, partial(in_batches, device, measure), len(pairs))
     rows = np.empty(len(pairs), option.layout)
     for name, parts in zip(option.layout.names or (), zip(*done, strict=True), strict=True):
         rows[name] = np.concatenate(parts)

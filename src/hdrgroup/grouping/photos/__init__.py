@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from hdrgroup.grouping.arrays import Array, Bytes, Digests, Floats, Indices, Mask
+from hdrgroup.grouping.batching import in_batches, in_jobs
 from hdrgroup.grouping.device import Device
 from hdrgroup.grouping.photos.read import THUMBNAIL, Read, UnreadableError, View, read_view, view_of
 from hdrgroup.grouping.photos.tones import RANKS, tone_profiles
@@ -127,11 +128,11 @@ def read_photos(paths: Sequence[Path], reader: Read, device: Device, watcher: Wa
             tones["digest"][row] = int.from_bytes(hashlib.sha1(thumbnails[row].data).digest()[:8])
 
     def profile(rows: Indices) -> int:
-        tones["profile"][rows], tones["exposure"][rows] = device.in_batches(
-            lambda rows: tone_profiles(device.xp.asarray(thumbnails[rows])), rows
+        tones["profile"][rows], tones["exposure"][rows] = in_batches(
+            device, lambda rows: tone_profiles(device.xp.asarray(thumbnails[rows])), rows
         )
         return len(rows)
 
-    for count in device.compute(profile, device.jobs(np.arange(len(paths))), decode):
+    for count in in_jobs(device, profile, len(paths), decode):
         watcher.advance(count)
     return Photos(paths, thumbnails, tones, unreadable, reader)
