@@ -180,3 +180,9 @@ def test_a_public_bucket_is_streamed(run, tmp_path, endpoint, capsys):
     assert contents(tmp_path / "out") == contents(tmp_path / "local")
     assert run("s3://absent/images", "--endpoint", endpoint, out="none") == 2
     assert "s3://absent/images" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("option", ["--hard", "--cases=single", "--sizes=1"])
+def test_the_options_of_synthetic_sets_are_refused(tmp_path, option):
+    with pytest.raises(SystemExit, match="2"):
+        main(["data", "prepare", str(write_source(tmp_path / "in")), str(tmp_path / "out"), option])

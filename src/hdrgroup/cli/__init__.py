@@ -30,6 +30,7 @@ COMMANDS = {
     "train": ("hdrgroup.cli.train", "fit the learned parts on labelled data sets"),
     "data fetch": ("hdrgroup.cli.data.fetch", "download one of the challenge's packages"),
     "data prepare": ("hdrgroup.cli.data.prepare", "put labelled photos in hidden-set conditions"),
+    "data split": ("hdrgroup.cli.data.split", "divide a data set into a training and a test set"),
     "data seal": ("hdrgroup.cli.data.seal", "set part of a data set aside, against overfitting"),
     "data audit": ("hdrgroup.cli.data.audit", "find wrong labels, and correct them in a browser"),
     "data render": ("hdrgroup.cli.data.render", "draw a labelled shoot of procedural rooms"),

@@ -24,8 +24,6 @@ log = logging.getLogger(__name__)
 
 def seal_dataset(folder: Path, share: float, seed: int, max_uses: int, watcher: Watcher) -> bool:
     """Seal about `share` of the groups. Returns False if that very seal was there already."""
-    if not 0 < share < 1:
-        raise HdrGroupError(f"cannot seal a share of {share}: give one between 0 and 1, like 0.2")
     if is_sealed(folder):
         old = read_seal(folder)
         if (old.share, old.seed, old.max_uses) == (share, seed, max_uses):
@@ -36,6 +34,19 @@ def seal_dataset(folder: Path, share: float, seed: int, max_uses: int, watcher: 
         )
     dataset = load_dataset(folder)
     files.check_writable(folder / SEAL)
+    files.save(
+        folder / SEAL, Seal(share, seed, max_uses, *set_aside(dataset, share, seed, watcher))
+    )
+    return True
+
+
+def set_aside(
+    dataset: Dataset, share: float, seed: int, watcher: Watcher
+) -> tuple[list[str], dict[str, str]]:
+    """The file names of about `share` of the groups, and a place for each file that has none."""
+    if not 0 < share < 1:
+        raise HdrGroupError(f"cannot take a share of {share}: give one between 0 and 1, like 0.2")
+    folder = dataset.folder
     placed = [bool(row.cells["place"]) for row in read_rows(folder / MANIFEST).values()]
     alike = [] if all(placed) else find_lookalikes(dataset.paths, watcher)
     links = [
@@ -44,16 +55,15 @@ def seal_dataset(folder: Path, share: float, seed: int, max_uses: int, watcher: 
     scene = gather_scenes(dataset, links)
     chosen = _choose(Counter(scene.values()), share, seed)
     if not chosen:
-        raise HdrGroupError(f"{folder} shows a single place: sealing needs at least two")
+        raise HdrGroupError(f"{folder} shows a single place: dividing it takes at least two")
     if across := {
         frozenset(p) for p in links if (scene[p[0]] in chosen) != (scene[p[1]] in chosen)
     }:
-        log.warning("look-alike pairs of groups that lie across the seal: %d", len(across))
+        log.warning("look-alike pairs of groups that lie on opposite sides: %d", len(across))
     images = list(zip(dataset.filenames, dataset.group, placed, strict=True))
-    sealed = sorted(name for name, group, _ in images if scene[group] in chosen)
+    names = sorted(name for name, group, _ in images if scene[group] in chosen)
     derived = {name: f"scene-{scene[group]}" for name, group, known in sorted(images) if not known}
-    files.save(folder / SEAL, Seal(share, seed, max_uses, sealed, derived))
-    return True
+    return names, derived
 
 
 def gather_scenes(dataset: Dataset, links: Sequence[tuple[str, str]]) -> dict[str, int]:

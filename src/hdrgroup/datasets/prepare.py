@@ -1,12 +1,10 @@
 """Makes a data set in the hidden set's conditions: small, without metadata, randomly named."""
 
-import csv
 import hashlib
-import io
 import logging
 import uuid
 from collections import deque
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator
 from concurrent.futures import Executor, Future
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +14,7 @@ from hdrgroup.datasets.download import BytesDone
 from hdrgroup.datasets.errata import ERRATA
 from hdrgroup.datasets.manifest import IMAGES, MANIFEST
 from hdrgroup.datasets.originals import Original, find_originals
+from hdrgroup.datasets.predictions import write_rows
 from hdrgroup.datasets.recipes import claim
 from hdrgroup.datasets.shrink import shrink
 from hdrgroup.datasets.stores import Folder, Store
@@ -61,7 +60,7 @@ def prepare(
     if not plan:
         raise HdrGroupError(f"no photo in {store.path} can be read: check the files")
     if not (out / MANIFEST).exists():  # once finished, the labels are the user's to edit
-        _write_labels(out, plan)
+        write_labels(out, plan)
 
 
 def _digest(seed: int, *parts: object) -> bytes:
@@ -98,19 +97,13 @@ def _run(
             job.cancel()
 
 
-def _write_labels(out: Path, plan: NewNames) -> None:
+def write_labels(out: Path, plan: NewNames) -> None:
     errata = [
         (each.group, name, "move" if each.corrected else "exclude", each.corrected or "")
         for name, each in plan.items()
         if each.corrected != each.group
     ]
     if errata:
-        _write_csv(out / ERRATA, ("group_id", "filename", "action", "new_group_id"), errata)
-    rows = ((each.group, name, each.place, each.case) for name, each in plan.items())
-    _write_csv(out / MANIFEST, ("group_id", "filename", "place", "case"), rows)
-
-
-def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
-    files.write_text(path, text.getvalue())
+        write_rows(out / ERRATA, ("group_id", "filename", "action", "new_group_id"), errata)
+    rows = [(each.group, name, each.place, each.case) for name, each in plan.items()]
+    write_rows(out / MANIFEST, ("group_id", "filename", "place", "case"), rows)

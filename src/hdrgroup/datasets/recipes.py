@@ -17,8 +17,8 @@ def claim(path: Path, version: int, **recipe: str | int) -> None:
             files.load(path, dict[str, object], "choose an empty folder", version)
         if out.exists() and any(out.iterdir()):
             raise HdrGroupError(
-                f"{out} holds other data: choose an empty folder, or resume with the same source, "
-                "--groups, --seed, --hard, --cases and --sizes"
+                f"{out} holds other data: choose an empty folder, or resume with the same source "
+                "and the same options"
             )
         files.write_bytes(path, content)
     except OSError as error:

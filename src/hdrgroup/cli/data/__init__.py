@@ -19,6 +19,10 @@ def add_dataset_arguments(parser: argparse.ArgumentParser, groups: int | None) -
     parser.add_argument(
         "--seed", type=at_least(0), default=0, metavar="S", help="the random seed (default: 0)"
     )
+
+
+def add_case_arguments(parser: argparse.ArgumentParser) -> None:
+    """What a synthetic set holds."""
     parser.add_argument(
         "--hard", action="store_true", help="only the cases that groupers get wrong"
     )

@@ -2,13 +2,14 @@
 
 import argparse
 
-from hdrgroup.cli.data import add_dataset_arguments
+from hdrgroup.cli.data import add_case_arguments, add_dataset_arguments
 from hdrgroup.cli.progress import counting
 from hdrgroup.datasets.synthetic import render
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_dataset_arguments(parser, groups=40)
+    add_case_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:

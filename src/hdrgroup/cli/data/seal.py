@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     new = seal_dataset(args.folder, args.share, args.seed, args.max_uses, progress())
     print(f"sealed {args.folder}" if new else f"{args.folder} is already sealed; nothing changed")
     for part in ("open", "sealed"):
-        dataset = load_dataset(args.folder, part)
+        dataset = load_dataset(args.folder, part).with_errata()
         groups, places = len(set(dataset.group)), len(set(dataset.place))
         print(f"  {part:<8}photos: {len(dataset):,}, groups: {groups:,}, places: {places:,}")
     print(f"  uses    {count_uses(args.folder)} of {args.max_uses}")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hdrgroup.cli.data import add_dataset_arguments
+from hdrgroup.cli.data import add_case_arguments, add_dataset_arguments
 from hdrgroup.cli.progress import counting
 from hdrgroup.datasets.synthetic import simulate
 
@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "photos", type=Path, metavar="PHOTOS", help="a folder of photos or HDR panoramas"
     )
     add_dataset_arguments(parser, groups=None)
+    add_case_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,0 +1,42 @@
+"""Copies a data set into a training set and a test set, with each place whole on one side."""
+
+from pathlib import Path
+
+from hdrgroup import files
+from hdrgroup.datasets.choose_sealed import set_aside
+from hdrgroup.datasets.manifest import IMAGES, MANIFEST, load_dataset
+from hdrgroup.datasets.originals import Original
+from hdrgroup.datasets.prepare import FORMAT_VERSION, RECIPE, NewNames, write_labels
+from hdrgroup.datasets.recipes import claim
+from hdrgroup.datasets.seal import is_sealed
+from hdrgroup.errors import HdrGroupError
+from hdrgroup.fingerprints import digest
+from hdrgroup.grouping import Watcher
+
+
+def split(folder: Path, train: Path, test: Path, share: float, seed: int, watcher: Watcher) -> None:
+    """`train` gets about `share` of the groups. The same call finishes one that was cut short."""
+    if is_sealed(folder):
+        raise HdrGroupError(
+            f"{folder} is sealed, and a copy would open its sealed part: "
+            "prepare the originals again, split that set, and then seal the test set"
+        )
+    if len({each.resolve() for each in (folder, train, test)}) < 3:
+        raise HdrGroupError(f"name two new folders for the parts of {folder}")
+    dataset = load_dataset(folder)
+    names, derived = set_aside(dataset, share, seed, watcher)
+    chosen, corrected = set(names), dataset.corrected or dataset.group
+    parts: dict[Path, NewNames] = {train: {}, test: {}}
+    for row, name in enumerate(dataset.filenames):
+        size, place = dataset.paths[row].stat().st_size, derived.get(name, dataset.place[row])
+        photo = Original(name, size, dataset.group[row], corrected[row], place, dataset.case[row])
+        parts[train if name in chosen else test][name] = photo
+    for out, photos in parts.items():
+        claim(out / RECIPE, FORMAT_VERSION, seed=seed, plan=digest(photos))
+    for out, photos in parts.items():
+        if not (out / MANIFEST).exists():  # once finished, the labels are the user's to edit
+            with watcher.stage(f"copy to {out}", len(photos)):
+                for name in photos:
+                    files.write_bytes(out / IMAGES / name, (folder / IMAGES / name).read_bytes())
+                    watcher.advance(1)
+            write_labels(out, photos)
