@@ -23,7 +23,7 @@ from hdrgroup.training.shards import Shard, shards_of
 
 PAIRS_A_PHOTO = 3
 # Why two groups of one place differ, by their `case`.
-MOVED = "moved", "zoomed", "nudged", "single", "reframed"
+MOVED = "moved", "zoomed", "nudged", "panned", "single", "reframed"
 CHANGED = "changed", "rearranged"
 
 
