@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from hdrgroup.cli.console import at_least
 
@@ -40,6 +41,10 @@ def add_case_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N,...",
         help="only groups of these numbers of frames, such as 1,2",
     )
+
+
+def case_choices(args: argparse.Namespace) -> dict[str, Any]:
+    return {"hard": args.hard, "cases": args.cases, "sizes": args.sizes}
 
 
 def _words(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from hdrgroup.cli.data import add_case_arguments, add_dataset_arguments
+from hdrgroup.cli.data import add_case_arguments, add_dataset_arguments, case_choices
 from hdrgroup.cli.progress import counting
 from hdrgroup.datasets.synthetic import render
 
@@ -14,13 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with counting("render") as on_progress:
-        render(
-            args.out,
-            args.groups,
-            args.seed,
-            hard=args.hard,
-            on_progress=on_progress,
-            cases=args.cases,
-            sizes=args.sizes,
-        )
+        render(args.out, args.groups, args.seed, on_progress=on_progress, **case_choices(args))
     print(f"wrote {args.out}")

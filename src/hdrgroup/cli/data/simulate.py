@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hdrgroup.cli.data import add_case_arguments, add_dataset_arguments
+from hdrgroup.cli.data import add_case_arguments, add_dataset_arguments, case_choices
 from hdrgroup.cli.progress import counting
 from hdrgroup.datasets.synthetic import simulate
 
@@ -17,15 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    choices = case_choices(args) | {"groups": args.groups, "seed": args.seed}
     with counting("simulate") as on_progress:
-        simulate(
-            args.photos,
-            args.out,
-            groups=args.groups,
-            seed=args.seed,
-            hard=args.hard,
-            on_progress=on_progress,
-            cases=args.cases,
-            sizes=args.sizes,
-        )
+        simulate(args.photos, args.out, on_progress=on_progress, **choices)
     print(f"wrote {args.out}")
