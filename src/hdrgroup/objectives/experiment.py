@@ -21,6 +21,7 @@ from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.fitting import Fit, is_of_training, take_training
 from hdrgroup.objectives.records import FitRecord, Record
 from hdrgroup.objectives.workspace import Objective
+from hdrgroup.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ def plan(
         raise HdrGroupError("--train fits our own pipeline: leave out the script or --solution")
     if fit:
         training, overrides = take_training(overrides)
-        fit = replace(fit, settings=training)
+        fit = replace(fit, settings=build(TrainingSettings, training, "training"))
     elif not script:
         refuse_training(overrides)
     values = compose("eval", EvalSettings(), overrides)

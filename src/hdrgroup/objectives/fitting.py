@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hdrgroup.datasets.manifest import Dataset, load_dataset
 from hdrgroup.evaluation.curves import save_curves
@@ -14,7 +14,7 @@ from hdrgroup.executors import INLINE, Executor
 from hdrgroup.grouping import Settings
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.stage_cache import StageCache
-from hdrgroup.training.settings import TrainingSettings, load_train_config
+from hdrgroup.training.settings import TrainingSettings, compose_train
 
 if TYPE_CHECKING:
     from hdrgroup.training.train import Trainer
@@ -88,10 +88,10 @@ class Fit:
         return [f"{key} has no effect {reasons[key]}" for key in keys if key in reasons]
 
 
-def take_training(overrides: Sequence[str]) -> tuple[TrainingSettings, list[str]]:
-    """The settings of the fit, and the other overrides."""
+def take_training(overrides: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    """The values of `training`, not yet checked, and the other overrides."""
     own = [*filter(is_of_training, overrides)]
-    return load_train_config(own)[1], [word for word in overrides if word not in own]
+    return compose_train(own)["training"], [word for word in overrides if word not in own]
 
 
 def is_of_training(override: str) -> bool:

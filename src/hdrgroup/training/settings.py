@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 from hdrgroup.config import build, compose
 from hdrgroup.errors import require
@@ -67,7 +67,11 @@ class TrainingSettings:
         require(self.augmentation <= 1, "training.augmentation must be from 0 to 1")
 
 
+def compose_train(overrides: Sequence[str]) -> Any:
+    return compose("train", vars(Settings()) | {"training": TrainingSettings()}, overrides)
+
+
 def load_train_config(overrides: Sequence[str] = ()) -> tuple[Settings, TrainingSettings]:
-    values = compose("train", vars(Settings()) | {"training": TrainingSettings()}, overrides)
+    values = compose_train(overrides)
     training = build(TrainingSettings, values.pop("training", {}), "training")
     return build(Settings, values), training

@@ -117,7 +117,7 @@ def test_a_sweep_varies_the_fit_and_a_trial_ships_with_its_weights(project, monk
     [
         ("--from=shipped training.learning_rate=0.1,0.2", "takes training.tuning_steps"),
         ("--from=shipped training.embedding_rate=0.1,0.2", "leaves the embedding alone"),
-        ("training.tuning_steps=5,9", "without --from"),
+        ("training.tuning_weight=interval(0,1) --search=2", "without --from"),
     ],
 )
 def test_a_sweep_of_a_setting_that_the_fit_does_not_read_is_refused(project, words, reason):
