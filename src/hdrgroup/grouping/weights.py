@@ -56,9 +56,15 @@ def hash_photos(paths: Sequence[Path]) -> NDArray[np.uint64]:
     return np.fromiter((int(each[:16], 16) for each in photo_hashes(paths)), np.uint64)
 
 
+def existing_weights(setting: str) -> Path:
+    if not (path := Path(setting or SHIPPED_WEIGHTS)).is_file():
+        raise HdrGroupError(f"there are no weights at {path}: `hdrgroup train` makes some")
+    return path
+
+
 def load_weights(setting: str = "") -> Weights:
     """Read a file from `hdrgroup train`, or the shipped one."""
-    path = setting or str(SHIPPED_WEIGHTS)
+    path = str(existing_weights(setting))
     try:
         loaded = mx.load(path, "safetensors", return_metadata=True, stream=mx.cpu)
     except (RuntimeError, ValueError) as error:

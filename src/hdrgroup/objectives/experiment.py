@@ -16,6 +16,7 @@ from hdrgroup.evaluation.evaluate import Counting, EvalSettings, Evaluation, unc
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
 from hdrgroup.evaluation.groupers.program import check_solution
 from hdrgroup.fingerprints import content_hash, digest, named_files
+from hdrgroup.grouping.weights import existing_weights
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.fitting import Fit, is_of_training, take_training
@@ -97,9 +98,7 @@ def describe(experiment: Experiment, hypothesis: str, like: Record | None = None
     if not hypothesis.strip():
         raise HdrGroupError("the hypothesis is empty: say what you expect, and why")
     settings, script, solution = experiment.settings, experiment.script, experiment.solution
-    weights = provenance.weights_file(settings.weights)
-    if not weights.is_file():
-        raise HdrGroupError(f"there are no weights at {weights}: `hdrgroup train` makes some")
+    weights = existing_weights(settings.weights)
     inputs = named_files([experiment.config[stage] for stage in ("embedding", "pairs", "cluster")])
     if script:
         inputs += provenance.with_helpers(script)
