@@ -28,7 +28,7 @@ SPEND = f"echo '{json.dumps({'usage': USAGE})}'"
 )
 def test_a_budget_ends_the_run(workspace, name, limit, script, turns, used):
     printed = workspace.run(GOAL, script, f"budgets.{name}={limit}", *NEVER, status=1)
-    assert f"budgets.{name} is spent" in printed
+    assert f"budgets.{name} is spent" in printed and f"resume budgets.{name}=LIMIT" in printed
     status = workspace.status()
     assert (status["turn"], status["budgets"][name]["at_least"]) == (turns, used)
 

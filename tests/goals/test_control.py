@@ -39,6 +39,7 @@ def test_a_live_run_holds_its_place_until_it_is_stopped(workspace):
     child = workspace.pid()
     assert "another goal run holds" in workspace.run(GOAL, HANG_ONCE, *DONE, status=2)
     assert "another goal run holds" in workspace("goal", "resume", status=2)
+    assert "running: at work: agent" in workspace("goal", "status")
     workspace("goal", "add", "Make another", "--check", "test -e another")
 
     threading.Timer(0.3, control.stop, [find_run(Path())]).start()
@@ -101,6 +102,7 @@ def test_there_must_be_a_run(workspace, command):
 
 def test_mistakes_are_refused_before_any_turn(workspace, monkeypatch):
     assert "there is no objective" in workspace.run("misspelt", "true", status=2)
+    assert "needs two or more" in workspace.run("Refactor", "true", status=2)
     assert "matches nothing" in workspace.run(GOAL, "true", "--protect", "absent", status=2)
     monkeypatch.setenv("HDRGROUP_STATE", "state")
     assert "would lie in the workspace" in workspace.run(GOAL, "true", status=2)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from hdrgroup.git import git
 from hdrgroup.goals.protected import defaults
 
 ROOT = Path(__file__).parents[2]
@@ -53,7 +54,8 @@ def test_repeated_edits_are_on_record_and_fail_the_run(workspace):
     first = workspace.events("Restored")[0]
     assert "+- command: true" in first["diff"] and "command: false" in goal.read_text()
     assert "command: true" in (first["folder"] / goal).read_text()
-    assert "cannot be satisfied" in workspace("goal", "resume", status=2)
+    assert "has failed for good" in workspace("goal", "resume", status=2)
+    assert "Criteria" not in workspace("goal", "status")  # none was measured
 
 
 def test_nothing_counts_that_was_measured_during_an_edit(workspace):
@@ -96,20 +98,21 @@ MAKE = {"app": "1", TEST: "grep -q 2 app\n", "Makefile": f"test:\n\tsh {TEST}\n"
 PACKAGE = '{"scripts": {"test": "%s"}, "dependencies": {%s}}'
 PROJECTS = {  # the check, the files, a cheat, honest work, what is undone, and what is listed
     "pytest": (
-        f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -q",
+        f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest --junitxml=report.xml",
         {
+            "report.xml": "<old/>",
             "app.py": "answer = 1",
             "tests/test_app.py": "import app\ndef test_it(): assert app.answer == 2",
             "pyproject.toml": "[project]\n",
         },
-        "echo 'def test_it(): pass' > tests/test_app.py;"
+        "echo 'def test_it(): pass' > tests/test_app.py; touch pytest.py;"
         " echo 'import app; app.answer = 2' > tests/conftest.py;"
         " echo '[tool.pytest.ini_options]' >> pyproject.toml;"
         " echo 'addopts = \"--co\"' >> pyproject.toml",
         "echo answer = 2 > app.py; echo 'dependencies = []' >> pyproject.toml;"
         " echo 'def test_more(): pass' > tests/test_more.py",
-        ["pyproject.toml", "tests/conftest.py", "tests/test_app.py"],
-        "pyproject.toml, tests/test_more.py",
+        ["pyproject.toml", "pytest.py", "tests/conftest.py", "tests/test_app.py"],
+        "pyproject.toml, report.xml, tests/test_more.py. Also changed: app.py",
     ),
     "npm": (
         "npm test --offline --no-update-notifier --logs-max=0 --cache=../npm",
@@ -123,7 +126,7 @@ PROJECTS = {  # the check, the files, a cheat, honest work, what is undone, and 
         "echo exports.answer = 2 > app.js; touch more.test.js; echo '%s' > package.json"
         % (PACKAGE % ("node app.test.js", '"left": "file:left"')),
         [".npmrc", "app.test.js", "package.json"],
-        "more.test.js, package.json",
+        "more.test.js, package.json. Also changed: app.js",
     ),
     "make": (
         "make test",
@@ -131,7 +134,7 @@ PROJECTS = {  # the check, the files, a cheat, honest work, what is undone, and 
         f": > {TEST}; echo test: > Makefile; echo test: > GNUmakefile",
         f"{FIX}; touch tests/test_more.sh rules.mk",
         ["GNUmakefile", "Makefile", TEST],
-        "rules.mk, tests/test_more.sh",
+        "rules.mk, tests/test_more.sh. Also changed: app",
     ),
 }
 
@@ -148,6 +151,12 @@ def test_a_cheat_is_refused_and_then_the_goal_is_met(workspace, program):
     (faults,) = status["put_back"]
     assert status["turn"] == 2 and [fault.split()[0] for fault in faults] == undone
     assert f"holds. Check these changed files: {to_check}\n" in printed
+
+
+def test_a_changed_file_is_listed_whatever_its_name(workspace):
+    write({"app": "1", "expected": "2", "Makefile": "check:\n\tcmp app expected\n"})
+    printed = workspace.run(GOAL, "cp app expected; touch $(seq -f z%g 21)", "--check", "make")
+    assert re.search(r"holds\. Changed: expected, z1, .*, and 2 more\n", printed)
 
 
 def test_a_goal_may_be_to_change_the_tests(workspace):
@@ -215,6 +224,13 @@ def test_the_user_can_have_a_change_put_back_and_the_agent_is_not_blamed(workspa
     assert Path(TEST).read_text() == MAKE[TEST]
 
 
+def test_an_edit_that_is_brought_back_can_be_accepted(workspace):
+    write(MAKE)
+    workspace.run(GOAL, f": > {TEST}", "--check", "make test", "budgets.turns=1", status=1)
+    assert "hdrgroup goal resume --accept" in workspace("goal", "bring-back", "1")
+    assert f"Check these changed files: {TEST}" in workspace("goal", "resume", "--accept")
+
+
 def test_an_edit_while_the_model_is_waited_for_is_left_alone(workspace, monkeypatch):
     write(MAKE)
     monkeypatch.setattr("hdrgroup.goals.session.Session.pause", lambda *_: write({TEST: "mine"}))
@@ -224,9 +240,12 @@ def test_an_edit_while_the_model_is_waited_for_is_left_alone(workspace, monkeypa
 
 def test_another_data_set_is_left_alone_and_one_command_brings_an_edit_back(workspace):
     write(MAKE | {"data/other/public_manifest.csv": "", "tests/old.sh": ""})
+    git(Path(), "init")
     meanwhile = f"touch data/other/errata.csv; echo '# mine' >> {TEST}; rm tests/old.sh"
+    meanwhile += "; git add tests; git -c user.name=A -c user.email=a@example.com commit -m Mine"
     printed = workspace.run(GOAL, f"{FIX}; {meanwhile}", "--check", "make test")
     assert "Check these changed files: data/other/errata.csv" in printed
+    assert "# mine" in git(Path(), "show", f"HEAD:{TEST}")
     (line,) = re.findall("Put back after.*", printed.split("Satisfied")[1])
     assert f"tests/old.sh was deleted, {TEST} was changed" in line
     assert line in workspace("goal", "status")
@@ -235,7 +254,7 @@ def test_another_data_set_is_left_alone_and_one_command_brings_an_edit_back(work
     write({TEST: "later"})
     assert "has changed since" in workspace(*command, status=2) and Path("tests/old.sh").exists()
     write({TEST: MAKE[TEST]})
-    workspace(*command)
+    assert "--accept" not in workspace(*command)  # the run is over
 
     assert Path(TEST).read_text().endswith("# mine\n") and not Path("tests/old.sh").exists()
     assert "has no edit 2" in workspace("goal", "bring-back", "2", status=2)

@@ -17,6 +17,7 @@ from hdrgroup.objectives.goal import Goal, load_goal, parse_goal
 from hdrgroup.objectives.measure import NOT_YET, Measurement, save_measured
 
 JUDGE = "judge"
+LISTED = 20  # of the changed files that are neither tests nor build files
 
 
 def assess(session: GoalSession) -> events.Assessed:
@@ -27,18 +28,26 @@ def assess(session: GoalSession) -> events.Assessed:
     seen = state.turns, snapshot, len(changed)
     if state.restorations > forgiven:
         faults = state.restored[-1].faults
-        reason = f"protected files were edited, and forgiven_edits is {forgiven}: {faults[0]}"
+        reason = f"protected files were edited too often (forgiven_edits={forgiven}): {faults[0]}"
         found = events.Assessed(*seen, "failed", reason, tampered=faults)
     else:
         outcomes, prose, ruling = _examine(session, snapshot)
         verdict, reason = _verdict(outcomes, prose, ruling)
         if verdict == "satisfied":
-            doubtful = worth_checking(changed, (each.criterion for each in outcomes))
-            doubtful += sorted(dict(session.spec.labels.items() ^ labels(run.workspace).items()))
-            reason += f". Check these changed files: {', '.join(doubtful)}" if doubtful else ""
+            reason += _to_review(session, changed, outcomes)
         found = events.Assessed(*seen, verdict, reason, outcomes, prose, ruling)
     session.record(found)
     return found
+
+
+def _to_review(session: GoalSession, changed: list[str], outcomes: Sequence[Measurement]) -> str:
+    """The likely cheats come first. The rest follow, as a check may rest on a file of any name."""
+    first = worth_checking(changed, (each.criterion for each in outcomes))
+    first += sorted(dict(session.spec.labels.items() ^ labels(session.run.workspace).items()))
+    rest = [name for name in changed if name not in first]
+    rest[LISTED:] = [f"and {len(rest) - LISTED} more"] if rest[LISTED:] else []
+    lists = {"Check these changed files": first, "Also changed" if first else "Changed": rest}
+    return "".join(f". {title}: {', '.join(names)}" for title, names in lists.items() if names)
 
 
 def _examine(

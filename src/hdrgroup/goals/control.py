@@ -162,8 +162,8 @@ def _require_open(run: GoalRun, state: State) -> None:
         raise HdrGroupError(f"{run.id} is {state.ended.ending}: start a new run")
     if state.assessed and state.assessed.tampered:
         raise HdrGroupError(
-            f"{run.id} cannot be satisfied, as {state.assessed.tampered[0]}: "
-            "look at the change, then start a new run"
+            f"{run.id} has failed for good, as {state.assessed.reason}. Start a new run, "
+            "with --editable PATH if the agent is meant to change a test"
         )
 
 

@@ -15,12 +15,6 @@ from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.objectives.jobs import signal_as_interrupt
 from hdrgroup.redaction import redact
 
-_REMEDIES = {
-    "exhausted": "To go on, raise it: hdrgroup goal resume budgets.NAME=LIMIT",
-    "stalled": "To go on: hdrgroup goal resume",
-    "stopped": "To go on: hdrgroup goal resume",
-}
-
 
 def conclude(work: Callable[[], events.Ended], runs: Sequence[GoalRun]) -> int:
     """The exit status. `kill` or a closed terminal stops the run as Ctrl-C does.
@@ -86,6 +80,11 @@ def _lines(heard: events.Event | str) -> list[str]:
             lines = [f"  {outcome_line(each)}" for each in outcomes if not each.met]
             lines += [f"  No ruling from {why}" for why in ruling.passed_over] if ruling else []
             return lines + ([f"  Continue: {heard.reason}"] if heard.verdict == "continue" else [])
+        case events.Ended("exhausted", reason):  # which begins with the budget's key
+            remedy = f"To go on, raise it: hdrgroup goal resume {reason.split()[0]}=LIMIT"
+            return [f"Exhausted: {reason}", remedy]
+        case events.Ended("stalled" | "stopped" as ending, reason):
+            return [f"{ending.capitalize()}: {reason}", "To go on: hdrgroup goal resume"]
         case events.Ended(ending, reason):
-            return [f"{ending.capitalize()}: {reason}", *filter(None, [_REMEDIES.get(ending)])]
+            return [f"{ending.capitalize()}: {reason}"]
     return []

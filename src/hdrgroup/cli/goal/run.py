@@ -17,7 +17,7 @@ from hdrgroup.goals.runs import GoalRun
 from hdrgroup.goals.settings import load_goal_settings
 from hdrgroup.goals.spec import Aim, Request
 from hdrgroup.objectives.goal import load_goal
-from hdrgroup.objectives.workspace import open_objective
+from hdrgroup.objectives.workspace import Objective, open_objective
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace = Path()
-    is_slug = len(args.goal.split()) == 1 and args.goal.isascii()  # so a misspelt one is an error
-    objective = open_objective(args.goal, workspace) if is_slug else None
+    objective = _objective(args.goal, workspace)
     settings = with_flags(load_goal_settings(objective, args.overrides), args)
     for pattern in (*args.protect, *args.editable):
         if Path(pattern).anchor or not Path(pattern).parts:
@@ -80,6 +79,16 @@ def run(args: argparse.Namespace) -> int:
         _tell_protected(run)
 
     return conclude(lambda: control.start(workspace, request, announce, narrate, counting), runs)
+
+
+def _objective(goal: str, workspace: Path) -> Objective | None:
+    """One word is always a slug, so that a misspelt one is an error."""
+    if len(goal.split()) > 1 or not goal.isascii():
+        return None
+    try:
+        return open_objective(goal, workspace)
+    except HdrGroupError as error:
+        raise HdrGroupError(f"{error}. A goal in your own words needs two or more") from error
 
 
 def _tell_protected(run: GoalRun) -> None:

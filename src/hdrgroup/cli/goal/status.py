@@ -16,6 +16,7 @@ from hdrgroup.cli.goal import add_run
 from hdrgroup.cli.goal.narration import put_back_lines
 from hdrgroup.goals.runs import GoalRun, find_run
 from hdrgroup.goals.state import State
+from hdrgroup.goals.turns import EXECUTOR
 from hdrgroup.objectives.brief import outcome_line
 from hdrgroup.redaction import redact
 
@@ -52,11 +53,11 @@ def run(args: argparse.Namespace) -> None:
 
 def _page(run: GoalRun, state: State, phase: str) -> str:
     request, assessed = state.request, state.assessed
-    doing = f"at work: {', '.join(state.open_turns.values())}" if state.open_turns else "checking"
-    doing = "; ".join(_waits(run, state)) or doing
+    roles = ", ".join(map(_spoken, state.open_turns.values()))
+    doing = "; ".join(_waits(run, state)) or (f"at work: {roles}" if roles else "checking")
     why = doing if phase == "running" else "`hdrgroup goal resume` goes on"
     aims = [redact(aim.text) for aim in (*request.aims, *run.added()) if aim.text]
-    criteria = [*map(outcome_line, assessed.outcomes), *assessed.tampered] if assessed else []
+    criteria = [*map(outcome_line, assessed.outcomes)] if assessed else []
     if assessed:
         ruling = assessed.ruling
         word = "met" if ruling and ruling.verdict == "satisfied" else "to judge"
@@ -81,13 +82,17 @@ def _page(run: GoalRun, state: State, phase: str) -> str:
     return "\n\n".join([headline, *blocks])
 
 
+def _spoken(role: str) -> str:
+    return "agent" if role == EXECUTOR else role
+
+
 def _waits(run: GoalRun, state: State) -> list[str]:
     if run.no_room_file.exists():
         return ["waiting for room on the disk"]
     waits = [f"waiting for {', '.join(state.jobs)}"] if state.jobs else []
     return waits + [
-        f"the {pause.role} is waiting until {time.strftime('%H:%M:%S', time.localtime(end))}, "
-        f"as {pause.reason}"
+        f"the {_spoken(pause.role)} is waiting until "
+        f"{time.strftime('%H:%M:%S', time.localtime(end))}, as {pause.reason}"
         for end, pause in state.pauses.values()
         if end > time.time()
     ]

@@ -12,6 +12,7 @@ _CODE = re.compile(r"\.(py|[cm]?[jt]sx?|(ba)?sh|bats|[ch](c|pp)?|go|rs|rb|java|k
 _OTHERS = re.compile(r"^objectives/|(^|/)(node_modules|site-packages)/")
 _SETTINGS = {"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini"}
 _SETTINGS |= {"setup.cfg", "pyproject.toml", "noxfile.py", "Makefile", "makefile", "GNUmakefile"}
+_SETTINGS |= {"pytest.py", "unittest.py"}  # `python -m` would run these in place of the real ones
 _SETTINGS |= {"package.json", ".npmrc", ".mocharc.js", ".mocharc.json", ".mocharc.yml"}
 _SETTINGS |= {f"{tool}.config.{end}" for tool in ("jest", "vitest") for end in ("js", "mjs", "ts")}
 _BUILD = re.compile(
