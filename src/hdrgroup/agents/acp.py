@@ -3,15 +3,7 @@
 import time
 from contextlib import suppress
 
-from hdrgroup.agents.agent import (
-    AgentSettings,
-    AgentUnavailable,
-    Conversation,
-    Plan,
-    Task,
-    Turn,
-    Usage,
-)
+from hdrgroup.agents.agent import AgentSettings, AgentUnavailable, Conversation, Turn, Usage
 from hdrgroup.agents.program import Fields, Program
 from hdrgroup.agents.rpc import Refused, Rpc, client, connect
 from hdrgroup.agents.transcript import ANSWER_BYTES, Transcript
@@ -109,7 +101,7 @@ class Acp:
 
 class _Updates:
     def __init__(self, turn: Turn) -> None:
-        self.transcript, self._report = Transcript(turn.report), turn.report
+        self.transcript = Transcript(turn.report)
         self.live = False  # until then it may be replaying a loaded conversation
         self._chunks = Tail(ANSWER_BYTES)
 
@@ -123,8 +115,7 @@ class _Updates:
                 self.flush()
                 self.transcript.note("tool", title)
             case {"sessionUpdate": "plan", "entries": list(entries)}:
-                tasks = (Task(each["content"], each["status"] == "completed") for each in entries)
-                self._report(Plan(tuple(tasks)))
+                self.transcript.plan(entries)
         return None
 
     def flush(self) -> None:
@@ -133,8 +124,7 @@ class _Updates:
 
     def _deny(self, request: Fields) -> Fields:
         """There is nobody to ask, so the agent may do what its mode allows, and no more."""
-        title = request.get("toolCall", {}).get("title", "a tool")
-        self.transcript.note("denied", f"{title}: see --permission-mode")
+        self.transcript.denied(request.get("toolCall", {}).get("title", "a tool"))
         for option in request.get("options", ()):
             if option["kind"] == "reject_once":
                 return {"outcome": "selected", "optionId": option["optionId"]}

@@ -117,9 +117,7 @@ class _Stream:
                 self.result = event
                 self._settle(event.get("model_usage_since_last_result"))
                 for denial in event.get("permission_denials", ()):
-                    self.transcript.note(
-                        "denied", f"{denial.get('tool_name')}: see --permission-mode"
-                    )
+                    self.transcript.denied(denial.get("tool_name"))
 
     def _show(self, block: Fields) -> None:
         match block:

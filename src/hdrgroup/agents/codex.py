@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from hdrgroup.agents.agent import AgentSettings, Conversation, Plan, Task, Turn, Usage
+from hdrgroup.agents.agent import AgentSettings, Conversation, Turn, Usage
 from hdrgroup.agents.program import Fields, Program
 from hdrgroup.agents.rpc import CLOSING_SECONDS, Refused, Rpc, client, connect
 from hdrgroup.agents.transcript import Transcript
@@ -16,13 +16,15 @@ SANDBOXES = ("read-only", "workspace-write", "danger-full-access")
 _APPROVALS = ("item/commandExecution/requestApproval", "item/fileChange/requestApproval")
 
 
+def check_sandbox(program: str, mode: str) -> None:
+    if mode not in ("", *SANDBOXES):
+        choices = ", ".join(SANDBOXES)
+        raise HdrGroupError(f"{program} has no permission mode {mode!r}: choose from {choices}")
+
+
 class Codex:
     def __init__(self, settings: AgentSettings) -> None:
-        if settings.permission_mode not in ("", *SANDBOXES):
-            raise HdrGroupError(
-                f"Codex has no permission mode {settings.permission_mode!r}: "
-                f"choose from {', '.join(SANDBOXES)}"
-            )
+        check_sandbox("Codex", settings.permission_mode)
         self._settings, self._program = settings, Program("Codex", settings.command or "codex")
 
     def take(self, turn: Turn) -> str:
@@ -114,9 +116,7 @@ class _Thread:
 
     def hear(self, method: str, news: Fields) -> Fields | None:
         if method in _APPROVALS:
-            self.transcript.note(
-                "denied", f"{news.get('command', 'a change')}: see --permission-mode"
-            )
+            self.transcript.denied(news.get("command", "a change"))
             return {"decision": "decline"}
         if method == "turn/started":
             self._turns.add(news["turn"]["id"])
@@ -139,8 +139,7 @@ class _Thread:
             case "error", {"willRetry": True, "error": {"message": message}}:
                 self.transcript.note("retrying", message)
             case "turn/plan/updated", {"plan": list(steps)}:
-                tasks = (Task(step["step"], step["status"] == "completed") for step in steps)
-                self._turn.report(Plan(tuple(tasks)))
+                self.transcript.plan(steps, "step")
             case "item/completed", {"item": {"type": "agentMessage", "text": str(text)}}:
                 self.transcript.message(text)
             case "item/started", {"item": {"type": "commandExecution", "command": command}}:

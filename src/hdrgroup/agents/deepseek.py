@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
-from hdrgroup.agents.agent import AgentSettings, Conversation, Plan, Task, Turn, Usage
-from hdrgroup.agents.codex import IDLE_SECONDS, SANDBOXES
+from hdrgroup.agents.agent import AgentSettings, Conversation, Turn, Usage
+from hdrgroup.agents.codex import IDLE_SECONDS, check_sandbox
 from hdrgroup.agents.program import Fields, Program, decode
 from hdrgroup.agents.rpc import Refused, Rpc, connect
 from hdrgroup.agents.transcript import Transcript
@@ -29,11 +29,7 @@ unfinished, use update_goal to edit it to this objective, and then to resume it.
 
 class DeepSeek:
     def __init__(self, settings: AgentSettings) -> None:
-        if settings.permission_mode not in ("", *SANDBOXES):
-            raise HdrGroupError(
-                f"DeepSeek Harness has no permission mode {settings.permission_mode!r}: "
-                f"choose from {', '.join(SANDBOXES)}"
-            )
+        check_sandbox("DeepSeek Harness", settings.permission_mode)
         self._settings = replace(settings, model=settings.model or MODEL)
         self._program = Program("DeepSeek Harness", settings.command or _bundled())
 
@@ -131,10 +127,9 @@ class _Events:
                 given = decode(arguments)
                 self.transcript.note(name, given.get("command") or given.get("file_path", ""))
             case "todo/write", {"todos": list(todos)}:
-                tasks = (Task(each["content"], each["status"] == "completed") for each in todos)
-                self._report(Plan(tuple(tasks)))
+                self.transcript.plan(todos)
             case "approval/asked", _:  # with nobody to answer, it is refused
-                self.transcript.note("denied", f"{data.get('toolName')}: see --permission-mode")
+                self.transcript.denied(data.get("toolName"))
             case "llm/retry", {"failure": {"message": message}}:
                 self.transcript.note("retrying", message)
             case "goal/change", {"operation": operation, "goal": {"phase": str(phase)}}:
@@ -160,7 +155,5 @@ def _bundled() -> str:
 def _usage(counts: Fields | None) -> Usage:
     if not counts:
         return Usage()
-    tokens = sum(
-        counts.get(name, 0) for name in ("inputTokens", "cacheWriteTokens", "outputTokens")
-    )
-    return Usage(tokens, counts.get("cacheReadTokens", 0))
+    fresh = "inputTokens", "cacheWriteTokens", "outputTokens"
+    return Usage(sum(counts.get(name, 0) for name in fresh), counts.get("cacheReadTokens", 0))

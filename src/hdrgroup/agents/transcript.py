@@ -1,7 +1,7 @@
 """Reports what an agent says, and takes a Markdown checklist in it for its plan."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 from hdrgroup.agents.agent import Plan, Report, Said, Task
 
@@ -37,6 +37,13 @@ class Transcript:
         if self._tasks:
             self._report(Plan(tuple(self._tasks)))
             self._tasks = []
+
+    def plan(self, steps: Iterable[Mapping[str, str]], text: str = "content") -> None:
+        """From a program's own list of steps, each with a `status` and a field for its `text`."""
+        self._report(Plan(tuple(Task(each[text], each["status"] == "completed") for each in steps)))
+
+    def denied(self, what: object) -> None:
+        self.note("denied", f"{what}: see --permission-mode")
 
     def note(self, kind: str, detail: object = "") -> None:
         """Something that it does, or that befalls it, in one short line."""
