@@ -4,14 +4,14 @@ import json
 import pytest
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.goals.ledger import Ledger
+from hdrgroup.goals.ledger import Ledger, Unsound
 
 
 @pytest.fixture
 def ledger(tmp_path):
     ledger = Ledger(tmp_path / "ledger.jsonl", tmp_path / "state_dir")
-    ledger.create()
-    for word in ("one", "two", "three", "four"):
+    ledger.create({"word": "one"})
+    for word in ("two", "three", "four"):
         ledger.append({"word": word})
     return ledger
 
@@ -34,18 +34,32 @@ def rehashed(lines):
         (lambda lines: lines[1:], "entry 1 is missing"),
         (lambda lines: [lines[0], lines[2], lines[1], lines[3]], "entry 2 is out of order"),
         (lambda lines: [*lines, lines[3]], "entry 4 is repeated"),
-        (lambda lines: lines[:3], "its tail was cut: it ends at entry 3 of 4"),
+        (lambda lines: lines[:3], "its tail was cut, at entry 3 of 4"),
         (lambda lines: [], "its tail was cut"),
         (rehashed, "entry 2 was changed"),
     ],
 )
 def test_tampering_is_named(ledger, tamper, fault):
-    assert ledger.audit().faults == []
+    assert len([*ledger.entries()]) == 4
     lines = tamper(ledger.path.read_text().splitlines())
     ledger.path.write_text("".join(f"{line}\n" for line in lines))
-    assert ledger.audit().faults[0].startswith(fault)
-    with pytest.raises(HdrGroupError, match="cannot be trusted"):
-        ledger.reopen()
+    with pytest.raises(Unsound, match=f"cannot be trusted, as {fault}"):
+        list(ledger.entries())
+
+
+@pytest.mark.parametrize(("kept", "fault"), [(3, "entry 3 or 4 was"), (4, "entry 4 was replaced")])
+def test_signed_entries_of_another_history_are_named(ledger, tmp_path, kept, fault):
+    head = tmp_path / "state_dir/head.json"
+    first, true_head = ledger.path.read_text().splitlines(True), head.read_bytes()
+    ledger.path.write_text("".join(first[:2]))
+    head.write_text(json.dumps({"version": 1, "length": 0, "hash": ""}))
+    list(ledger.entries())
+    for word in ("other", "words"):
+        ledger.append({"word": word})
+    ledger.path.write_text("".join(ledger.path.read_text().splitlines(True)[:kept] + first[kept:]))
+    head.write_bytes(true_head)
+    with pytest.raises(Unsound, match=fault):
+        list(ledger.entries())
 
 
 def test_a_crash_at_any_point_of_a_write_is_recoverable(ledger, tmp_path):
@@ -56,9 +70,9 @@ def test_a_crash_at_any_point_of_a_write_is_recoverable(ledger, tmp_path):
     for length in (before + 1, len(whole) - 1, len(whole)):
         ledger.path.write_bytes(whole[:length])
         head.write_bytes(old_head)
-        ledger.reopen()
+        list(ledger.entries())
         ledger.append({"word": "six"})
-        words = [entry["event"]["word"] for entry in ledger.read().entries]
+        words = [entry["event"]["word"] for entry in ledger.entries()]
         assert words[3:] == (["four", "five", "six"] if length == len(whole) else ["four", "six"])
 
 
@@ -68,7 +82,7 @@ def test_the_key_is_private_and_a_newer_ledger_is_refused(ledger, tmp_path, monk
         patch.setattr("hdrgroup.goals.ledger.FORMAT_VERSION", 99)
         ledger.append({})
     with pytest.raises(HdrGroupError, match="another version"):
-        ledger.audit()
+        list(ledger.entries())
 
 
 def test_a_run_records_no_secret_and_verify_fails_once_it_is_cut(workspace, judge, monkeypatch):

@@ -138,7 +138,7 @@ def test_runs_and_jobs_hold_a_mac_awake(workspace, monkeypatch):
 def test_a_write_that_fails_halfway_leaves_a_sound_ledger(workspace):
     workspace.run(GOAL, "true", *DONE, "budgets.turns=1", status=1)
     ledger, before = find_run(Path()).ledger(), workspace.ledger().read_bytes()
-    ledger.reopen()
+    list(ledger.entries())
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 50, limits[1]))
     try:

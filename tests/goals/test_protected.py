@@ -233,7 +233,9 @@ def test_an_edit_that_is_brought_back_can_be_accepted(workspace):
 
 def test_an_edit_while_the_model_is_waited_for_is_left_alone(workspace, monkeypatch):
     write(MAKE)
-    monkeypatch.setattr("hdrgroup.goals.session.Session.pause", lambda *_: write({TEST: "mine"}))
+    monkeypatch.setattr(
+        "hdrgroup.goals.session.GoalSession.pause", lambda *_: write({TEST: "mine"})
+    )
     assert "as they are" in workspace.run(GOAL, "exit 75", "--check", "make test", status=2)
     assert Path(TEST).read_text() == "mine" and len(workspace.prompts()) == 1
 

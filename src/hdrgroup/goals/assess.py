@@ -12,8 +12,9 @@ from hdrgroup.goals.protected import labels
 from hdrgroup.goals.protected.defaults import worth_checking
 from hdrgroup.goals.protected.guard import checks_at_work
 from hdrgroup.goals.session import GoalSession
+from hdrgroup.goals.spec import whole_goal
 from hdrgroup.objectives.brief import outcome_line
-from hdrgroup.objectives.goal import Goal, load_goal, parse_goal
+from hdrgroup.objectives.goal import Goal
 from hdrgroup.objectives.measure import NOT_YET, Measurement, save_measured
 
 JUDGE = "judge"
@@ -29,15 +30,22 @@ def assess(session: GoalSession) -> events.Assessed:
     if state.restorations > forgiven:
         faults = state.restored[-1].faults
         reason = f"protected files were edited too often (forgiven_edits={forgiven}): {faults[0]}"
-        found = events.Assessed(*seen, "failed", reason, tampered=faults)
-    else:
-        outcomes, prose, ruling = _examine(session, snapshot)
-        verdict, reason = _verdict(outcomes, prose, ruling)
-        if verdict == "satisfied":
-            reason += _to_review(session, changed, outcomes)
-        found = events.Assessed(*seen, verdict, reason, outcomes, prose, ruling)
-    session.record(found)
-    return found
+        return events.Assessed(*seen, "failed", reason, tampered=faults)
+
+    with checks_at_work(session):
+        goal = whole_goal(run.objective, session.aims())
+        outcomes = measure(session, goal, sealed=False)
+        outcomes += [run_check(session, each.line, run.workspace) for each in goal.commands]
+    ruling = _judge(session, goal.prose, outcomes, snapshot) if goal.prose and state.turns else None
+    sealed = any(each.sealed for each in goal.scores)
+    if sealed and _verdict(outcomes, goal.prose, ruling)[0] == "satisfied":
+        outcomes += _open_seals(session, goal, snapshot)
+    if (objective := run.objective) and goal.criteria:
+        outcomes = session.with_room(lambda: save_measured(objective, goal, outcomes, NOT_YET))
+    verdict, reason = _verdict(outcomes, goal.prose, ruling)
+    if verdict == "satisfied":
+        reason += _to_review(session, changed, outcomes)
+    return events.Assessed(*seen, verdict, reason, tuple(outcomes), goal.prose, ruling)
 
 
 def _to_review(session: GoalSession, changed: list[str], outcomes: Sequence[Measurement]) -> str:
@@ -48,27 +56,6 @@ def _to_review(session: GoalSession, changed: list[str], outcomes: Sequence[Meas
     rest[LISTED:] = [f"and {len(rest) - LISTED} more"] if rest[LISTED:] else []
     lists = {"Check these changed files": first, "Also changed" if first else "Changed": rest}
     return "".join(f". {title}: {', '.join(names)}" for title, names in lists.items() if names)
-
-
-def _examine(
-    session: GoalSession, snapshot: str
-) -> tuple[tuple[Measurement, ...], tuple[str, ...], Ruling | None]:
-    workspace, objective, aims = session.run.workspace, session.run.objective, session.aims()
-    goal = load_goal(objective) if objective else parse_goal("")
-    prose = (*goal.prose, *(aim.text for aim in aims if not aim.checks))
-
-    with checks_at_work(session):
-        measured = measure(session, goal, sealed=False)
-        measured += [run_check(session, each.line, workspace) for each in goal.commands]
-        checked = [run_check(session, line, workspace) for aim in aims for line in aim.checks]
-    opened, ruling = measured + checked, None
-    if prose and session.state.turns:
-        ruling = _judge(session, prose, opened, snapshot)
-    if _verdict(opened, prose, ruling)[0] == "satisfied" and any(s.sealed for s in goal.scores):
-        measured += _open_seals(session, goal, snapshot)
-    if objective and goal.criteria:
-        measured = session.with_room(lambda: save_measured(objective, goal, measured, NOT_YET))
-    return (*measured, *checked), prose, ruling
 
 
 def _open_seals(session: GoalSession, goal: Goal, snapshot: str) -> list[Measurement]:

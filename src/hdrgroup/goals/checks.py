@@ -12,7 +12,6 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.session import GoalSession
 from hdrgroup.objectives.goal import Goal
 from hdrgroup.objectives.measure import Measurement, check_command
-from hdrgroup.objectives.workspace import Objective
 from hdrgroup.processes import Tick, within
 from hdrgroup.processes.child import run
 
@@ -22,45 +21,38 @@ _CHILD = "hdrgroup.goals.measuring"
 T = TypeVar("T")
 
 
-class NoAnswer(HdrGroupError):
-    """The code under test failed. The message is the last line of its errors."""
-
-
 def run_check(session: GoalSession, line: str, workspace: Path) -> Measurement:
     return check_command(line, workspace, session.environment(workspace), check_tick(session))
 
 
 def measure(session: GoalSession, goal: Goal, sealed: bool) -> list[Measurement]:
     """The sealed scores, or else the others and the metrics. Code too broken to run meets none."""
-    objective, workspace = session.run.objective, session.run.workspace
     wanted = [str(each) for each in goal.scores if each.sealed == sealed]
     wanted += [] if sealed else map(str, goal.metrics)
-    if not (objective and wanted):
+    if not wanted:
         return []
-    where = Objective(objective.slug, objective.root.absolute())
     try:
-        found = ask(session, workspace, where, ["sealed" if sealed else "open"], list[Measurement])
-    except NoAnswer as error:
+        question = "sealed" if sealed else "open"
+        found = ask(session, session.run.workspace, [question], list[Measurement])
+    except HdrGroupError as error:
         return [Measurement(name, note=str(error)) for name in wanted]
     if sorted(each.criterion for each in found) != sorted(wanted):
         return [Measurement(name, note="its results name other criteria") for name in wanted]
     return found
 
 
-def ask(
-    session: GoalSession, workspace: Path, objective: Objective, words: Sequence[str], kind: type[T]
-) -> T:
+def ask(session: GoalSession, workspace: Path, words: Sequence[str], kind: type[T]) -> T:
     """Put one of `measuring.QUESTIONS` to a workspace's code. Paths start at the workspace."""
     with session.with_room(lambda: tempfile.TemporaryFile(dir=session.run.state_dir)) as results:
         command = [sys.executable, "-P", "-m", _CHILD, str(results.fileno())]
-        command += [objective.slug, str(objective.root), *words]
+        command += [str(session.spec.request.slug), ".", *words]
         environment = session.environment(workspace)
         done = run(command, workspace, environment, check_tick(session), [results.fileno()])
         results.seek(0)
         try:
             return msgspec.json.decode(results.read(RESULT_BYTES), type=kind)
         except msgspec.DecodeError as error:
-            raise NoAnswer(done.complaint) from error
+            raise HdrGroupError(done.complaint) from error  # the code under test failed
 
 
 def check_tick(session: GoalSession) -> Tick:

@@ -4,7 +4,7 @@ import logging
 import shutil
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,20 +14,16 @@ from hdrgroup.agents.backends import open_agent, open_pursuer
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, uncounted
 from hdrgroup.goals.events import Ended, Resumed, Started
-from hdrgroup.goals.judge import same_model
 from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.loop import pursue
-from hdrgroup.goals.native import NATIVE
 from hdrgroup.goals.protected import guard, labels, pin
-from hdrgroup.goals.rounds import ROUNDS
-from hdrgroup.goals.rounds.branch import held_by_rounds, on_branch, tidy
+from hdrgroup.goals.rounds.branch import on_branch, prepare_rounds, tidy
 from hdrgroup.goals.rounds.roles import check_roles
 from hdrgroup.goals.runs import GoalRun, all_runs, new_run
 from hdrgroup.goals.session import GoalSession, Listener
 from hdrgroup.goals.settings import GoalSettings
-from hdrgroup.goals.spec import Aim, Request, Spec
+from hdrgroup.goals.spec import NATIVE, ROUNDS, Aim, Request, Spec, whole_goal
 from hdrgroup.goals.state import State
-from hdrgroup.objectives.goal import load_goal, parse_goal
 from hdrgroup.objectives.workspace import open_objective
 from hdrgroup.processes import is_hdrgroup
 from hdrgroup.processes.tree import ProcessTree
@@ -46,18 +42,17 @@ def start(
 ) -> Ended:
     objective = open_objective(request.slug, workspace) if request.slug else None
     _check(request.settings, request.mode)
-    goal, settings = load_goal(objective) if objective else parse_goal(""), request.settings
-    if objective and not (goal.criteria or goal.prose or request.aims):
+    goal, settings = whole_goal(objective, request.aims), request.settings
+    if objective and not (goal.criteria or goal.prose):
         raise HdrGroupError(f"{objective.goal_file} has no criterion, so nothing says when to stop")
-    run, checks = new_run(workspace, objective), [c for aim in request.aims for c in aim.checks]
-    prose = bool(goal.prose) or any(not aim.checks for aim in request.aims)
-    panel = _panel(settings, prose, alone=not (goal.criteria or checks))
+    run = new_run(workspace, objective)
+    panel = _panel(settings, bool(goal.prose), alone=not goal.criteria)
     with run.held():
         for earlier in [each for each in all_runs(workspace) if each.objective == objective][-1:]:
             with suppress(HdrGroupError):  # its state folder may be gone
                 _end_orphans(earlier)
-        with _site(run, request.mode, starting=True, counting=counting) as run:
-            held = held_by_rounds(run) if request.mode == ROUNDS else []
+        held = prepare_rounds(run, counting) if request.mode == ROUNDS else []
+        with on_branch(run, starting=True) if request.mode == ROUNDS else nullcontext(run) as run:
             pins = pin(run.workspace, settings.protected, run.objective, counting, held, workspace)
             snapshot = run.snapshots.take()
             pins.add_tests(run.workspace, run.snapshots.names(snapshot), settings.editable)
@@ -65,9 +60,7 @@ def start(
             tree = ProcessTree(notes=str(run.state_dir / "sessions"))
             ours = is_hdrgroup(run.workspace)
             run.save_spec(spec := Spec(request, pins, snapshot, tree, ours, labels(run.workspace)))
-            ledger = run.ledger()
-            ledger.create()
-            ledger.append(msgspec.to_builtins(Started(spec)))
+            run.ledger().create(msgspec.to_builtins(Started(spec)))
             announce(run)
             return pursue(GoalSession(run, listener, panel))
 
@@ -91,7 +84,7 @@ def resume(
         _end_orphans(run)
         last = state.assessed
         panel = _panel(settings, bool(last and last.prose), alone=not (last and last.outcomes))
-        with _site(run, spec.request.mode, starting=False) as run:
+        with on_branch(run) if spec.request.mode == ROUNDS else nullcontext(run) as run:
             request = replace(spec.request, settings=settings)
             run.save_spec(msgspec.structs.replace(spec, request=request))
             session = GoalSession(run, listener, panel)
@@ -127,23 +120,11 @@ def add(run: GoalRun, aim: Aim) -> None:
     run.add(aim)
 
 
-def _site(
-    run: GoalRun, mode: str, starting: bool, counting: Counting = uncounted
-) -> AbstractContextManager[GoalRun]:
-    """Rounds work on the objective's branch. Any other agent works in place."""
-    return on_branch(run, starting, counting) if mode == ROUNDS else nullcontext(run)
-
-
 def _check(settings: GoalSettings, mode: str) -> None:
     if mode == ROUNDS:
         check_roles(settings)
     else:
         (open_pursuer if mode == NATIVE else open_agent)(settings.agent)
-    for judge in settings.judges:
-        if any(same_model(judge.model, model) for model in settings.authors):
-            raise HdrGroupError(
-                f"the judge at {judge.url} has the agent's own model, {judge.model}: choose another"
-            )
 
 
 def _panel(settings: GoalSettings, prose: bool, alone: bool) -> Panel:

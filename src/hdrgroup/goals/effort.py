@@ -1,13 +1,10 @@
 """Sums up a run's ledger, for the objective's report."""
 
-from collections import defaultdict
-from datetime import datetime
-
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.runs import GoalRun, all_runs
-from hdrgroup.goals.state import Replay
-from hdrgroup.objectives.report.efforts import Effort, Reading, Spending
+from hdrgroup.goals.state import replay, time_of
+from hdrgroup.objectives.report.efforts import Effort, Reading
 from hdrgroup.objectives.workspace import Objective
 
 
@@ -23,34 +20,13 @@ def efforts_on(objective: Objective) -> tuple[list[Effort], list[str]]:
 
 
 def _effort(run: GoalRun) -> Effort:
-    live, entries = run.is_live(), run.ledger().read().entries
-    replay = Replay()
-    for entry in entries[:1]:
-        replay(entry)
-    state, readings = replay.state, []
-    times = [datetime.fromisoformat(entry["time"]) for entry in entries]
-    roles: dict[str, Spending] = defaultdict(Spending)
-    unfinished = {}  # each such turn's role
-    for time, entry in zip(times[1:], entries[1:], strict=True):
-        match event := state.apply(entry):
-            case events.TurnStarted(turn, role):
-                roles[role].turns += 1
-                unfinished[turn] = role
-            case events.Spent(_, role, usage):
-                roles[role].tokens += usage.tokens or 0
-                roles[role].cached_tokens += usage.cached_tokens or 0
-                roles[role].cost_usd += usage.cost_usd or 0
-                roles[role].unknown |= {"tokens"} if usage.tokens is None else set()
-                roles[role].unknown |= {"cost_usd"} if usage.cost_usd is None else set()
-            case events.TurnEnded(turn, role, seconds):
-                roles[role].seconds += seconds
-                roles[role].unknown.update(event.unknown)
-                del unfinished[turn]
-            case events.Assessed(outcomes=outcomes) if outcomes:
-                minutes = (state.seconds + time.timestamp() - state.metered_at) / 60
-                readings.append(Reading(time, minutes, state.tokens.total(), outcomes))
-    for role in unfinished.values():
-        roles[role].unknown |= {"tokens", "cost_usd"}
+    live, entries = run.is_live(), list(run.ledger().entries())
+    state, readings = replay(entries[:1]), []
+    for entry in entries[1:]:
+        if isinstance(event := state.apply(entry), events.Assessed) and event.outcomes:
+            minutes = (state.seconds + time_of(entry).timestamp() - state.metered_at) / 60
+            readings.append(Reading(time_of(entry), minutes, state.tokens, event.outcomes))
+    state.abandon_turns()
 
     agent = state.request.settings.agent
     tried = [(one, each) for one in state.rounds for each in one.candidates.values()]
@@ -60,9 +36,9 @@ def _effort(run: GoalRun) -> Effort:
         agent=f"{agent.name} {agent.model}".strip(),
         ending=state.ended.ending if state.ended else "running" if live else "crashed",
         reason=state.ended.reason if state.ended else "",
-        span=(times[0], times[-1]),
+        span=(time_of(entries[0]), time_of(entries[-1])),
         minutes=state.seconds / 60,
-        roles=dict(roles),
+        roles=dict(state.roles),
         readings=readings,
         archive=run.archive,
         rounds={each.record: one.number for one, each in tried},

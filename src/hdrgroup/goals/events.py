@@ -62,7 +62,7 @@ class TurnEnded(Event, frozen=True):
     seconds: float
     answer: str  # its end
     error: str | None
-    unknown: tuple[str, ...]  # the budgets whose use in this turn was not all reported
+    unknown: tuple[str, ...]  # the budgets of which this turn may have used more than it reported
 
 
 class Waiting(Event, frozen=True):

@@ -1,27 +1,30 @@
 """The goal loop: assess, stop if there is a reason to, let the agent work, and again."""
 
 import logging
+import os
 import time
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
-from hdrgroup.agents.agent import TurnFailed
-from hdrgroup.agents.backends import open_agent
+from hdrgroup.agents.agent import Turn, TurnFailed
+from hdrgroup.agents.backends import open_agent, open_pursuer
 from hdrgroup.goals.assess import assess
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.events import Assessed, Disconnected, Ended, Waiting
-from hdrgroup.goals.native import NATIVE, Pursuit
-from hdrgroup.goals.notify import notify
-from hdrgroup.goals.prompt import turn_prompt
-from hdrgroup.goals.rounds import ROUNDS
+from hdrgroup.goals.prompt import native_goal, turn_prompt
 from hdrgroup.goals.rounds.round import one_round
 from hdrgroup.goals.session import GoalSession, Stopped
+from hdrgroup.goals.spec import NATIVE, ROUNDS
 from hdrgroup.goals.turns import EXECUTOR, take_turn
+from hdrgroup.processes import SHELL, within
 from hdrgroup.processes.awake import awake
+from hdrgroup.processes.child import run
 from hdrgroup.processes.sessions import noted_sessions
+from hdrgroup.redaction import redact
 
 SECONDS_BETWEEN_LOOKS = 0.5  # at the jobs that it waits for
+ON_END_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +34,16 @@ class _Decided(Exception):
 
 
 def one_turn(session: GoalSession) -> None:
-    known, native = session.state.conversations.get(EXECUTOR), session.spec.request.mode == NATIVE
-    agent = Pursuit(session) if native else open_agent(session.settings.agent)
+    def work(turn: Turn) -> str:
+        if session.spec.request.mode != NATIVE:
+            return open_agent(session.settings.agent).take(turn)
+        goal = native_goal(session, turn.reminder)
+        return open_pursuer(session.settings.agent).pursue(replace(turn, prompt=goal))
+
+    known = session.state.conversations.get(EXECUTOR)
     conversation, review = known.id if known else None, partial(_before_wait, session)
     try:
-        take_turn(session, agent, turn_prompt(session), conversation, before_wait=review)
+        take_turn(session, work, turn_prompt(session), conversation, before_wait=review)
         session.failures = 0
     except TurnFailed as error:  # it is on record, and what it did is assessed all the same
         session.failures += 1
@@ -57,7 +65,7 @@ def pursue(session: GoalSession) -> Ended:
     finally:
         session.patient &= ended.ending != "stopped"
         with ExitStack() as then:  # the last first, and each whatever the others raise
-            then.callback(notify, session, ended)
+            then.callback(_call_on_end, session, ended)
             then.callback(session.record, ended)
             then.callback(session.meter)
             session.spec.tree.end()
@@ -90,7 +98,8 @@ def _review(session: GoalSession) -> Assessed:
     with suppress(OverBudget):
         wait_for_jobs(session)
     noted_sessions(session.spec.tree.notes)  # which forgets those that are over
-    aims, assessed = session.aims(), assess(session)
+    aims = session.aims()
+    session.record(assessed := assess(session))
     session.meter()
     added = assessed.verdict == "satisfied" and session.aims() != aims  # a sub-goal, meanwhile
     return _review(session) if added else assessed
@@ -117,13 +126,23 @@ def _ending(session: GoalSession) -> Ended | None:
         return Ended("exhausted", reason)
     idle, patience, steps = state.turns - state.improved_at, session.settings.patience, "turns"
     if session.spec.request.mode == ROUNDS:
-        since = [
-            each for each in state.rounds if each.ended and each.ended.turn > state.improved_at
-        ]
-        idle = len([*takewhile(lambda each: not each.at("kept"), reversed(since))])
+        idle = sum(each.ended.turn > state.improved_at for each in state.rounds if each.ended)
         patience, steps = session.settings.rounds.patience, "rounds"
     if idle >= patience:
         faults = [f"the planner failed: {each.fault}; " for each in state.rounds[-1:] if each.fault]
         why = f"no measured improvement in {idle} {steps}; {''.join(faults)}{assessed.reason}"
         return Ended("stalled", why)
     return None
+
+
+def _call_on_end(session: GoalSession, ended: Ended) -> None:
+    if command := session.settings.on_end.strip():
+        told = {
+            "HDRGROUP_GOAL_RUN": session.run.id,
+            "HDRGROUP_ENDING": ended.ending,
+            "HDRGROUP_REASON": redact(ended.reason).replace("\0", ""),
+        }
+        folder = session.run.origin or session.run.workspace
+        done = run([*SHELL, command], folder, os.environ | told, within(ON_END_SECONDS))
+        if done.status != 0:
+            log.warning("the on_end command failed: %s", done.complaint)

@@ -25,18 +25,15 @@ with starting_up():
 
 
 def score_whole(objective: Objective, *folders: str) -> tuple[Result, ...]:
-    if not folders:
-        return ()
     gates = dict.fromkeys(map(Path, folders), ())
     return evaluate(Evaluation(load_eval_config()[0], gates, whole_only=True), None).datasets
 
 
-def trial(objective: Objective, name: str, hypothesis: str, *others: str) -> tuple[Result, ...]:
-    """Record an experiment with this id, on the gates' draws. Returns the results on `others`."""
+def trial(objective: Objective, name: str, hypothesis: str) -> None:
+    """Record an experiment with this id, on the gates' draws."""
     experiment = plan(objective, ["splits.percents=[]"])
     if error := perform(objective, experiment, describe(experiment, hypothesis), name).error:
         raise HdrGroupError(error)
-    return score_whole(objective, *others)
 
 
 QUESTIONS: dict[str, Callable[..., object]] = {

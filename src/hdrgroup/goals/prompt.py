@@ -1,7 +1,9 @@
 """What the agent is told at each turn: all of it every time, so a fresh context misses nothing."""
 
 import textwrap
+from pathlib import Path
 
+from hdrgroup.agents.agent import LONGEST_OBJECTIVE
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals.events import Assessed
 from hdrgroup.goals.session import GoalSession
@@ -16,6 +18,9 @@ RULES = """\
 LISTED = 60  # protected paths
 DETACH = """
 - Start a long experiment with `--detach`, and end your turn. The next begins when it is over."""
+_OPENING = "Read {prompt} first, and keep to it: it has the whole goal, its budgets and its rules."
+_MEASURE = "`hdrgroup objective status {slug} --measure --keep-sealed` measures the criteria. \
+Leaving a detached experiment running also ends this goal, as it is set again afterwards."
 
 
 def briefing(session: GoalSession) -> str:
@@ -30,7 +35,7 @@ def briefing(session: GoalSession) -> str:
         warning = "Another such edit fails the run." if left <= 0 else "Leave them as they are."
         edits = ", ".join(undone[-1].faults[:LISTED])
         parts.append(f"## Protected files were put back\n\nThis was undone: {edits}. {warning}")
-    return "\n\n".join([*parts, f"## Still unmet\n\n{unmet(state.assessed)}"])
+    return "\n\n".join([*parts, f"## Still unmet\n\n{_unmet(state.assessed)}"])
 
 
 def turn_prompt(session: GoalSession) -> str:
@@ -45,6 +50,17 @@ def turn_prompt(session: GoalSession) -> str:
     return "\n\n".join([opening, goal, *sections]) + "\n"
 
 
+def native_goal(session: GoalSession, prompt: Path | None) -> str:
+    """For `--native`. The prompt is too long for a goal, so the goal names its file."""
+    objective, assessed = session.run.objective, session.state.assessed
+    assert assessed
+    parts = [_OPENING.format(prompt=prompt)]
+    parts += [_MEASURE.format(slug=objective.slug)] if objective else []
+    parts += [aim.text for aim in session.aims() if aim.text]
+    parts += [f"The goal is met once all of these hold:\n{_unmet(assessed)}"]
+    return "\n\n".join(parts)[:LONGEST_OBJECTIVE]
+
+
 def protected(session: GoalSession) -> str:
     pins = session.spec.pins
     tests = [each for each in pins.tests if pins.hashes[each]]  # the others must stay absent
@@ -57,7 +73,7 @@ def protected(session: GoalSession) -> str:
     return f"Protected: {listed}.{new}{editable}"
 
 
-def unmet(assessed: Assessed) -> str:
+def _unmet(assessed: Assessed) -> str:
     lines = []
     for outcome in assessed.outcomes:
         if not outcome.met:

@@ -14,7 +14,7 @@ from hdrgroup.goals.ledger import Ledger
 from hdrgroup.goals.protected.originals import Originals
 from hdrgroup.goals.snapshots import Snapshots
 from hdrgroup.goals.spec import Aim, Spec
-from hdrgroup.goals.state import Replay, State
+from hdrgroup.goals.state import State, replay
 from hdrgroup.ids import new_id, pick
 from hdrgroup.objectives.jobs import Job, is_locked, live_jobs
 from hdrgroup.objectives.workspace import Objective, all_objectives
@@ -75,8 +75,7 @@ class GoalRun:
         return Ledger(self.folder / LEDGER, self.state_dir)
 
     def state(self) -> State:
-        self.ledger().read(replay := Replay())
-        return replay.state
+        return replay(self.ledger().entries())
 
     def spec(self) -> Spec:
         return files.load(self.state_dir / "spec.json", Spec, "start a new run")

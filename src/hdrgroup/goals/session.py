@@ -1,26 +1,33 @@
 """A run while this process holds it: its record, its meters and the user's messages."""
 
+import errno
+import logging
 import os
+import re
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from math import ceil
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
+from hdrgroup.git import GitFailed
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, bytes_sent, exhausted
-from hdrgroup.goals.full_disk import retry_while_full
 from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.runs import GoalRun
 from hdrgroup.goals.spec import Aim
-from hdrgroup.goals.state import Replay
+from hdrgroup.goals.state import replay
 from hdrgroup.processes import TICK_SECONDS, is_hdrgroup, project_environment
 
 SECONDS_BETWEEN_READINGS = 0.1
 SECONDS_BETWEEN_RECORDS = 30.0  # of the meters, so the most that a crash forgets
+SECONDS_BETWEEN_TRIES = 1.0  # to write to a full disk
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Listener = Callable[[events.Event | str], None]  # of events, and of what agents say
@@ -37,8 +44,7 @@ class GoalSession:
         self, run: GoalRun, listener: Listener = lambda heard: None, panel: Panel | None = None
     ) -> None:
         self.run, self.listener, self._ledger = run, listener, run.ledger()
-        audit = self._ledger.reopen(replay := Replay())
-        self.spec, self.state = run.spec(), replay.state
+        self.state, self.spec = replay(self._ledger.entries()), run.spec()
         self.settings = self.spec.request.settings
         self.panel = panel or Panel(self.settings.judges, self.settings.judge_seconds)
         self.lock = threading.RLock()
@@ -47,8 +53,8 @@ class GoalSession:
         self.failures = 0  # the executor's failed turns in a row
         self._read_at = self._recorded_at = time.monotonic()
         self._sent = bytes_sent(self.settings.interfaces)
-        if audit.torn:
-            self.record(events.Recovered(audit.torn))
+        if self._ledger.torn:
+            self.record(events.Recovered(self._ledger.torn))
 
     def record(self, event: events.Event) -> None:
         with self.lock:
@@ -57,13 +63,22 @@ class GoalSession:
 
     def with_room(self, write: Callable[[], T]) -> T:
         """Try again for as long as a disk is full, unless the run is stopped or out of minutes."""
-
-        def may_wait() -> bool:
-            self.meter(record=False)
-            late = self.state.seconds >= self.settings.budgets.minutes * 60
-            return self.patient and not (late or self.run.stop_file.exists())
-
-        return retry_while_full(write, may_wait, self.run.no_room_file)
+        warned = False
+        while True:
+            try:
+                return write()
+            except (OSError, GitFailed) as error:
+                self.meter(record=False)
+                late = self.state.seconds >= self.settings.budgets.minutes * 60
+                if late or self.run.stop_file.exists() or not (self.patient and _is_full(error)):
+                    raise
+                if not warned:
+                    log.warning("waiting for room on the disk: %s", error)
+            warned = True
+            with suppress(OSError):
+                self.run.no_room_file.touch()  # an empty file needs no room
+            time.sleep(SECONDS_BETWEEN_TRIES)
+            self.run.no_room_file.unlink(missing_ok=True)
 
     def pause(self, turn: int, role: str, reason: str, earlier: int, resets: float = 0) -> None:
         """Wait for a model, twice as long for each `earlier` wait, and until its limit `resets`."""
@@ -119,3 +134,9 @@ class GoalSession:
                 self._recorded_at = now
                 egress = state.egress_bytes if sent else None
                 self.record(events.Metered(round(state.seconds, 3), egress))
+
+
+def _is_full(error: OSError | GitFailed) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return bool(re.search("No space left|Out of diskspace|quota exceeded", str(error)))

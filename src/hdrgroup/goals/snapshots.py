@@ -4,7 +4,6 @@ The user's repository is never touched, and there need not be one.
 """
 
 import stat
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +31,10 @@ class Snapshots:
         words = "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"
         self._git("add", *words, given=paths, allowed=1)  # 1: a file could not be read
         if large:
-            self._add_stand_ins(large)
+            blobs = (f"blob\nmark :1\ndata {len(t)}\n{t}get-mark :1\n" for t in large.values())
+            ids = self._git("fast-import", "--quiet", given="".join(blobs)).split()
+            entries = (f"100644 {id_}\t{name}\0" for id_, name in zip(ids, large, strict=True))
+            self._git("update-index", "-z", "--index-info", given="".join(entries))
         return self._git("write-tree").strip()
 
     def names(self, snapshot: str) -> list[str]:
@@ -48,7 +50,7 @@ class Snapshots:
         return patch.encode(errors="replace").decode()
 
     def _large_files(self) -> dict[str, str]:
-        """A line about each, by name."""
+        """A line about each, by name, which stands in for its content."""
         found = {}
         for name in self._git("ls-files", "-z", "-c", "-o", "--exclude-standard").split("\0")[:-1]:
             with suppress(OSError):
@@ -56,16 +58,6 @@ class Snapshots:
                 if stat.S_ISREG(status.st_mode) and status.st_size > LARGEST_FILE:
                     found[name] = f"{status.st_size:,} bytes, written at {status.st_mtime_ns}\n"
         return found
-
-    def _add_stand_ins(self, texts: dict[str, str]) -> None:
-        with tempfile.TemporaryDirectory(dir=self.store) as scratch:
-            paths = [Path(scratch, str(number)) for number in range(len(texts))]
-            for path, text in zip(paths, texts.values(), strict=True):
-                path.write_text(text)
-            listing = "\n".join(map(str, paths))
-            ids = self._git("hash-object", "-w", "--no-filters", "--stdin-paths", given=listing)
-        entries = (f"100644 {id_}\t{name}\0" for id_, name in zip(ids.split(), texts, strict=True))
-        self._git("update-index", "-z", "--index-info", given="".join(entries))
 
     def _git(self, *words: str, given: str = "", allowed: int = 0) -> str:
         places = {"GIT_DIR": str(self.store), "GIT_WORK_TREE": str(self.workspace.absolute())}

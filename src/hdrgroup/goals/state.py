@@ -1,7 +1,8 @@
 """Where a run stands. It is never saved: it is what the ledger's events add up to."""
 
 import math
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import reduce
@@ -14,9 +15,13 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import Gauge
 from hdrgroup.goals.ledger import LedgerEntry
-from hdrgroup.goals.rounds.progress import Round, follow
+from hdrgroup.goals.rounds.progress import Advanced, Advised, Round, RoundEnded, RoundStarted
 from hdrgroup.goals.spec import Aim, Request
 from hdrgroup.objectives.measure import Measurement
+from hdrgroup.objectives.report.efforts import Spending
+
+REPORTED = "tokens", "cost_usd"  # the budgets whose use only an agent or a judge can tell
+_ANY_EVENT = reduce(or_, events.Event.__subclasses__())
 
 
 @dataclass
@@ -33,78 +38,97 @@ class State:
     pauses: dict[int, tuple[float, events.Paused]] = field(default_factory=dict)  # with their ends
     restored: list[events.Restored] = field(default_factory=list)
     restorations: int = 0  # those that are held against the agent
-    tokens: Counter[str] = field(default_factory=Counter)  # by role
-    cost_usd: float = 0.0
-    unknown: set[str] = field(default_factory=set)  # budgets whose use was not all measured
+    roles: dict[str, Spending] = field(default_factory=lambda: defaultdict(Spending))
     seconds: float = 0.0
     egress_bytes: int = 0
     metered_at: float = 0.0  # when those two were, in seconds since the epoch
+    egress_known: bool = True
     assessed: events.Assessed | None = None
     best: dict[str, float] = field(default_factory=dict)  # each criterion's best standing
-    improved_at: int = 0  # the last turn that bettered one
+    improved_at: int = 0  # the last turn that bettered one, or ended a round that kept something
     rounds: list[Round] = field(default_factory=list)
     ended: events.Ended | None = None
 
     def apply(self, entry: LedgerEntry) -> events.Event:
-        match event := read_event(entry):
+        event: events.Event = msgspec.convert(entry["event"], _ANY_EVENT)
+        match event:
             case events.Resumed(settings):
                 if self.ended and self.ended.ending == "stalled":
                     self.improved_at = self.turns
                 self.request, self.ended = replace(self.request, settings=settings), None
-                self._abandon_turns()
+                self.abandon_turns()
             case events.Added(aim):
                 self.added.append(aim)
                 self.improved_at = self.turns
             case events.TurnStarted(turn, role):
                 self.turns, self.open_turns[turn] = turn, role
+                self.roles[role].turns += 1
             case events.Connected(role, conversation):
                 self.conversations[role] = conversation
                 self.models.add(conversation.model)
             case events.Disconnected(role):
                 self.conversations.pop(role, None)
             case events.Paused(turn, seconds=seconds):
-                self.pauses[turn] = _time(entry) + seconds, event
+                self.pauses[turn] = time_of(entry).timestamp() + seconds, event
             case events.Restored():
                 self.restored.append(event)
                 self.restorations += not event.asked
             case events.Spent(_, role, usage):
-                self.tokens[role] += usage.tokens or 0
-                self.cost_usd += usage.cost_usd or 0
-                self.unknown.update(["tokens"] if usage.tokens is None else [])
+                self.roles[role].tokens += usage.tokens or 0
+                self.roles[role].cached_tokens += usage.cached_tokens or 0
+                self.roles[role].cost_usd += usage.cost_usd or 0
+                self.roles[role].unknown |= {n for n in REPORTED if getattr(usage, n) is None}
             case events.Planned(_, tasks):
                 self.tasks = tasks
-            case events.TurnEnded(turn):
+            case events.TurnEnded(turn, role, seconds):
                 self.last_turn = event
                 self.open_turns.pop(turn, None)
                 self.pauses.pop(turn, None)
-                self.unknown.update(event.unknown)
+                self.roles[role].seconds += seconds
+                self.roles[role].unknown.update(event.unknown)
             case events.Waiting(jobs):
                 self.jobs = jobs
             case events.Metered(seconds, egress_bytes):
                 self.seconds, self.egress_bytes = seconds, egress_bytes or self.egress_bytes
-                self.unknown.update(["egress_mb"] if egress_bytes is None else [])
-                self.metered_at = _time(entry)
-            case events.Assessed():
-                self._note(event)
+                self.egress_known &= egress_bytes is not None
+                self.metered_at = time_of(entry).timestamp()
+            case events.Assessed(turn, outcomes=outcomes):
+                self.assessed, self.pauses = event, {}
+                for outcome in outcomes:
+                    if (now := standing(outcome)) > self.best.get(outcome.criterion, -math.inf):
+                        self.best[outcome.criterion], self.improved_at = now, turn
             case events.Ended():
                 self.ended = event
-                self._abandon_turns()
-            case _:
-                follow(self.rounds, event)
+                self.abandon_turns()
+            case RoundStarted(number, base, candidates, fault):
+                self.rounds.append(Round(number, base, {c.number: c for c in candidates}, fault))
+            case Advanced(candidate):
+                self.rounds[-1].candidates[candidate.number] = candidate
+            case Advised(speaker):
+                self.rounds[-1].advice[speaker] = event
+            case RoundEnded():
+                self.rounds[-1].ended = event
+                self.improved_at = self.turns if self.rounds[-1].at("kept") else self.improved_at
         return event
+
+    @property
+    def tokens(self) -> int:
+        return sum(each.tokens for each in self.roles.values())
 
     def gauges(self) -> list[Gauge]:
         used = {
             "turns": self.turns,
-            "tokens": self.tokens.total(),
+            "tokens": self.tokens,
             "minutes": self.seconds / 60,
             "files": self.assessed.files if self.assessed else 0,
             "egress_mb": self.egress_bytes / 1e6,
-            "cost_usd": self.cost_usd,
+            "cost_usd": sum(each.cost_usd for each in self.roles.values()),
         }
-        unknown = set(self.unknown)
+        unknown = {name for each in self.roles.values() for name in each.unknown}
         if self.open_turns:  # they may report only at their ends
-            unknown |= {"tokens", "cost_usd"}
+            unknown.update(REPORTED)
+        if not self.egress_known:
+            unknown.add("egress_mb")
         if self.turns > (self.assessed.turn if self.assessed else 0):
             unknown.add("files")
         budgets = self.request.settings.budgets
@@ -112,48 +136,23 @@ class State:
             Gauge(name, getattr(budgets, name), used[name], name not in unknown) for name in used
         ]
 
-    def _note(self, assessed: events.Assessed) -> None:
-        self.assessed, self.pauses = assessed, {}
-        for outcome in assessed.outcomes:
-            if (now := standing(outcome)) > self.best.get(outcome.criterion, -math.inf):
-                self.best[outcome.criterion], self.improved_at = now, assessed.turn
-
-    def _abandon_turns(self) -> None:
-        if self.open_turns:
-            self.unknown |= {"tokens", "cost_usd"}
+    def abandon_turns(self) -> None:
+        for role in self.open_turns.values():
+            self.roles[role].unknown.update(REPORTED)
         self.open_turns, self.jobs, self.pauses = {}, (), {}
 
 
-def read_event(entry: LedgerEntry) -> events.Event:
-    event: events.Event = msgspec.convert(
-        entry["event"], reduce(or_, events.Event.__subclasses__())
-    )
-    return event
+def replay(entries: Iterable[LedgerEntry]) -> State:
+    if not (first := next(rest := iter(entries), None)):
+        raise HdrGroupError("this run has recorded nothing, not even its start: start a new one")
+    state = State(msgspec.convert(first["event"], events.Started).spec.request)
+    for entry in rest:
+        state.apply(entry)
+    return state
 
 
-class Replay:
-    """Adds up the entries that it is called with, and keeps none."""
-
-    def __init__(self) -> None:
-        self._state: State | None = None
-
-    def __call__(self, entry: LedgerEntry) -> None:
-        if self._state:
-            self._state.apply(entry)
-        else:
-            self._state = State(msgspec.convert(entry["event"], events.Started).spec.request)
-
-    @property
-    def state(self) -> State:
-        if not self._state:
-            raise HdrGroupError(
-                "this run has recorded nothing, not even its start: start a new one"
-            )
-        return self._state
-
-
-def _time(entry: LedgerEntry) -> float:
-    return datetime.fromisoformat(entry["time"]).timestamp()
+def time_of(entry: LedgerEntry) -> datetime:
+    return datetime.fromisoformat(entry["time"])
 
 
 def standing(outcome: Measurement) -> float:

@@ -22,17 +22,14 @@ class _Hold:
     refusals: int = 0
 
 
-def release(objective: Objective, agent: str) -> None:
-    _hold_file(objective, agent).unlink(missing_ok=True)
+def hold_file(objective: Objective, agent: str) -> Path:
+    return objective.artifacts / "checks" / f"hook-{agent}.json"
 
 
 def answer(objective: Objective, agent: str, call: HookCall, most: int) -> HookAnswer:
-    path = _hold_file(objective, agent)
-    hold = (
-        files.load(path, _Hold, "install the hook again")
-        if path.exists()
-        else _Hold(call.session_id)
-    )
+    path, hold = hold_file(objective, agent), _Hold(call.session_id)
+    if path.exists():
+        hold = files.load(path, _Hold, "install the hook again")
     anew = f"`hdrgroup hook install {agent} {objective.slug}` starts it anew"
     if hold.session != call.session_id:
         return _notice(f"another conversation has the stop hook. {anew}")
@@ -83,7 +80,3 @@ def _brief(objective: Objective) -> str:
 def _notice(text: str) -> HookAnswer:
     """For the user. The agent goes its way."""
     return {"systemMessage": f"hdrgroup: {text}"}
-
-
-def _hold_file(objective: Objective, agent: str) -> Path:
-    return objective.artifacts / "checks" / f"hook-{agent}.json"

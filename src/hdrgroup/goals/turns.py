@@ -1,26 +1,18 @@
 """One turn of one agent: within the budgets, and on the record."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hdrgroup import files
-from hdrgroup.agents.agent import (
-    Backend,
-    ContextFull,
-    Conversation,
-    Outage,
-    Plan,
-    Report,
-    Said,
-    Turn,
-    Usage,
-)
+from hdrgroup.agents.agent import ContextFull, Conversation, Outage, Plan, Report, Said, Turn, Usage
 from hdrgroup.goals import events
 from hdrgroup.goals.budgets import OverBudget, exhausted
 from hdrgroup.goals.protected.guard import agent_at_work
 from hdrgroup.goals.session import GoalSession
+from hdrgroup.goals.state import REPORTED
 from hdrgroup.processes import Tick, is_hdrgroup
 from hdrgroup.processes.tail import Tail
 from hdrgroup.redaction import redact
@@ -29,12 +21,13 @@ from hdrgroup.store import default_folder
 EXECUTOR = "executor"
 RECORDED_CHARACTERS, RECORDED_PLANS = 4000, 100
 _SEARCHED = 4 * RECORDED_CHARACTERS  # for secrets, so that none is cut in two
-_METERED = "tokens", "cost_usd"
+
+Work = Callable[[Turn], str]  # a backend's `take`, or something around it
 
 
 def take_turn(
     session: GoalSession,
-    agent: Backend,
+    work: Work,
     prompt: str,
     conversation: str | None = None,
     *,
@@ -56,14 +49,14 @@ def take_turn(
     turn = replace(turn, reminder=reminder, writable=_writable(session, workspace))
     began, answer, error = time.monotonic(), None, None
     try:
-        answer = _persist(agent, turn, heard, before_wait)
+        answer = _persist(work, turn, heard, before_wait)
         return answer
     except BaseException as raised:
         error = str(raised) or "interrupted"
         session.patient &= not isinstance(raised, KeyboardInterrupt)
         raise
     finally:
-        unknown = _METERED if error or not heard.reports else tuple(sorted(heard.unknown))
+        unknown = REPORTED if error or not heard.reports else ()
         end = redact((answer or str(heard.said))[-_SEARCHED:])[-RECORDED_CHARACTERS:]
         seconds = round(time.monotonic() - began, 2)
         session.record(events.TurnEnded(number, role, seconds, end, error, unknown))
@@ -81,7 +74,6 @@ class _Heard:
     said: Tail = field(default_factory=lambda: Tail(_SEARCHED))
     reports: int = 0  # of usage
     tokens: int = 0
-    unknown: set[str] = field(default_factory=set)
     plans: int = 0
 
     def report(self, news: Report) -> None:
@@ -91,7 +83,6 @@ class _Heard:
                 self.session.listener(text)
             case Usage():
                 self.reports, self.tokens = self.reports + 1, self.tokens + (news.tokens or 0)
-                self.unknown |= {name for name in _METERED if getattr(news, name) is None}
                 self.session.record(events.Spent(self.number, self.role, news))
             case Plan(tasks) if self.plans < RECORDED_PLANS:
                 self.plans += 1
@@ -101,14 +92,14 @@ class _Heard:
                 self.session.record(events.Connected(self.role, news))
 
 
-def _persist(agent: Backend, turn: Turn, heard: _Heard, before_wait: Tick) -> str:
+def _persist(work: Work, turn: Turn, heard: _Heard, before_wait: Tick) -> str:
     """An outage is waited out, and a full conversation is replaced, once. It is all one turn."""
     session, waits, replaced = heard.session, 0, False
     while True:
         tokens = heard.tokens
         try:
             with agent_at_work(session):
-                return agent.take(replace(turn, conversation=heard.conversation))
+                return work(replace(turn, conversation=heard.conversation))
         except Outage as error:
             waits = 0 if heard.tokens > tokens else waits  # the model has answered since
             before_wait()

@@ -68,7 +68,7 @@ def begun_anew(request):
 
 
 def recorded(kind):
-    events = (entry["event"] for entry in find_run(Path()).ledger().read().entries)
+    events = (entry["event"] for entry in find_run(Path()).ledger().entries())
     return [event for event in events if event["kind"] == kind]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hdrgroup.goals.rounds.criteria import moves
+from hdrgroup.goals.rounds.scoring import moves
 from hdrgroup.objectives.measure import metric_outcome
 from hdrgroup.objectives.metrics import Metric
 

@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +10,10 @@ from hdrgroup.cli.goal.options import add_checks, add_settings, some_text, with_
 from hdrgroup.cli.progress import counting
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import control
-from hdrgroup.goals.native import NATIVE
-from hdrgroup.goals.rounds import ROUNDS
+from hdrgroup.goals.protected.defaults import mentioned
 from hdrgroup.goals.runs import GoalRun
 from hdrgroup.goals.settings import load_goal_settings
-from hdrgroup.goals.spec import Aim, Request
-from hdrgroup.objectives.goal import load_goal
+from hdrgroup.goals.spec import NATIVE, ROUNDS, TURNS, Aim, Request, whole_goal
 from hdrgroup.objectives.workspace import Objective, open_objective
 
 log = logging.getLogger(__name__)
@@ -42,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_const",
         dest="mode",
         const=NATIVE,
-        default=Request.mode,
+        default=TURNS,
         help="make each turn the agent's own goal, set again while a check is unmet",
     )
     modes.add_argument(
@@ -93,13 +90,12 @@ def _objective(goal: str, workspace: Path) -> Objective | None:
 
 def _tell_protected(run: GoalRun) -> None:
     spec = run.spec()
-    pins, checks = spec.pins, [line for aim in spec.request.aims for line in aim.checks]
+    pins, checks = spec.pins, whole_goal(run.objective, spec.request.aims).commands
     if tests := [name for name in pins.tests if pins.hashes[name]]:
         more = f" and {len(tests) - 8} more" if tests[8:] else ""
         print(f"Protected, as tests or their settings: {', '.join(tests[:8])}{more}")
         print("If the agent is meant to change one, stop, and run again with --editable PATH")
-    checks += [each.line for each in load_goal(run.objective).commands] if run.objective else []
-    words = {str(Path(word)) for line in checks for word in re.findall(r"[\w./-]+", line)}
+    words = mentioned(each.line for each in checks)
     if loose := words.intersection(run.snapshots.names(spec.snapshot)) - pins.hashes.keys():
         print(f"Not protected, though a check mentions them: {', '.join(sorted(loose))}")
         print("If one is part of the check itself, stop, and run again with --protect PATH")

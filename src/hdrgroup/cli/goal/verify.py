@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from hdrgroup.cli.goal import add_run
+from hdrgroup.goals.ledger import Unsound
 from hdrgroup.goals.runs import find_run
 
 
@@ -13,14 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     ledger = find_run(Path(), args.run).ledger()
-    audit = ledger.audit(lambda entry: None)
-    for fault in audit.faults:
-        print(f"{ledger.path}: {fault}")
-    if audit.faults:
+    try:
+        print(f"{ledger.path}: all {sum(1 for _ in ledger.entries())} entries are sound")
+    except Unsound as fault:
+        print(fault)
         return 1
-    print(f"{ledger.path}: all {audit.length} entries are sound")
-    if audit.torn:
-        print(
-            f"The last {audit.torn} bytes are no whole entry, as after a crash. Resume drops them"
-        )
+    if torn := ledger.torn:
+        print(f"The last {torn} bytes are no whole entry, as after a crash. Resume drops them")
     return 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from hdrgroup.agents.hook_files import add_hooks
 from hdrgroup.cli.hook import add_hold
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.goals.stop_hook import release
+from hdrgroup.goals.stop_hook import hold_file
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import open_objective
 
@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
         )
     options = [f"--refusals={args.refusals}", f"--project={Path.cwd()}"]
     path = add_hooks(Path(), args.agent, [args.agent, objective.slug, *options])
-    release(objective, args.agent)
+    hold_file(objective, args.agent).unlink(missing_ok=True)  # so that it holds anew
     print(
         f"Wrote {path}. The next conversation to stop here is kept at {objective.slug}, "
         f"for up to {args.refusals} refusals.\nTo undo it: hdrgroup hook remove {args.agent}"

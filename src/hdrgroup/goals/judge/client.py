@@ -133,8 +133,8 @@ class Client:
             while not wait([reply], TICK_SECONDS).done:
                 limited()
             return json.loads(reply.result())
-        except (TimeoutError, HTTPException, ConnectionError) as error:
-            raise Unreachable(str(error)) from error
+        except (OSError, HTTPException) as error:
+            raise Unreachable(str(getattr(error, "reason", error))) from error
 
 
 def _fetch(request: urllib.request.Request, seconds: float) -> bytes:
@@ -148,8 +148,6 @@ def _fetch(request: urllib.request.Request, seconds: float) -> bytes:
             said = " ".join(error.read(2000).decode(errors="replace").split())[:500]
         passing = error.code in (408, 429) or error.code >= 500
         raise (Unreachable if passing else NoRuling)(f"HTTP {error.code}: {said}") from error
-    except OSError as error:
-        raise Unreachable(str(getattr(error, "reason", error))) from error
 
 
 def _usage(counts: Any) -> Usage:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from hdrgroup.agents.agent import Usage
@@ -36,33 +37,23 @@ class Panel:
     def rule(self, case: str, executors: Collection[str], tick: Tick) -> Ruling:
         """The ruling of the first judge that gives one, or else `continue`."""
         for client, model in self._fit(executors, tick):
-            try:
+            with self._passing_over(client, model):
                 ruling = _ask(client, model, case, executors, tick)
                 if ruling.model != self._sound[client.judge, model]:  # another has been loaded
                     del self._sound[client.judge, model]
                     self._probe(client, model, executors, tick)
-            except NoRuling as error:
-                self._pass_over(client, model, error)
-            else:
                 return replace(ruling, passed_over=tuple(self.faults))
         return Ruling("continue", "no judge answered", passed_over=tuple(self.faults))
 
     def _fit(self, executors: Collection[str], tick: Tick) -> Iterator[tuple[Client, str]]:
         self.faults, self.outage = [], bool(self._clients) and not self._sound
         for client in self._clients:
-            try:
-                models = _models(client, executors, tick)
-            except NoRuling as error:
-                self._pass_over(client, "", error)
-                continue
-            for model in models:
-                try:
-                    self._probe(client, model, executors, tick)
-                except NoRuling as error:
-                    self._pass_over(client, model, error)
-                else:
-                    yield client, model
-                    break
+            with self._passing_over(client, ""):
+                for model in _models(client, executors, tick):
+                    with self._passing_over(client, model):
+                        self._probe(client, model, executors, tick)
+                        yield client, model
+                        break
 
     def _probe(self, client: Client, model: str, executors: Collection[str], tick: Tick) -> None:
         key = client.judge, model
@@ -76,12 +67,16 @@ class Panel:
             raise NoRuling(f"it is too weak to judge, as it approved {self._weak[key]}")
         self._sound[key] = ruling.model
 
-    def _pass_over(self, client: Client, model: str, error: NoRuling) -> None:
-        self.faults.append(f"{model}{'@' * bool(model)}{client.judge.url}: {error}")
-        if not isinstance(error, Unreachable):
-            self.outage &= bool(self._sound)
-        elif any(judge == client.judge for judge, _ in self._sound):
-            self.outage = True
+    @contextmanager
+    def _passing_over(self, client: Client, model: str) -> Iterator[None]:
+        try:
+            yield
+        except NoRuling as error:
+            self.faults.append(f"{model}{'@' * bool(model)}{client.judge.url}: {error}")
+            if not isinstance(error, Unreachable):
+                self.outage &= bool(self._sound)
+            elif any(judge == client.judge for judge, _ in self._sound):
+                self.outage = True
 
 
 def _models(client: Client, executors: Collection[str], tick: Tick) -> list[str]:
@@ -91,7 +86,7 @@ def _models(client: Client, executors: Collection[str], tick: Tick) -> list[str]
     # The loaded model answers under no name of its own, so it could be the agent's if that is here.
     loaded = [LOADED] if others == listed and (len(listed) != 1 or not chat) else []
     if not (loaded or chat):
-        raise NoRuling("refused, as it has no model but the agent's")
+        raise NoRuling("refused, as it offers only the agent's own model")
     return [*loaded, *chat][:MOST_MODELS]
 
 

@@ -16,7 +16,7 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
 from hdrgroup.evaluation.suite import OWN_SETS, suite_file
 from hdrgroup.fingerprints import Code, content_hash
-from hdrgroup.goals.protected.defaults import may_be_output, tests_among
+from hdrgroup.goals.protected.defaults import may_be_output, mentioned, tests_among
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import Objective
@@ -33,9 +33,6 @@ class Pins(msgspec.Struct, frozen=True):
     hashes: dict[str, str]
     tests: list[str] = msgspec.field(default_factory=list, name="named")  # and their settings
     outputs: list[str] = msgspec.field(default_factory=list)  # of checks, so no longer protected
-
-    def broken(self, workspace: Path) -> tuple[str, ...]:
-        return faults(self.changes(workspace))
 
     def changes(self, workspace: Path) -> dict[str, str]:
         changes = {}
@@ -126,9 +123,7 @@ def file_hash(path: Path) -> str:
 def _scripts(objective: Objective) -> list[Path]:
     """The objective's scripts that its criteria name, and those that they import."""
     goal = load_goal(objective)
-    named = {
-        Path(word).name for each in goal.commands for word in re.findall(r"[\w./-]+", each.line)
-    }
+    named = {Path(word).name for word in mentioned(each.line for each in goal.commands)}
     scripts = [path for path in objective.scripts.rglob("*.*") if path.name in named]
     scripts += [metric.script(objective) for metric in goal.metrics]
     code = (Code.of(path.stem, beside=path.parent) for path in scripts if path.suffix == ".py")

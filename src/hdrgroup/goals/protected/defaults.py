@@ -39,10 +39,15 @@ def may_be_output(name: str) -> bool:
     return is_test(name) and not (_CODE.fullmatch(Path(name).suffix) or _builds(name))
 
 
+def mentioned(checks: Iterable[str]) -> set[str]:
+    """The words of these shell commands, as paths."""
+    return {str(Path(word)) for line in checks for word in re.findall(r"[\w./-]+", line)}
+
+
 def worth_checking(changed: Iterable[str], checks: Iterable[str]) -> list[str]:
     """The tests, the build files and those that a check mentions."""
-    words = {Path(word) for line in checks for word in re.findall(r"[\w./-]+", line)}
-    return [name for name in changed if is_test(name) or _builds(name) or Path(name) in words]
+    words = mentioned(checks)
+    return [name for name in changed if is_test(name) or _builds(name) or name in words]
 
 
 def choose_alike(name: str, before: Path, after: Path) -> bool:

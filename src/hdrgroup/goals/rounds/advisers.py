@@ -1,27 +1,25 @@
 """The roles that look and advise. One that fails is left out, and the round goes on."""
 
-from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from hdrgroup.agents.agent import TurnFailed
 from hdrgroup.goals.rounds import tasks
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.planning import LONGEST_TEXT, one_line
-from hdrgroup.goals.rounds.progress import Advised, Candidate
-from hdrgroup.goals.rounds.roles import ask, ask_for
+from hdrgroup.goals.rounds.progress import Advised
+from hdrgroup.goals.rounds.roles import T, ask, ask_for
 
 TRIAGE, SYNTHESIS = "triage", "synthesis"
 
 
 def review(context: RoundContext) -> None:
-    def look(candidate: Candidate) -> None:
-        task, speaker = tasks.for_reviewer(context, candidate), f"reviewer {candidate.number}"
-        _consult(context, speaker, task, candidate.commit or context.round.base, [candidate])
-
-    missing = [
-        each for each in _measured(context) if (context.evaluation(each) / "sheets").is_dir()
-    ]
-    context.together(look, [each for each in missing if not each.parts])
+    jobs = []
+    for each in context.round.candidates.values():
+        if each.gains and not each.parts and (context.evaluation(each) / "sheets").is_dir():
+            task, commit = tasks.for_reviewer(context, each), each.commit or context.round.base
+            jobs.append(partial(_consult, context, f"reviewer {each.number}", task, commit))
+    context.together(jobs)
 
 
 def triage(context: RoundContext) -> None:
@@ -30,11 +28,7 @@ def triage(context: RoundContext) -> None:
         return
     failed = context.round.at("rejected")
     found = tasks.Triage("", {}, [f"Why did candidate {each.number} fail?" for each in failed])
-    with (
-        suppress(TurnFailed),
-        context.worktree(TRIAGE, context.round.base, _measured(context)) as folder,
-    ):
-        found = ask_for(context.session, TRIAGE, folder, tasks.for_triage(context), tasks.Triage)
+    found = _answer_or(found, context, TRIAGE, tasks.for_triage(context), context.round.base)
     for each in context.round.at("ahead"):
         if veto := one_line(found.vetoes.get(each.number, "")):
             context.advance(each, stage="rejected", why=f"triage vetoed it: {veto}; {each.why}")
@@ -43,38 +37,31 @@ def triage(context: RoundContext) -> None:
 
 
 def research(context: RoundContext) -> None:
-    def dig(numbered: tuple[str, str]) -> None:
-        _consult(context, *numbered, context.round.base, _measured(context))
-
-    questions = enumerate(context.round.advice[TRIAGE].items, 1)
-    asked = [
-        (f"researcher {number}", tasks.for_researcher(context, text)) for number, text in questions
-    ]
-    context.together(dig, asked)
+    jobs = []
+    for number, question in enumerate(context.round.advice[TRIAGE].items, 1):
+        task = tasks.for_researcher(context, question)
+        jobs.append(partial(_consult, context, f"researcher {number}", task, context.round.base))
+    context.together(jobs)
 
 
 def synthesise(context: RoundContext, commit: str) -> Advised:
     if SYNTHESIS not in context.round.advice:
-        found, task = tasks.Synthesis(""), tasks.for_synthesis(context)
-        with (
-            suppress(TurnFailed),
-            context.worktree(SYNTHESIS, commit, _measured(context)) as folder,
-        ):
-            found = ask_for(context.session, SYNTHESIS, folder, task, tasks.Synthesis)
+        task = tasks.for_synthesis(context)
+        found = _answer_or(tasks.Synthesis(""), context, SYNTHESIS, task, commit)
         proposals = tuple(filter(None, map(one_line, found.next)))
         context.session.record(Advised(SYNTHESIS, found.state.strip(), proposals))
     return context.round.advice[SYNTHESIS]
 
 
-def _consult(
-    context: RoundContext, speaker: str, task: str, commit: str, shown: Sequence[Candidate]
-) -> None:
+def _answer_or(fallback: T, context: RoundContext, speaker: str, task: str, commit: str) -> T:
+    with suppress(TurnFailed), context.worktree(speaker, commit) as folder:
+        return ask_for(context.session, speaker, folder, task, type(fallback))
+    return fallback
+
+
+def _consult(context: RoundContext, speaker: str, task: str, commit: str) -> None:
     if speaker not in context.round.advice:
         answer = ""
-        with suppress(TurnFailed), context.worktree(speaker, commit, shown) as folder:
+        with suppress(TurnFailed), context.worktree(speaker, commit) as folder:
             answer = ask(context.session, speaker, folder, task)
         context.session.record(Advised(speaker, answer[-LONGEST_TEXT:].strip()))
-
-
-def _measured(context: RoundContext) -> list[Candidate]:
-    return [each for each in context.round.candidates.values() if each.gains]

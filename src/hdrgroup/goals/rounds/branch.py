@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.evaluation.evaluate import Counting, load_eval_config
 from hdrgroup.git import GitFailed, git, head
 from hdrgroup.goals.rounds.repository import Repository
 from hdrgroup.goals.runs import GoalRun
@@ -36,20 +36,13 @@ def repository_of(run: GoalRun) -> Repository:
     return Repository(root, run.worktrees, inside)
 
 
-def held_by_rounds(run: GoalRun, counting: Counting = uncounted) -> list[Path]:
-    """The goal's data sets and the suite, as the user's checkout and no candidate names them."""
-    assert run.objective
-    root = (run.origin or run.workspace).absolute()
-    return held_folders(Objective(run.objective.slug, root), counting=counting)
-
-
 @contextmanager
-def on_branch(run: GoalRun, starting: bool, counting: Counting = uncounted) -> Iterator[GoalRun]:
+def on_branch(run: GoalRun, starting: bool = False) -> Iterator[GoalRun]:
     """The same run, with a worktree of the branch as its workspace.
 
     At its start, the user's last commit is merged into the branch.
     """
-    objective = _objective(run, counting) if starting else run.objective
+    objective = run.objective
     assert objective
     repository, branch = repository_of(run), branch_of(objective.slug)
     if starting and not repository.branches(branch):
@@ -79,8 +72,8 @@ def tidy(run: GoalRun, for_good: bool = False) -> None:
         repository.delete_branches(candidate_branch(run, "*"))
 
 
-def _objective(run: GoalRun, counting: Counting) -> Objective:
-    """The run's objective, if rounds can work on it."""
+def prepare_rounds(run: GoalRun, counting: Counting) -> list[Path]:
+    """Refuse what rounds cannot work on. Returns their data sets, rendered if need be."""
     objective, root = run.objective, run.workspace
     if not (objective and any(not score.sealed for score in load_goal(objective).scores)):
         raise HdrGroupError(
@@ -101,5 +94,4 @@ def _objective(run: GoalRun, counting: Counting) -> Objective:
         raise HdrGroupError(f"rounds start from your last commit: commit {objective.folder} first")
     if git(root, "status", "--porcelain"):
         log.warning("rounds start from your last commit, without your uncommitted changes")
-    held_by_rounds(run, counting)  # renders what is missing
-    return objective
+    return held_folders(Objective(objective.slug, root.absolute()), counting=counting)

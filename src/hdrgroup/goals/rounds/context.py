@@ -6,19 +6,18 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from hdrgroup.errors import HdrGroupError
+from hdrgroup.evaluation.results import Result
 from hdrgroup.goals.prompt import briefing
-from hdrgroup.goals.rounds.branch import candidate_branch, held_by_rounds, repository_of
+from hdrgroup.goals.rounds.branch import candidate_branch, repository_of
 from hdrgroup.goals.rounds.progress import Advanced, Candidate, Round
 from hdrgroup.goals.session import GoalSession
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.measure import CHECKS
 from hdrgroup.objectives.records import folder_of
 from hdrgroup.objectives.workspace import Objective
-
-T = TypeVar("T")
 
 
 class RoundContext:
@@ -28,11 +27,8 @@ class RoundContext:
         run, assessed = session.run, session.state.assessed
         assert run.objective and assessed
         self.session, self.settings = session, session.settings.rounds
-        self.objective, self.archive, self.repository = (
-            run.objective,
-            run.archive,
-            repository_of(run),
-        )
+        self.objective, self.archive = run.objective, run.archive
+        self.repository = repository_of(run)
         self.relative = Objective(run.objective.slug, Path())  # its paths in any worktree
         self.brief = briefing(session).replace(f"{run.workspace}/", "")
 
@@ -43,7 +39,8 @@ class RoundContext:
         self.baseline = run.objective.artifacts / CHECKS / scored.run  # that evaluation's folder
         self.outcomes = assessed.outcomes
         self.unconfirmed = scored.met is None  # its gates held, but not in its image
-        self.held = held_by_rounds(run)
+        self.datasets = [run.workspace / name for name in session.spec.pins.datasets]
+        self.results: dict[str, tuple[Result, ...]] = {}  # on all of those, by commit
 
     @property
     def round(self) -> Round:
@@ -60,8 +57,10 @@ class RoundContext:
         return folder_of(self.archive, candidate.record)
 
     @contextmanager
-    def worktree(self, name: str, start: str, shown: Sequence[Candidate] = ()) -> Iterator[Path]:
-        """A worktree for an agent, with copies of the baseline's evaluation and of these."""
+    def worktree(self, name: str, start: str) -> Iterator[Path]:
+        """A worktree for an agent, with copies of this round's evaluations so far."""
+        going = [each for each in self.session.state.rounds if not each.ended]
+        shown = [each for one in going for each in one.candidates.values() if each.gains]
         evaluations = {f"candidate-{each.number}": self.evaluation(each) for each in shown}
         with self.repository.worktree(name.replace(" ", "-"), start) as folder:
             for title, source in {"baseline": self.baseline, **evaluations}.items():
@@ -69,11 +68,11 @@ class RoundContext:
                 shutil.copytree(source, copy, ignore=shutil.ignore_patterns("*.html"))
             yield folder
 
-    def together(self, work: Callable[[T], None], items: Sequence[T]) -> None:
+    def together(self, jobs: Sequence[Callable[[], None]]) -> None:
         """Each in a thread. An error is raised once the others have finished."""
-        with ThreadPoolExecutor(len(items) or 1) as pool:
+        with ThreadPoolExecutor(len(jobs) or 1) as pool:
             try:
-                wait(futures := [pool.submit(work, item) for item in items])
+                wait(futures := [pool.submit(job) for job in jobs])
             except KeyboardInterrupt:  # which only this thread hears
                 self.session.run.stop_file.touch()
                 raise

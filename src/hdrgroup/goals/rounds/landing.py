@@ -1,7 +1,6 @@
 """Puts a round's winner, its experiments and the new state on the objective's branch."""
 
 import re
-import shutil
 import textwrap
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,7 +16,7 @@ from hdrgroup.goals.rounds.progress import Advised, Candidate
 from hdrgroup.objectives import records
 from hdrgroup.objectives.execute import for_the_record
 from hdrgroup.objectives.provenance import save_patch
-from hdrgroup.objectives.records import Record, Verdict, find_record, folder_of, save_record
+from hdrgroup.objectives.records import Record, Verdict, find_record, save_record
 from hdrgroup.objectives.workspace import read_page
 from hdrgroup.redaction import redact
 
@@ -26,19 +25,11 @@ VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict
 
 def archive_round(context: RoundContext) -> list[Path]:
     """Record each candidate as an experiment. Returns the files for git, as relative paths."""
-    known = {
-        each.record for one in context.session.state.rounds for each in one.candidates.values()
-    }
-    for folder in context.archive.artifacts.glob("runs/*"):
-        if folder.name not in known:  # its trial was cut short, and has been repeated
-            shutil.rmtree(folder)
     saved = []
     for candidate in context.round.candidates.values():
         record = _record(context, candidate)
         save_record(context.archive, record)
-        saved += [
-            folder_of(context.archive, record.id) / name for name in (records.RECORD, runs.RECORD)
-        ]
+        saved += [context.evaluation(candidate) / name for name in (records.RECORD, runs.RECORD)]
         saved += [context.archive.artifacts / record.diff] if record.diff else []
     return [path.relative_to(context.archive.root) for path in saved if path.exists()]
 
@@ -85,12 +76,7 @@ def _state(context: RoundContext, synthesis: Advised) -> str:
     """The synthesis's page, or else the old one, with the outcomes as the harness found them."""
     page = synthesis.text or read_page(context.objective.state_file)
     proposals = [f"{number}. {text}" for number, text in enumerate(synthesis.items, 1)]
-    outcomes = [
-        f"- {each.record}, {each.stage}: {textwrap.shorten(each.hypothesis, 160)}"
-        for each in context.round.candidates.values()
-    ]
-    outcomes.insert(0, f"The reasons and findings are in `{findings_page(context)[0]}`.\n")
-    for title, text in {"Next": "\n".join(proposals), "Last round": "\n".join(outcomes)}.items():
+    for title, text in {"Next": "\n".join(proposals), "Last round": _outcomes(context)}.items():
         if text:
             rest = re.sub(rf"(?im)^##? +{title}\b.*\n?(?:(?!##? ).*\n?)*", "", page)
             page = f"{rest.rstrip()}\n\n## {title}\n\n{text}\n"
@@ -98,7 +84,7 @@ def _state(context: RoundContext, synthesis: Advised) -> str:
 
 
 def _outcomes(context: RoundContext) -> str:
-    return "\n".join(
-        f"- {each.record}, {each.stage}: {each.hypothesis} ({for_the_record(each.why)})"
-        for each in context.round.candidates.values()
-    )
+    lines = [f"The reasons and findings are in `{findings_page(context)[0]}`.\n"]
+    for each in context.round.candidates.values():
+        lines.append(f"- {each.record}, {each.stage}: {textwrap.shorten(each.hypothesis, 160)}")
+    return "\n".join(lines)

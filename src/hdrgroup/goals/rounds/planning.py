@@ -39,11 +39,8 @@ def plan(context: RoundContext) -> None:
 
 def build(context: RoundContext, candidate: Candidate) -> None:
     """Whatever a worker does wrong costs only its own candidate, and any patch is measured."""
-    speaker, branch, base = (
-        f"worker {candidate.number}",
-        context.branch(candidate),
-        context.round.base,
-    )
+    speaker = f"worker {candidate.number}"
+    branch, base = context.branch(candidate), context.round.base
     answer, cut_short, fault, commit = "", "", "", base
     context.repository.point(branch, base)
     with context.worktree(speaker, branch) as folder:

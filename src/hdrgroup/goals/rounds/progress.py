@@ -73,15 +73,3 @@ class Round:
 
     def lines(self) -> list[str]:
         return [*map(str, self.candidates.values()), *([self.ended.outcome] if self.ended else [])]
-
-
-def follow(rounds: list[Round], event: Event) -> None:
-    match event:
-        case RoundStarted(number, base, candidates, fault):
-            rounds.append(Round(number, base, {each.number: each for each in candidates}, fault))
-        case Advanced(candidate):
-            rounds[-1].candidates[candidate.number] = candidate
-        case Advised(speaker):
-            rounds[-1].advice[speaker] = event
-        case RoundEnded():
-            rounds[-1].ended = event

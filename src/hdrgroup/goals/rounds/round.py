@@ -33,7 +33,7 @@ def one_round(session: GoalSession) -> None:
 
 
 def _carry_out(context: RoundContext) -> str:
-    context.together(partial(build, context), context.round.at("planned"))
+    context.together([partial(build, context, each) for each in context.round.at("planned")])
     for candidate in context.round.at("built"):  # one at a time, as each uses the whole machine
         if not candidate.parts:
             try_out(context, candidate)

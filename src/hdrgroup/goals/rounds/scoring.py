@@ -1,65 +1,94 @@
-"""Scores and confirms a commit on the goal's data sets and the suite, with its own code."""
+"""Measures a candidate with its own code: its scores, its image and the goal's other criteria."""
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
-from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.runs import load_run
-from hdrgroup.goals.checks import ask
+from hdrgroup.goals.checks import ask, run_check
 from hdrgroup.goals.rounds.context import RoundContext
 from hdrgroup.goals.rounds.progress import Candidate
-from hdrgroup.ids import new_id
+from hdrgroup.goals.spec import whole_goal
+from hdrgroup.goals.state import standing
+from hdrgroup.objectives.goal import load_goal
+from hdrgroup.objectives.measure import Measurement
 from hdrgroup.objectives.records import folder_of
 
-OTHERS = "others.json"  # beside a `run.json`: the results on the sets that have no gate
+LEAST_SHARE = 0.05  # of the way to an unmet bound. A smaller move may be a timing's noise
 
 
-@dataclass(frozen=True)
-class _Others:
-    datasets: tuple[Result, ...]
-
-
-def score_candidate(context: RoundContext, candidate: Candidate, folder: Path) -> str:
-    """Run it as an experiment in its worktree, and archive that. Returns the record's id."""
-    name = new_id()
-    words = ["trial", name, candidate.hypothesis.replace("\0", ""), *_others(context)]
-    found = ask(context.session, folder, context.relative, words, tuple[Result, ...])
-    archived = folder_of(context.archive, name)
+def score_candidate(context: RoundContext, candidate: Candidate, folder: Path) -> None:
+    """Run it as an experiment in its worktree, and archive that."""
+    words = ["trial", candidate.record, candidate.hypothesis.replace("\0", "")]
+    ask(context.session, folder, words, object)
+    archived = context.evaluation(candidate)
+    shutil.rmtree(archived, ignore_errors=True)  # of a trial that was cut short
     archived.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(folder / folder_of(context.relative, name), archived)
-    files.save(archived / OTHERS, _Others(found))
-    return name
+    shutil.move(folder / folder_of(context.relative, candidate.record), archived)
 
 
-def baseline_results(context: RoundContext) -> tuple[Result, ...]:
-    """The branch is scored on the other sets once in a round."""
-    if not (context.baseline / OTHERS).exists() and (others := _others(context)):
-        root, words = context.objective.root, ["whole", *others]
-        found = ask(context.session, root, context.relative, words, tuple[Result, ...])
-        files.save(context.baseline / OTHERS, _Others(found))
-    return results_in(context.baseline)
-
-
-def results_in(evaluation: Path) -> tuple[Result, ...]:
-    path = evaluation / OTHERS
-    others = files.load(path, _Others, "delete it").datasets if path.exists() else ()
-    return *load_run(evaluation).datasets, *others
+def results_of(context: RoundContext, candidate: Candidate | None) -> tuple[Result, ...]:
+    """Of one that is scored, or of the base. The sets that have no gate are scored here."""
+    commit = (candidate and candidate.commit) or context.round.base
+    if commit not in context.results:
+        found = load_run(context.evaluation(candidate) if candidate else context.baseline).datasets
+        gated = {(context.objective.root / each.folder).resolve() for each in found}
+        if others := [str(each) for each in context.datasets if each.resolve() not in gated]:
+            with context.repository.worktree("others", commit) as folder:
+                found += ask(context.session, folder, ["whole", *others], tuple[Result, ...])
+        context.results[commit] = found
+    return context.results[commit]
 
 
 def unconfirmed(context: RoundContext, folder: Path) -> str:
     """Why a worktree's image does not give the groups that were scored. Empty if it does."""
-    words = ["confirm", *map(str, context.held)]
     try:
-        ask(context.session, folder, context.relative, words, object)
+        ask(context.session, folder, ["confirm", *map(str, context.datasets)], object)
     except HdrGroupError as error:
         return str(error).removeprefix("error: ")
     return ""
 
 
-def _others(context: RoundContext) -> list[str]:
-    gated = load_run(context.baseline).datasets
-    known = {(context.objective.root / each.folder).resolve() for each in gated}
-    return [str(folder) for folder in context.held if folder.resolve() not in known]
+def commands(context: RoundContext, holding: bool) -> list[str]:
+    """The goal's commands and checks that hold on the branch, or else those that do not."""
+    met = {outcome.criterion for outcome in context.outcomes if outcome.met}
+    wanted = dict.fromkeys(whole_goal(context.objective, context.session.aims()).commands)
+    return [each.line for each in wanted if (str(each) in met) == holding]
+
+
+def measure_criteria(context: RoundContext, folder: Path) -> tuple[Measurement, ...]:
+    """In a worktree: every metric, and the commands that fail on the branch."""
+    found = [run_check(context.session, line, folder) for line in commands(context, holding=False)]
+    if load_goal(context.objective).metrics:
+        found += ask(context.session, folder, ["metrics"], list[Measurement])
+    return tuple(found)
+
+
+def moves(
+    before: Sequence[Measurement], after: Sequence[Measurement]
+) -> tuple[list[str], list[str]]:
+    """In words: the criteria that came nearer to holding, and those that were set back."""
+    known, nearer, further = {each.criterion: each for each in before}, list[str](), list[str]()
+    for new in after:
+        old = known.get(new.criterion, Measurement(new.criterion))
+        low, high = sorted([standing(old), standing(new)])
+        if high > low * (1 - LEAST_SHARE):
+            words = f"`{new.criterion}` went from {_figure(old)} to {_figure(new)}"
+            (nearer if standing(new) == high else further).append(words)
+    return nearer, further
+
+
+def nears_gates(before: Sequence[Result], after: Sequence[Result]) -> bool:
+    """Whether the unmet gates lack less in sum, on data that the weights were not fitted on."""
+    unseen = {each.fingerprint for each in after if not each.fitted}
+    old, new = (
+        sum(min(c.margin, 0) for each in side if each.fingerprint in unseen for c in each.gates)
+        for side in (before, after)
+    )
+    return new > old
+
+
+def _figure(outcome: Measurement) -> str:
+    return outcome.figure or {True: "met", False: "unmet", None: "unmeasured"}[outcome.met]

@@ -1,11 +1,11 @@
 """The settings of rounds, and of each role."""
 
-import math
 from dataclasses import asdict, dataclass, field, replace
 
 from hdrgroup.agents.agent import AgentSettings
 from hdrgroup.config import CONFIGS
 from hdrgroup.errors import HdrGroupError, require
+from hdrgroup.goals.budgets import Budgets
 from hdrgroup.objectives.workspace import read_page
 
 PROMPTS = CONFIGS / "rounds/prompts"
@@ -19,9 +19,7 @@ class TurnBudgets:
     cost_usd: float | None = None  # for one turn; null is no limit
 
     def __post_init__(self) -> None:
-        for name, limit in asdict(self).items():
-            within = limit is None or 0 < limit < math.inf
-            require(within, f"a role's budgets.{name} must be above 0")
+        Budgets(**asdict(self))  # which checks them
 
 
 @dataclass(frozen=True)

@@ -92,9 +92,8 @@ def for_triage(context: RoundContext) -> str:
 
 
 def for_researcher(context: RoundContext, question: str) -> str:
-    return _page(
-        context, {**_round(context), "Your question": question}, "Report in under 400 words."
-    )
+    parts = {**_round(context), "Your question": question}
+    return _page(context, parts, "Report in under 400 words.")
 
 
 def for_synthesis(context: RoundContext) -> str:

@@ -7,11 +7,19 @@ from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.judge import judge
 from hdrgroup.evaluation.outcomes import BETTER, WORSE
 from hdrgroup.goals.checks import run_check
+from hdrgroup.goals.protected import faults
 from hdrgroup.goals.rounds.context import RoundContext
-from hdrgroup.goals.rounds.criteria import commands, measure_criteria, moves, nears_gates
 from hdrgroup.goals.rounds.progress import Candidate, Stage
 from hdrgroup.goals.rounds.savings import saving
-from hdrgroup.goals.rounds.scoring import baseline_results, results_in, score_candidate, unconfirmed
+from hdrgroup.goals.rounds.scoring import (
+    commands,
+    measure_criteria,
+    moves,
+    nears_gates,
+    results_of,
+    score_candidate,
+    unconfirmed,
+)
 from hdrgroup.objectives.measure import Measurement
 
 
@@ -22,13 +30,13 @@ def try_out(
     assert candidate.commit
     pins = context.session.spec.pins
     with context.repository.worktree("trial", candidate.commit) as folder:
-        if not (tampered := pins.broken(folder)):
+        if not (tampered := pins.changes(folder)):
             candidate = _examine(context, candidate, folder, rival)
-            tampered = pins.broken(folder)  # again, as its code has run
+            tampered = pins.changes(folder)  # again, as its code has run
     if not tampered:
         return context.advance(candidate)
-    shared = pins.broken(context.objective.root)  # the data, which any worker may have changed
-    why = f"protected files differ: {', '.join(tampered[:3])}"
+    shared = pins.changes(context.objective.root)  # the data, which any worker may have changed
+    why = f"protected files differ: {', '.join(faults(tampered)[:3])}"
     return context.advance(candidate, stage="lost" if shared else "rejected", why=why, gains=())
 
 
@@ -36,22 +44,21 @@ def _examine(
     context: RoundContext, candidate: Candidate, folder: Path, rival: Candidate | None
 ) -> Candidate:
     """The judge says whether it may ship. To land, it must also gain something."""
-    before = results_in(context.evaluation(rival)) if rival else baseline_results(context)
-    base = (rival and rival.commit) or context.round.base
+    before, base = results_of(context, rival), (rival and rival.commit) or context.round.base
     try:
-        candidate = replace(candidate, record=score_candidate(context, candidate, folder))
-        verdict = judge(before, after := results_in(context.evaluation(candidate)))
+        score_candidate(context, candidate, folder)
+        verdict = judge(before, after := results_of(context, candidate))
         if verdict.left_out:
             raise HdrGroupError(f"only one side was scored on {', '.join(verdict.left_out)}")
         merit = -verdict.pooled.difference, verdict.loss or 0.0
         candidate = replace(candidate, gains=verdict.datasets, merit=merit)
         if not verdict.ships:
-            stage = _refuted(candidate) if verdict.outcome == WORSE else "inconclusive"
+            stage: Stage = "rejected" if verdict.outcome == WORSE else "inconclusive"
             return _with_reasons(candidate, stage, str(verdict))
         candidate = replace(candidate, outcomes=measure_criteria(context, folder))
         won, lost = moves(rival.outcomes if rival else context.outcomes, candidate.outcomes)
         if lost:
-            return _with_reasons(candidate, _refuted(candidate), *lost, str(verdict))
+            return _with_reasons(candidate, "rejected", *lost, str(verdict))
         if verdict.outcome != BETTER and not won:
             if nears_gates(before, after):
                 won = ["it is nearer the gates"]
@@ -73,19 +80,16 @@ def _checked(
     for line in dict.fromkeys([*commands(context, holding=True), context.settings.tests]):
         if not (checked := run_check(context.session, line, folder)).met:
             _require_on_the_branch(context, line)
-            return _with_reasons(candidate, _refuted(candidate), _failure(line, checked), *reasons)
+            return _with_reasons(candidate, "rejected", _failure(line, checked), *reasons)
     if why := unconfirmed(context, folder):
         inherited = context.unconfirmed or unconfirmed(context, context.objective.root)
-        return _with_reasons(candidate, "lost" if inherited else _refuted(candidate), why, *reasons)
+        return _with_reasons(candidate, "lost" if inherited else "rejected", why, *reasons)
     return _with_reasons(candidate, "ahead", *reasons)
 
 
-def _refuted(candidate: Candidate) -> Stage:
-    """Work that was cut short may win, and cannot refute its idea."""
-    return "inconclusive" if candidate.cut_short else "rejected"
-
-
 def _with_reasons(candidate: Candidate, stage: Stage, *reasons: str) -> Candidate:
+    """Work that was cut short may win, and cannot refute its idea."""
+    stage = "inconclusive" if stage == "rejected" and candidate.cut_short else stage
     why = "; ".join(filter(None, [candidate.cut_short, *reasons]))
     return replace(candidate, stage=stage, why=why)
 
