@@ -1,5 +1,6 @@
 """The page, in a real browser."""
 
+import re
 from dataclasses import replace
 from io import BytesIO
 from types import SimpleNamespace
@@ -8,8 +9,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hdrgroup.evaluation.report import write_report
+from hdrgroup.evaluation.gates import Gate
+from hdrgroup.evaluation.groupers import reasons
+from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
+from hdrgroup.evaluation.report import meanings, write_report
 from hdrgroup.evaluation.report.filmstrips import filmstrips
+from hdrgroup.grouping import Settings, Watcher
 
 MARKUP = """"'><img src=x onerror=alert(1)><script>alert(2)&amp;{{ 1 }}"""
 DRAWN = "[...document.images].map(image => (image.loading = 'eager', image.decode()))"
@@ -69,6 +74,58 @@ def test_the_page_grows_with_the_pictured_misses_and_not_the_set(show, one_perce
     sheets = list((tmp_path / "run/sheets").iterdir())
     assert len(sheets) == 20
     assert Image.open(sheets[0]).format == "PNG"
+
+
+def test_a_score_that_falls_short_never_reads_as_its_gate(show, assessed, make_labels):
+    found, gate = assessed(make_labels(3), []), Gate("whole", "score", 0.999)
+    result = replace(found.result, gates=(gate.check(0.99897), gate.check(0.99903)))
+    cells = show(replace(found, result=result), 0).locator(".gates td").all_inner_texts()
+    assert cells[1:4] + cells[5:] == ["FAIL", "99.897%", "99.90%", "pass", "99.90%", "99.90%"]
+
+
+@pytest.mark.parametrize("threshold", [0.001, 0.5, 0.555, 0.999])
+@pytest.mark.parametrize("off", [-3e-5, 3e-7])
+def test_a_chance_is_shown_on_its_true_side_of_the_threshold(threshold, off):
+    odds = np.log((threshold + off) / (1 - threshold - off))
+    _, reason = reasons.misjudged(1, odds, threshold, belong=off < 0)
+    chance, bar = map(float, re.findall(r"([\d.]+)%", reason)[:2])
+    assert bar == pytest.approx(100 * threshold) and np.sign(chance - bar) == np.sign(off)
+
+
+def explain(frames, rows, folder):
+    paths = [folder / f"{row}.png" for row in range(len(frames))]
+    for frame, path in zip(frames, paths, strict=True):
+        frame.save(path, compress_level=1)
+    with pipeline_grouper(Settings(), Watcher())(paths) as group:
+        answer = group([*range(len(paths))])
+        return [answer.explain(each) for each in rows]
+
+
+def test_a_photo_in_two_true_groups_is_blamed_on_the_labels_in_both(bracket, tmp_path):
+    first, second = bracket(0), bracket(1)
+    causes = explain([*first, *second, first[1]], [[0, 1, 2], [3, 4, 5, 6]], tmp_path)
+    assert [each.stage for each in causes] == ["identical pictures"] * 2
+    assert [each.link for each in causes] == [(1, 6), (6, 1)]
+    assert causes[0].reason.startswith("1.png is the same picture as 6.png")
+
+
+@pytest.mark.parametrize(
+    ("name", "move", "amount"),
+    [
+        ("shift", lambda frame: frame.rotate(0, translate=(30, 0)), 100 * 30 / 512),
+        ("roll", lambda frame: frame.rotate(2, Image.BICUBIC), 2),
+        ("zoom", lambda frame: frame.resize(frame.size, box=(6, 4, 506, 337)), 2.4),
+    ],
+)
+def test_a_known_motion_is_shown_in_its_own_units(bracket, tmp_path, name, move, amount):
+    dark, frame = (each.crop((0, 0, 512, 341)) for each in bracket(0, stops=(-1, 0)))
+    # The cause of a false merge, or else of a false split: one of the two has the link.
+    causes = explain([dark, move(frame)], [[0], [0, 1]], tmp_path)
+    statistics = next(each.statistics for each in causes if each.statistics)
+    shown = meanings.amount(name, statistics[name])
+    assert float(shown.rstrip("%")) == pytest.approx(amount, rel=0.1)
+    assert f" {shown}" in meanings.motion(statistics)
+    assert statistics.keys() == meanings.STATISTICS.keys()
 
 
 def test_the_overlay_is_coloured_only_where_two_frames_differ(bracket, tmp_path):

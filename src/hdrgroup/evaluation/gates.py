@@ -1,5 +1,6 @@
 """Gates: the least that a statistic may be, and how many misses that leaves room for."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,6 +49,12 @@ class Check:
     value: float
     margin: float
     passed: bool
+
+
+def as_percent(value: float, margin: float) -> str:
+    """A score that falls short gets the digits that show it: 99.897%, where 99.90% is asked."""
+    digits = math.ceil(-math.log10(-100 * margin)) if margin < 0 else 2
+    return f"{value:.{max(digits, 2)}%}"
 
 
 def read_gates(table: Any) -> tuple[Gate, ...]:

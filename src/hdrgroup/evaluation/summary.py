@@ -1,5 +1,6 @@
 """A run in words, for the terminal and the page."""
 
+from hdrgroup.evaluation.gates import as_percent
 from hdrgroup.evaluation.results import Result, Run, Tally
 from hdrgroup.evaluation.splits import STATISTICS
 
@@ -60,7 +61,8 @@ def _lines(result: Result, sealed: bool) -> list[str]:
     if result.gates:
         lines += ["", f"{'gate':<17}{'least':>9}{'value':>9}{'margin':>9}"]
         lines += [
-            f"{f'{check.split} {check.statistic}':<17}{check.least:>9.2%}{check.value:>9.2%}"
+            f"{f'{check.split} {check.statistic}':<17}{check.least:>9.2%}"
+            f"{as_percent(check.value, check.margin):>9}"
             f"{check.margin * 100:>+9.3f}  {'pass' if check.passed else 'FAIL'}"
             for check in result.gates
         ]

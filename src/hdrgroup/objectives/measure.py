@@ -15,6 +15,7 @@ from hdrgroup.evaluation.evaluate import (
     load_eval_config,
     uncounted,
 )
+from hdrgroup.evaluation.gates import as_percent
 from hdrgroup.evaluation.judge import check_gate
 from hdrgroup.evaluation.results import Run
 from hdrgroup.grouping import Watcher
@@ -50,9 +51,9 @@ class Measurement:
     @property
     def figure(self) -> str:
         """Its score or its metric, for a reader."""
-        if self.margin is None:
+        if self.value is None or self.margin is None:
             return ""
-        return f"{self.value:.6g}" if self.is_metric else f"{self.value:.2%}"
+        return f"{self.value:.6g}" if self.is_metric else as_percent(self.value, self.margin)
 
     @property
     def is_metric(self) -> bool:

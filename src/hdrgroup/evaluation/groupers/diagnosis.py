@@ -43,6 +43,8 @@ class Diagnosis:
         for row in rows:
             if why := photos.unreadable.get(row):
                 return Cause("unreadable", f"{photos.paths[row].name} could not be read: {why}.")
+        if cause := self._labelled_twice(rows):
+            return cause
         frames = np.unique(np.searchsorted(self._digests, photos.digests[rows]))
         decisions, deciding = self.grouping.clustering.decisions, self._deciding
         odds, merged = decisions.odds, decisions.merged
@@ -57,10 +59,17 @@ class Diagnosis:
         pairs = frames[np.column_stack(np.triu_indices(len(frames), 1))]
         if len(pairs := pairs[self._across(pairs, frames)]):
             return self._undecided(pairs, frames)
-        labels = self.grouping.clustering.labels
-        if (labels == labels[frames[0]]).sum() > len(frames):
-            return Cause("clustering", "The clusterer merged it, and names no deciding link.")
-        return Cause("identical pictures", "The same picture is in another true group too.")
+        return Cause("clustering", "The clusterer merged it, and names no deciding link.")
+
+    def _labelled_twice(self, rows: list[int]) -> Cause | None:
+        """Copies of a picture are never parted, so such a group is lost whatever the models say."""
+        photos = self.grouping.photos
+        for copy in np.flatnonzero(np.isin(photos.digests, photos.digests[rows])).tolist():
+            if copy not in rows and copy not in photos.unreadable:
+                own = next(row for row in rows if photos.digests[row] == photos.digests[copy])
+                reason = reasons.labelled_twice(photos.paths[own].name, photos.paths[copy].name)
+                return Cause("identical pictures", reason, tuple(self.rows[[own, copy]].tolist()))
+        return None
 
     def _misjudged(self, pair: Indices, odds: float, *, belong: bool) -> Cause:
         found = self._cause(pair, merge_odds=odds)
@@ -76,7 +85,8 @@ class Diagnosis:
         listed = self._shortlist.pairs[self._shortlist.touching(frames)]
         if len(listed := listed[self._across(listed, frames)]):
             found = self._cause(pair := listed[self._similarity(listed).argmax()])
-            labels, alike = self.grouping.clustering.labels, found.evidence["similarity"]
+            labels = self.grouping.clustering.labels
+            alike = np.floor(1000 * self._similarity(pair[None])[0]) / 1000  # never up to its bar
             why = self.settings.cluster.not_compared(self.grouping.graph, labels, pair, alike)
             reason = (
                 f"The pieces' nearest shortlisted frames have a similarity of {alike:.3f}, {why}."

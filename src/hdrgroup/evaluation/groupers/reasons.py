@@ -9,7 +9,8 @@ from hdrgroup.grouping import Settings
 
 def misjudged(pair_odds: float, odds: float, threshold: float, belong: bool) -> tuple[str, str]:
     """The stage at fault for a wrong merge, or for a wrong refusal if the sides `belong`."""
-    chance, bar = _percent(_chance(odds)), _percent(threshold)
+    chance = _percent(_chance(odds), threshold)
+    bar = f"{np.format_float_positional(100 * threshold, 15, fractional=False, trim='-')}%"
     if belong:
         figure = f"The pieces were given a chance of {chance} of being one group, and "
         figure += f"`cluster.threshold` asks for over {bar}."
@@ -26,6 +27,13 @@ def misjudged(pair_odds: float, odds: float, threshold: float, belong: bool) -> 
     return "pair misjudged", f"{figure} The pair model wrongly {opinion}."
 
 
+def labelled_twice(own: str, copy: str) -> str:
+    return (
+        f"{own} is the same picture as {copy}, which the labels put in another group. "
+        "No setting or model can part them. `hdrgroup data audit` finds such labels."
+    )
+
+
 def not_shortlisted(similarity: float, settings: Settings) -> str:
     return (
         f"The pieces' nearest frames have a similarity of {similarity:.3f}. `neighbours.count` "
@@ -37,9 +45,9 @@ def _chance(odds: float) -> float:
     return math.exp(-np.logaddexp(0.0, -float(odds)))
 
 
-def _percent(share: float) -> str:
-    """With enough digits to tell it from 0% and 100%."""
-    gap = max(min(share, 1 - share), 1e-16)
+def _percent(share: float, bar: float = 0) -> str:
+    """With enough digits to tell it from 0%, from 100% and from `bar`."""
+    gap = max(min(share, 1 - share, abs(share - bar) or 1), 1e-16)
     digits = max(0, math.ceil(-math.log10(gap * 100)) + 1)
     text = f"{share * 100:.{digits}f}"
     return f"{text.rstrip('0').rstrip('.') if digits else text}%"

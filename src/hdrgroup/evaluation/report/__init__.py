@@ -7,9 +7,10 @@ from hdrgroup import files
 from hdrgroup.evaluation import summary
 from hdrgroup.evaluation.assess import Assessment
 from hdrgroup.evaluation.curves import load_curves
+from hdrgroup.evaluation.gates import as_percent
+from hdrgroup.evaluation.report import meanings
 from hdrgroup.evaluation.report.curves import curve_charts
 from hdrgroup.evaluation.report.filmstrips import Filmstrips, filmstrips
-from hdrgroup.evaluation.report.meanings import DRAW_STATISTICS, meaning
 from hdrgroup.evaluation.report.sample import sample
 from hdrgroup.evaluation.report.sheets import draw_sheet
 from hdrgroup.evaluation.results import Result, Run
@@ -30,8 +31,8 @@ def write_report(folder: Path, run: Run, found: Sequence[Assessment], pictured: 
         curves=[*curve_charts(load_curves(Path(weights)))] if weights else [],
         summary=summary,
         charts=_charts,
-        statistics=DRAW_STATISTICS,
-        meaning=meaning,
+        meanings=meanings,
+        as_percent=as_percent,
     )
     files.write_text(folder / PAGE, page)
 

@@ -1,53 +1,76 @@
-"""What the names on the page mean, in a few plain words."""
+"""What the statistics of a pair mean, in plain words and in real units.
 
-STATISTICS = {
-    "gap": "difference in exposure",
-    "crossing": "tones that get darker in the brighter frame",
-    "black": "share of the darker frame that is black",
-    "white": "share of the brighter frame that is white",
-    "overlap": "share of the scene that both frames resolve",
-    "lights_missed": "lights of the darker frame that the brighter lacks",
-    "lights_chance": "how many of those lights chance would miss",
-    "shadows_missed": "shadows of the brighter frame that the darker lacks",
-    "shadows_chance": "how many of those shadows chance would miss",
-    "shift": "how far the camera moved",
-    "zoom": "change of scale",
-    "roll": "rotation",
-    "stretch": "change of shape",
-    "unsettled": "motion left after aligning",
-    "parallax": "parts that moved unlike the rest",
-    "parallax_peak": "the most that a part moved unlike the rest",
-    "correlation": "agreement of the edges",
-    "tile_correlation": "agreement of the edges, tile by tile",
-    "weak_tiles": "agreement where there is little detail",
-    "strong_tiles": "agreement in the best tiles",
-    "parallel": "agreement in the edges' directions",
-    "typical_tile": "agreement in a typical tile",
-    "typical_parallel": "agreement of directions in a typical tile",
-    "best_parallel": "agreement of directions in the best tiles",
-    "detail": "detail that both frames show",
-    "informative": "number of tiles with detail",
-    "matching": "number of tiles that match",
-    "clashing": "number of tiles that clash",
-    "imbalance": "detail that only one frame shows",
-    "misfit": "typical disagreement of edges",
-    "misfit_spread": "disagreement of edges in the worse tiles",
-    "misfit_least": "disagreement of edges in the better tiles",
-    "unlike_patch": "likeness of directions in the least alike patch",
-    "unlike_least": "unlikeness of directions in the most alike tiles",
-    "outline_correlation": "agreement of outlines at the best shift",
-    "outline_significance": "how far the best shift stands out from the others",
-    "misfit_peak": "disagreement of edges in the worst tiles",
-    "misfit_patch": "disagreement of edges in the worst patch",
-    "tone_error": "typical disagreement of tone",
-    "tone_peak": "disagreement of tone in the worst tiles",
-    "tone_patch": "disagreement of tone in the worst patch",
-    "residual": "typical difference left after aligning",
-    "residual_peak": "largest difference left after aligning",
-    "contrast": "contrast of the tones in common",
-    "raw_correlation": "agreement of the edges before aligning",
-    "raw_tile_correlation": "agreement by tile before aligning",
-    "raw_parallel": "agreement of directions before aligning",
+The pair model reads most of them as logarithms. Each unit undoes what `pairs/statistics.py` does.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+
+from hdrgroup.grouping.photos.read import WIDTH
+
+Unit = Callable[[float], str]
+
+
+def _logged(floor: float, form: str = "{:,.3f}", times: float = 1) -> Unit:
+    """For a statistic that is `log(amount + floor)`."""
+    return lambda value: form.format(max(math.exp(value) - floor, 0) * times)
+
+
+def _correlation(value: float) -> str:
+    return f"{min(1.003 - math.exp(-value), 1):z.2f}"
+
+
+_PLAIN, _SHARE, _SIZE = "{:.2f}".format, "{:.0%}".format, _logged(0.003)
+_OF_WIDTH = "{:.2%}", 1 / WIDTH  # for a distance in pixels of the thumbnail
+
+STATISTICS: dict[str, tuple[str, Unit]] = {
+    "gap": ("difference in exposure, roughly in stops", _logged(0.05, "{:.1f}", 1 / 0.6)),
+    "crossing": ("tones that get darker in the brighter frame", _logged(0.002)),
+    "black": ("share of the darker frame that is black", _SHARE),
+    "white": ("share of the brighter frame that is white", _SHARE),
+    "overlap": ("share of the scene that both frames resolve", _logged(0.002, "{:.0%}")),
+    "lights_missed": ("lights of the darker frame that the brighter lacks", _SIZE),
+    "lights_chance": ("how many of those lights chance would miss", _SIZE),
+    "shadows_missed": ("shadows of the brighter frame that the darker lacks", _SIZE),
+    "shadows_chance": ("how many of those shadows chance would miss", _SIZE),
+    "shift": ("how far the camera moved, of the frame's width", _logged(0.05, *_OF_WIDTH)),
+    "zoom": ("change of scale", _logged(0.002, "{:.2%}", 1 / 2)),
+    "roll": ("rotation, in degrees", _logged(0.002, "{:.2f}", math.degrees(1 / 2))),
+    "stretch": ("change of shape", _logged(0.002, "{:.2%}")),
+    "unsettled": ("motion left after aligning, of the width", _logged(0.02, *_OF_WIDTH)),
+    "parallax": ("how far parts moved on their own, of the width", _logged(0.01, *_OF_WIDTH)),
+    "parallax_peak": ("the most that a part moved, of the width", _logged(0.01, *_OF_WIDTH)),
+    "correlation": ("correlation of the edges", _correlation),
+    "tile_correlation": ("correlation of the edges, tile by tile", _correlation),
+    "weak_tiles": ("correlation where there is little detail", _correlation),
+    "strong_tiles": ("correlation in the best tiles", _correlation),
+    "parallel": ("correlation of the edges' directions", _correlation),
+    "typical_tile": ("correlation in a typical tile", _correlation),
+    "typical_parallel": ("correlation of directions in a typical tile", _correlation),
+    "best_parallel": ("correlation of directions in the best tiles", _correlation),
+    "detail": ("detail that both frames show", _logged(0.001)),
+    "informative": ("number of tiles with detail, of 96", _logged(0.5, "{:.0f}")),
+    "matching": ("number of tiles that match, of 96", _logged(0.1, "{:.1f}")),
+    "clashing": ("number of tiles that clash, of 96", _logged(0.1, "{:.1f}")),
+    "imbalance": ("share of detail that only one frame shows", _logged(0.02, "{:.0%}")),
+    "misfit": ("typical disagreement of edges", _SIZE),
+    "misfit_spread": ("disagreement of edges in the worse tiles", _SIZE),
+    "misfit_least": ("disagreement of edges in the better tiles", _SIZE),
+    "unlike_patch": ("likeness of directions in the least alike patch", _SIZE),
+    "unlike_least": ("unlikeness of directions in the most alike tiles", _SIZE),
+    "outline_correlation": ("correlation of outlines at the best shift", _correlation),
+    "outline_significance": ("how far the best shift stands out", _logged(1, "{:.1f}")),
+    "misfit_peak": ("disagreement of edges in the worst tiles", _SIZE),
+    "misfit_patch": ("disagreement of edges in the worst patch", _SIZE),
+    "tone_error": ("typical disagreement of tone", _SIZE),
+    "tone_peak": ("disagreement of tone in the worst tiles", _SIZE),
+    "tone_patch": ("disagreement of tone in the worst patch", _SIZE),
+    "residual": ("typical difference left after aligning", _SIZE),
+    "residual_peak": ("largest difference left after aligning", _SIZE),
+    "contrast": ("contrast of the tones in common", _logged(0.05, "{:.1f}")),
+    "raw_correlation": ("correlation of the edges before aligning", _correlation),
+    "raw_tile_correlation": ("correlation by tile before aligning", _correlation),
+    "raw_parallel": ("correlation of directions before aligning", _correlation),
 }
 
 DRAW_STATISTICS = {
@@ -59,6 +82,20 @@ DRAW_STATISTICS = {
 
 
 def meaning(name: str) -> str:
-    """Of a pair's statistic. One that is not listed goes by its own name."""
-    text = STATISTICS.get(name, name.replace("_", " "))
-    return text[:1].upper() + text[1:]
+    """A statistic that is not listed goes by its own name."""
+    return (STATISTICS[name][0] if name in STATISTICS else name.replace("_", " ")).capitalize()
+
+
+def amount(name: str, value: float) -> str:
+    return (STATISTICS[name][1] if name in STATISTICS else _PLAIN)(value)
+
+
+def motion(statistics: Mapping[str, float]) -> str:
+    """How the camera moved between two frames, if the statistics tell."""
+    if not {*(names := ("shift", "roll", "zoom"))} <= statistics.keys():
+        return ""
+    shift, roll, zoom = (amount(name, statistics[name]) for name in names)
+    return (
+        f"If these show one scene, the camera moved by about {shift} of the frame's width, "
+        f"rolled by {roll} degrees and zoomed by {zoom}."
+    )

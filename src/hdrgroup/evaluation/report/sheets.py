@@ -6,7 +6,7 @@ import textwrap
 from PIL import Image, ImageDraw, ImageFont
 
 from hdrgroup.evaluation.report.filmstrips import CLOSE_UP, FRAME, Filmstrips, ShownFrame
-from hdrgroup.evaluation.report.meanings import meaning
+from hdrgroup.evaluation.report.meanings import amount, meaning, motion
 
 COLUMNS, GAP, LINE = 8, 10, 24
 WIDTH = GAP + COLUMNS * (FRAME[0] + GAP)
@@ -25,15 +25,11 @@ def draw_sheet(strips: Filmstrips) -> Image.Image:
         blocks.append(_text(caption))
         blocks += [_row(frames[at : at + COLUMNS], FRAME) for at in range(0, len(frames), COLUMNS)]
     if strips.link:
-        evidence = ", ".join(f"{name} {value:.2f}" for name, value in miss.evidence.items())
-        blocks += [_text(f"{LINK}: {evidence}"), _row(strips.link, CLOSE_UP)]
-    blocks += [
-        _text(
-            f"{meaning(each.name)} ({each.name}): {each.value}, against a usual "
-            f"{each.one_view} in one view and {each.two_views} in two"
-        )
-        for each in miss.deciding
-    ]
+        blocks += [_text(LINK), _row(strips.link, CLOSE_UP), _text(motion(miss.statistics))]
+    for each in miss.deciding:
+        here, one, two = (amount(each.name, v) for v in (each.value, each.one_view, each.two_views))
+        usual = f"a usual {one} in one view and {two} in two"
+        blocks.append(_text(f"{meaning(each.name)} ({each.name}): {here}, against {usual}"))
     blocks.append(_text("Red border: from another true group. Blue bar: a deciding frame."))
 
     sheet = Image.new("RGB", (WIDTH, sum(block.height for block in blocks) + 2 * GAP), "white")
