@@ -28,7 +28,7 @@ def report(browser, workspace):
 def test_experiments_alone_are_drawn_against_the_gates(report, workspace, rendered):
     Path("rooms").symlink_to(rendered.folder)
     workspace.objective("data: rooms", "random40: mean >= 85%, worst >= 80%")
-    assert "Nothing has been scored" in report().inner_text("body")
+    assert "No experiment has a score yet" in report().inner_text("body")
     run = "run", "idea", "splits.draws=2", "splits.percents=[]", "pictured_misses=0"
     workspace(*run, "--hypothesis", "The start")
     workspace(*run, "cluster.threshold=0.999999999999999", "--hypothesis", MARKUP)
@@ -37,7 +37,7 @@ def test_experiments_alone_are_drawn_against_the_gates(report, workspace, render
     page = report()
     assert page.locator("script, [onerror]").count() == 0
     assert page.locator(".hypothesis h4").all_inner_texts() == [MARKUP, "The start"]
-    assert page.locator("figure").count() == 3  # the whole score, and each gate
+    assert page.locator("figure").count() == 1  # the hardest gate
     gated = page.locator("figure:visible:has(.gate)")
     start, gate, rejected = (
         gated.locator(part).bounding_box()["y"]

@@ -1,7 +1,6 @@
 """`hdrgroup sweep`: evaluate a grid of settings, or search among them."""
 
 import argparse
-from pathlib import Path
 
 from hdrgroup.cli.console import add_json, at_least, judging
 from hdrgroup.cli.progress import counting
@@ -9,12 +8,13 @@ from hdrgroup.cli.run import add_fit_flags, fit_flags, read_fit
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.report.curves import curves_page
 from hdrgroup.objectives import jobs
+from hdrgroup.objectives.records import load_records
 from hdrgroup.objectives.sweep.driver import Sweep, Trial
 from hdrgroup.objectives.sweep.report import SweepReport, outcome
 from hdrgroup.objectives.sweep.samplers import Grid, Sampler, Search
 from hdrgroup.objectives.sweep.space import overrides, read_space
+from hdrgroup.objectives.wins import ShippedRuns
 from hdrgroup.objectives.workspace import open_objective
 
 SHOWN_TRIALS = 5
@@ -69,16 +69,20 @@ def run(args: argparse.Namespace) -> None:
             for trial in sweep.run(job, sampler, executor, width=width, prune=not args.no_prune):
                 print(f"{len(done):>4}  {_line(trial)}")
                 done.append(trial)
-        report = SweepReport(objective, done[0], done[1:], sweep)
+        shipped = ShippedRuns(objective, load_records(objective))
+        report = SweepReport(sweep.name, hypothesis, done[0], done[1:], True, shipped, sweep)
         report.save()
         if args.json:
             print(report.to_json())
         else:
             print(f"\n{report.table(SHOWN_TRIALS)}\n", *report.conclusion(), sep="\n")
-            print(f"Saved in {report.folder}")
-            if (best := report.best.record).fit:
-                page = curves_page(Path(best.config["weights"]))
-                print(f"The training curves of the best: {page.resolve().as_uri()}")
+            if command := report.command():
+                print(f"To repeat its best try:\n  {command}")
+            print(f"Saved in {sweep.folder}")
+        if (best := report.best.record) not in shipped.records:
+            with judging(args.json):
+                page = sweep.draw_page(best, executor).resolve().as_uri()
+                print(f"The best run's misses{' and training curves' * bool(best.fit)}: {page}")
         if all(trial.record.error for trial in report.trials):
             raise HdrGroupError(f"every trial failed: {report.trials[0].record.error}")
 

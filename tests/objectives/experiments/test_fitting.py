@@ -1,6 +1,7 @@
 """Runs and sweeps that fit the weights which they score."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -99,7 +100,8 @@ def test_a_sweep_varies_the_fit_and_a_trial_ships_with_its_weights(project, monk
     monkeypatch.setattr(shipping, "SHIPPED_WEIGHTS", shipped)
     words = "sweep", "idea", *TUNE, "training.schedule=linear,constant"
     assert "| cosine " in project(*words)  # the baseline's
-    records = project.records()
+    ships, *records = project.records()
+    assert not ships.fit and f"what ships scores {ships.metrics['score']:.2%}" in project.out
     assert [each.fit.training["schedule"] for each in records] == ["cosine", "linear", "constant"]
     assert len({each.weights for each in records}) == 3
     for record in records:
@@ -107,6 +109,8 @@ def test_a_sweep_varies_the_fit_and_a_trial_ships_with_its_weights(project, monk
         run = load_evaluation(project.objective, record)
         assert (run.grouper_hash, run.config) == (record.weights, record.config)
     assert project(*words).count("from the record") == 3
+    repeat = shlex.split(project.out.split("  hdrgroup ")[1].splitlines()[0])
+    assert project.json(*repeat, "--no-page")["key"] in {each.key for each in records}
 
     project("promote", "idea", records[-1].id, "--force")
     assert content_hash(shipped) == records[-1].weights

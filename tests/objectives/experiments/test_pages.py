@@ -1,12 +1,18 @@
 """Each page says what the commands say, in a real browser, on a phone's screen in the dark."""
 
 import re
+import shlex
 import shutil
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from hdrgroup.objectives.records import save_record
+
 STRICT = "cluster.threshold=0.999999999999"
+UNLINKED = "cluster.min_similarity=1.5", "cluster.faint_exposure=99"  # only strays are compared
 OFF_SCREEN = """[document.documentElement, ...document.querySelectorAll('.tables')]
     .filter(each => each.scrollWidth > each.clientWidth).length
 + [...document.querySelectorAll('svg text')].map(each => each.getBoundingClientRect())
@@ -52,7 +58,169 @@ def test_a_runs_page_shows_photos_explains_its_terms_and_has_the_records_figures
     assert page.locator(".link img").count() == 3
 
 
-def test_an_objectives_page_agrees_with_runs_and_status(project, visit):
+@pytest.fixture
+def small(project):
+    """With `data/lone`, where each photo is a group: a strict threshold beats what ships there."""
+    project.keep_groups(10)
+    Path("data/lone").mkdir()
+    Path("data/lone/images").symlink_to(Path("data/rooms/images").resolve())
+    rows = Path("data/rooms/public_manifest.csv").read_text().splitlines()[1:21]
+    lone = [f"{number},{row.split(',')[1]}" for number, row in enumerate(rows)]
+    Path("data/lone/public_manifest.csv").write_text("\n".join(["group_id,filename", *lone]))
+    return project
+
+
+def report(project, visit):
+    """The objective's page, once each of its runs has been held to `runs --json`."""
+    page = visit(project("objective", "report", "idea"))
+    runs = project.json("runs", "idea")["runs"]
+    for run in runs:
+        score = f"{run['metrics']['score']:.2%}" if "score" in run["metrics"] else ""
+        rows = page.locator(f"[data-run='{run['id']}']").all()
+        entries = page.locator(f"[id='{run['id']}']").all()
+        assert rows if run["sweep"] else entries
+        for row in rows:
+            _, notes, shown, misses = row.locator("td").all_inner_texts()
+            assert (score in shown, misses) == (
+                True,
+                f"{run['metrics']['misses']:g}" if score else "",
+            )
+            assert ("stale" in notes) == bool(run["stale"])
+            assert (run["outcome"] in notes) == (run["outcome"] != "finished")
+            assert row.locator("a").count() == len(entries)
+        for entry in entries:
+            outcome = (
+                run["verdict"] or "no verdict" if run["outcome"] == "finished" else run["outcome"]
+            )
+            marks = entry.locator(".marks").inner_text()
+            assert entry.locator(".outcome").inner_text() == outcome and score in marks
+            assert ("stale" in marks) == bool(run["stale"])
+            assert ("gates unmet" in marks) == (run["passed"] is False)
+    return page
+
+
+def findings(page):
+    """For each hypothesis in the opening, its heading and its word."""
+    return {
+        row.locator("a").inner_text(): (
+            part.locator("h2").inner_text(),
+            row.locator("b").inner_text(),
+        )
+        for part in page.locator(".findings").all()
+        for row in part.locator(".finding").all()
+    }
+
+
+def test_sweeps_that_win_tie_lose_and_go_stale(small, visit):
+    def sweep(hypothesis, *words):
+        return small.json("sweep", "idea", *words, "--no-prune", f"--hypothesis={hypothesis}")
+
+    small.evaluate("cluster.threshold=0.49", hypothesis="By hand")
+    sweeps = {
+        "Ties": sweep("Ties", "cluster.threshold=7,0.5,0.49"),  # the last is from the record
+        "Loses": sweep("Loses", f"{STRICT},0.99999999999"),
+        "Fixed": sweep("Fixed", "data/lone", "cluster=single_link", f"{STRICT},0.6"),
+        "Hollow": sweep("Hollow", *UNLINKED, "cluster.stray_size=0,4"),
+    }
+    page = report(small, visit)
+    runs = {run["id"]: run for run in small.json("runs", "idea")["runs"]}
+    expected = {
+        "Fixed": ("What won", "won"),
+        "Ties": ("What lost or tied", "tied"),
+        "By hand": ("What lost or tied", "tied"),
+        "Loses": ("What lost or tied", "lost"),
+        "Hollow": ("What lost or tied", "tied"),
+    }
+    assert findings(page) == expected
+    assert sweeps["Hollow"]["best"] != sweeps["Hollow"]["baseline"]  # it beat only its baseline
+    assert page.locator(".sweep h4").all_inner_texts() == [
+        f"{name} {each['sweep']}" for name, each in reversed(sweeps.items())
+    ]
+    for name, each in sweeps.items():
+        section = page.locator(f"#sweep-{each['sweep']}")
+        rows = section.locator("[data-run]").all()
+        tried = [each["baseline"], *(trial["run"] for trial in each["trials"])]
+        ids = [row.get_attribute("data-run") for row in rows]
+        assert ids[-len(tried) :] == tried and each["result"] == expected[name][1]
+        ships = runs[ids[0]]
+        assert ships["arguments"] == [*runs[each["baseline"]]["data"]]
+        assert f"what ships scores {ships['metrics']['score']:.2%}" in section.inner_text()
+        for row, trial in zip(rows[::-1], each["trials"][::-1], strict=False):
+            assert all(
+                f"{key}={value}" in row.inner_text() for key, value in trial["point"].items()
+            )
+        assert section.locator(".repeat").inner_text() == each["repeat"]
+
+    winner = runs[sweeps["Fixed"]["best"]]
+    again = small.json(*shlex.split(sweeps["Fixed"]["repeat"])[1:])
+    assert again["id"] != winner["id"]
+    assert (again["key"], again["metrics"]) == (winner["key"], winner["metrics"])
+    misses = Path(page.text_content(f"[id='{winner['id']}'] .page")).resolve()
+    assert f"{winner['metrics']['score']:.2%}" in visit(str(misses)).inner_text(".headline")
+
+    manifest = Path("data/lone/public_manifest.csv")
+    manifest.write_text(manifest.read_text().rpartition("\n")[0])
+    found = findings(report(small, visit))
+    assert (found["Fixed"][1], found["Loses"][1]) == ("won (stale)", "lost")
+
+
+def test_the_best_run_keeps_its_verdict_and_names_what_it_passed_over(small, visit):
+    for threshold in ("0.5", STRICT.partition("=")[2]):
+        small.evaluate(f"cluster.threshold={threshold}", hypothesis=threshold)
+    fitted, strict = small.records()
+    save_record(small.objective, replace(fitted, fitted=("data/rooms",)))
+    small("verdict", "idea", strict.id, "rejected", "It splits all")
+    best = report(small, visit).locator(".best")
+    assert best.locator("a").inner_text() == strict.id
+    assert "Marked rejected: It splits all" in best.inner_text()
+    assert f"what ships scores {fitted.metrics['score']:.2%}" in best.inner_text()
+    assert "1 run on photos that the weights were fitted on" in best.page.inner_text(".passed-over")
+
+
+def test_the_command_repeats_a_run_after_the_shipped_settings_have_changed(small, visit):
+    small.evaluate("cluster.rivals=2")
+    (record,) = small.records()
+    save_record(small.objective, replace(record, arguments=()))  # as if `configs/` had held it
+    command = report(small, visit).inner_text(".repeat")
+    assert small.json(*shlex.split(command)[1:], "--no-page")["key"] == record.key
+
+
+def test_a_sweep_that_was_cut_short_has_its_table(small, visit, monkeypatch):
+    monkeypatch.setattr("hdrgroup.objectives.sweep.report.SweepReport.save", lambda self: None)
+    small("sweep", "idea", f"{STRICT},0.49", "--no-prune", "--hypothesis=Cut")
+    page = report(small, visit)
+    assert "cut short" in page.inner_text(".sweep h4") and STRICT in page.inner_text(".trials")
+    assert findings(page) == {"Cut": ("What lost or tied", "tied")}
+
+
+def test_a_goal_runs_experiments_are_counted_and_charted(
+    small, visit, monkeypatch, tmp_path_factory
+):
+    monkeypatch.setenv("HDRGROUP_STATE", str(tmp_path_factory.mktemp("state")))
+    small.objective.goal_file.write_text(
+        "<goal>Part them.</goal>\n<completion_criteria>\n- data: data/lone\n"
+        "- whole: score >= 99%\n</completion_criteria>\n"
+    )
+    small("run", "idea", "--whole-only", "--no-page", "--hypothesis=The start")
+    assert not report(small, visit).locator("figure").count()  # of one dot
+    work = (
+        f"{sys.executable} -m hdrgroup run idea {STRICT} --whole-only --no-page --hypothesis=Part"
+    )
+    alone = "judges=[]", "budgets.turns=1", "budgets.egress_mb=1000000"
+    small("goal", "run", "idea", *alone, "--agent=command", f"--command={work}", status=1)
+
+    page = report(small, visit)
+    assert findings(page) == {"Part": ("What won", "won")}
+    assert "Kept 0 of 1 experiment." in page.inner_text(".effort")
+    assert page.inner_text(".ending") == small.json("goal", "status")["state"]
+    assert page.locator("figure").count() == 1  # its own measurements are flat, so none is by cost
+    dots = [title.split(",")[0] for title in page.locator("circle title").all_text_contents()]
+    assert dots == [f"{each.metrics['score']:.2%}" for each in small.records()]
+    assert page.inner_text(".judge") == f"hdrgroup judge idea {small.records()[-1].id[-6:]}"
+
+
+def test_an_objectives_page_agrees_with_status(small, visit):
+    project = small
     objective = project.objective
     objective.goal_file.write_text(
         "<goal>Mind `this`.</goal>\n<completion_criteria>\n- data: data/rooms\n"
@@ -62,13 +230,16 @@ def test_an_objectives_page_agrees_with_runs_and_status(project, visit):
     objective.state_file.write_text("## Next\n\nTry\nharder.\n")
     project.evaluate(hypothesis="The start")
     project.evaluate(STRICT, hypothesis="It clears every gate")
-    project("run", "idea", project.script("script.report(seconds=41)"), "--hypothesis=Timed")
+    wall = (
+        "script.report(seconds=len(sys.argv) * 20, **{f'm{n}': len(sys.argv) for n in range(40)})"
+    )
+    for words in ([], ["more"]):
+        project("run", "idea", project.script(f"import sys\n{wall}"), *words, "--hypothesis=Timed")
     project("run", "idea", project.script("1 / 0", "crash.py"), "--hypothesis=Crash", status=2)
     project("verdict", "idea", "last", "kept", "by mistake")
-    project("sweep", "idea", f"{STRICT},7,0.99999999999", "--no-prune")
 
     def check(standings):
-        page = visit(project("objective", "report", "idea"))
+        page = report(project, visit)
         status = project.json("objective", "status", "idea")
         rows = [row.split("\n") for row in page.locator(".criterion").all_inner_texts()]
         assert [standing for standing, _ in rows] == standings
@@ -78,22 +249,12 @@ def test_an_objectives_page_agrees_with_runs_and_status(project, visit):
             assert shown == ("stale" if each["stale"] else word)
         assert page.inner_text(".best a") == status["best"]["id"]
         assert page.inner_text(".next").split() == status["next"].split()
-        for run in project.json("runs", "idea")["runs"]:
-            entry = page.locator(f"[id='{run['id']}']")
-            if run["sweep"] and run["outcome"] == "finished":
-                assert not entry.count()  # each trial lost, and the baseline is the first run
-                continue
-            outcome = "no verdict" if run["outcome"] == "finished" else run["outcome"]
-            assert entry.locator(".outcome").inner_text() == outcome
-            marks = entry.locator(".marks").inner_text()
-            assert ("stale" in marks) == bool(run["stale"])
-            assert ("gates unmet" in marks) == (run["passed"] is False)
-            assert "score" not in run["metrics"] or f"{run['metrics']['score']:.2%}" in marks
         return page
 
     page = check(["unmet", "unmeasured", "met"])
-    assert "Nothing beat the baseline" in page.inner_text(".sweep")
-    assert page.locator(".metrics figure:has(.gate) circle").count() == 1
+    assert findings(page)["Crash"] == ("What is undecided", "failed")
+    titles = page.locator("figcaption").all_inner_texts()
+    assert titles == ["whole: score >= 50.00% on data/rooms"]  # the goal's script ran only once
     project("data", "seal", "data/rooms")
     assert check(["unmet", "unmeasured", "stale"]).inner_text(".tally").endswith("1 stale")
 

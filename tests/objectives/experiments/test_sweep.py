@@ -58,7 +58,7 @@ def test_a_sweep_survives_failures_and_a_tie_is_no_win(project):
     assert report["best"] == report["baseline"] == project.json("runs", "idea")["runs"][0]["id"]
     folder = project.objective.artifacts / "sweeps" / report["sweep"]
     assert (
-        "Nothing beat the baseline.\n\n1 trial ties with it on score."
+        "Nothing beat the baseline.\n\n1 trial ties with the best."
         in (folder / "table.md").read_text()
     )
     assert Image.open(folder / "plots.png").width > 600

@@ -10,12 +10,8 @@ from hdrgroup.pages import render
 from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
 
 
-def curves_page(weights: Path) -> Path:
-    return weights.with_suffix(".curves.html")
-
-
 def write_curves_page(weights: Path) -> Path:
-    page, charts = curves_page(weights), [*curve_charts(load_curves(weights))]
+    page, charts = weights.with_suffix(".curves.html"), [*curve_charts(load_curves(weights))]
     text = render("evaluation/report/curves.html", name=weights.name, curves=charts)
     files.write_text(page, text)
     return page

@@ -1,7 +1,7 @@
 """Gathers an objective's experiments, from its record and from its rounds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +9,6 @@ from pathlib import Path
 from hdrgroup.evaluation.runs import PAGE
 from hdrgroup.objectives.records import Record, folder_of, load_records
 from hdrgroup.objectives.report.efforts import Effort
-from hdrgroup.objectives.sweep.conclusion import Trials
 from hdrgroup.objectives.workspace import Objective
 from hdrgroup.redaction import redact
 
@@ -55,20 +54,6 @@ def gather(objective: Objective, efforts: Sequence[Effort]) -> list[Tried]:
             effort = next((each for each in efforts if _made(each, record, time)), None)
             found[record.id] = Tried(merged.record if merged else record, home, time, effort)
     return [found[name] for name in sorted(found)]
-
-
-def listed(
-    tried: Sequence[Tried], sweeps: Mapping[str, Trials], best: Record | None
-) -> list[Tried]:
-    """Newest first. Of a sweep that ended, only the winner and what went wrong or has a verdict."""
-    chosen = {each.best.record.id for each in sweeps.values()} | {best and best.id}
-    return [
-        each
-        for each in reversed(tried)
-        if each.record.sweep not in sweeps
-        or each.outcome not in ("no verdict", "pruned")
-        or each.record.id in chosen
-    ]
 
 
 def _made(effort: Effort, record: Record, time: datetime) -> bool:

@@ -1,140 +1,94 @@
-"""Chooses what is charted: each score over time, and goal runs against each other."""
+"""Charts the criteria that have moved: over time, and by what goal runs spent on them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import partial
-from pathlib import Path
 
 from hdrgroup.evaluation.evaluate import load_eval_config
-from hdrgroup.evaluation.gates import WHOLE, Gate
-from hdrgroup.objectives.criteria import locate
-from hdrgroup.objectives.goal import Goal, ScoreCriterion
-from hdrgroup.objectives.measure import read_outcome
+from hdrgroup.objectives.goal import ScoreCriterion
+from hdrgroup.objectives.measure import Measurement, metric_outcome, read_outcome
 from hdrgroup.objectives.metrics import Metric
 from hdrgroup.objectives.records import load_evaluation
 from hdrgroup.objectives.report.efforts import Effort, Reading
 from hdrgroup.objectives.report.hypotheses import Tried
-from hdrgroup.objectives.workspace import Objective
+from hdrgroup.objectives.status import Status
 from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
 
+Criterion = ScoreCriterion | Metric
 
-def over_time(
-    objective: Objective,
-    goal: Goal,
-    tried: Sequence[Tried],
-    efforts: Sequence[Effort],
-    listed: Collection[str],
+
+def criterion_charts(
+    status: Status, tried: Sequence[Tried], efforts: Sequence[Effort], anchors: Mapping[str, str]
 ) -> tuple[list[Chart], list[Chart]]:
-    """Each data set's whole score and the gate that it has come least near; then the rest."""
-    settings, _ = load_eval_config()
-    homes = {score: locate(objective, score.dataset, settings).resolve() for score in goal.scores}
-    gated = {homes[each] for each in goal.scores if each.gate.split == WHOLE and not each.sealed}
-    dots: dict[ScoreCriterion, list[Dot]] = defaultdict(list)
-    for each in tried:
-        if each.record.outcome != "finished" or each.record.script or each.record.solution:
-            continue
-        run = load_evaluation(each.home, each.record)
-        for folder in (Path(result.folder) for result in run.datasets):
-            if (home := (objective.root / folder).resolve()) not in gated:
-                gated.add(home)
-                homes[ScoreCriterion(Gate(WHOLE, "score", 0), folder)] = home
-        for score in homes:
-            outcome = read_outcome(objective, score, run, settings)
-            if outcome.value is not None:
-                dot = _dot(each, outcome.value, outcome.figure, listed)
-                dots[score].append(replace(dot, style="fitted") if outcome.note else dot)
+    """Over time, each data set's hardest gate and each bounded metric. Then the first, by cost."""
+    dots = _dots(status, tried, anchors)
+    lines = {each: _lines(each, efforts, lambda at: at.time.timestamp()) for each in dots}
+    every = {each: [*dots[each], *(dot for line in lines[each] for dot in line)] for each in dots}
+    moved = [each for each in dots if len({dot.y for dot in every[each]}) > 1]
+    gates = [each for each in moved if isinstance(each, ScoreCriterion)]
+    gates.sort(key=lambda each: max(dot.y for dot in every[each]) - each.gate.least, reverse=True)
+    hardest = {each.dataset: each for each in gates}
+    shown: list[Criterion] = [*hardest.values(), *(each for each in moved if each not in gates)]
 
-    lines = {score: _lines(score, efforts, lambda at: at.time.timestamp()) for score in homes}
-    points = {score: [*dots[score], *(p for line in lines[score] for p in line)] for score in homes}
-    scores = [score for score in homes if points[score]]
-    clock = _clock([point.x for score in scores for point in points[score]])
+    def draw(
+        of: Criterion, by: str, dots: list[Dot], lines: list[list[Dot]], tick: Callable[..., str]
+    ) -> Chart:
+        if isinstance(of, Metric):
+            return chart(f"{of}{by}", dots, tick, of.bound, lines, plain_scale)
+        return chart(f"{of}{by}", dots, tick, of.gate.least, lines)
 
-    def draw(score: ScoreCriterion) -> Chart:
-        gate = score.gate.least if score in goal.scores else None
-        title = f"whole: score on {score.dataset}" if gate is None else str(score)
-        return chart(title, dots[score], clock, gate, lines[score])
-
-    main = []
-    for home in dict.fromkeys(homes[score] for score in scores):
-        own = [score for score in scores if homes[score] == home]
-        drawn = [score for score in own if score.gate.split != WHOLE]
-        drawn.sort(key=lambda score: max(point.y for point in points[score]) - score.gate.least)
-        main += [score for score in own if score not in drawn] + drawn[:1]
-    return [*map(draw, main)], [draw(score) for score in scores if score not in main]
+    over_time = [draw(each, "", dots[each], lines[each], _clock(every[each])) for each in shown]
+    for each in shown:
+        if len({dot.y for line in lines[each] for dot in line}) > 1:
+            minutes = _lines(each, efforts, lambda reading: reading.minutes)
+            tokens = _lines(each, efforts, lambda reading: reading.tokens)
+            return over_time, [
+                draw(each, ", by minutes", [], minutes, "{:,.1f}".format),
+                draw(each, ", by tokens", [], tokens, "{:,.0f}".format),
+            ]
+    return over_time, []
 
 
-def of_scripts(
-    goal: Goal, tried: Sequence[Tried], efforts: Sequence[Effort], listed: Collection[str]
-) -> list[Chart]:
-    """Each metric over time: first those that the goal bounds, then the most often reported."""
-    dots: dict[tuple[str, float | None], list[Dot]] = defaultdict(list)
-    for each in tried:
-        if (record := each.record).script and record.outcome == "finished":
-            for name, value in record.metrics.items():
-                bounds = [m for m in goal.metrics if m.name == name and m.is_in(record)]
-                keys: list[tuple[str, float | None]] = [(str(m), m.bound) for m in bounds]
-                for key in keys or [(f"{name}, from {Path(record.script).name}", None)]:
-                    dots[key].append(_dot(each, value, f"{value:g}", listed))
-    lines: dict[tuple[str, float | None], list[list[Dot]]] = {
-        (str(each), each.bound): _lines(each, efforts, lambda at: at.time.timestamp())
-        for each in goal.metrics
-    }
-    charts = []
-    for key in sorted({**lines, **dots}, key=lambda key: (key[1] is None, -len(dots[key]))):
-        own = lines.get(key, [])
-        if times := [point.x for points in (dots[key], *own) for point in points]:
-            charts.append(chart(key[0], dots[key], _clock(times), key[1], own, plain_scale))
-    return charts
+def _dots(
+    status: Status, tried: Sequence[Tried], anchors: Mapping[str, str]
+) -> dict[Criterion, list[Dot]]:
+    goal, (settings, _) = status.goal, load_eval_config()
 
+    def measured(each: Tried) -> Iterator[tuple[Criterion, Measurement]]:
+        record = each.record
+        if record.script:
+            for metric in (metric for metric in goal.metrics if metric.is_in(record)):
+                yield metric, metric_outcome(metric, record.metrics, record.id)
+        elif not record.solution:
+            run = load_evaluation(each.home, record)
+            for score in goal.scores:
+                yield score, read_outcome(status.objective, score, run, settings)
 
-def by_cost(goal: Goal, efforts: Sequence[Effort]) -> list[Chart]:
-    """The gate that any goal run was furthest from, or else a metric, by minutes and tokens."""
-    margins = {
-        score: min(point.y for point in points) - score.gate.least
-        for score in goal.scores
-        if (points := [p for line in _lines(score, efforts, lambda at: 0) for p in line])
-    }
-    measured = [each for each in goal.metrics if any(_lines(each, efforts, lambda at: 0))]
-    shown: ScoreCriterion | Metric
-    if margins:
-        shown = min(margins, key=lambda each: margins[each])
-        draw = partial(chart, rule=shown.gate.least)
-    elif measured:
-        shown = measured[0]
-        draw = partial(chart, rule=shown.bound, scale=plain_scale)
-    else:
-        return []
-    by_minutes = _lines(shown, efforts, lambda reading: reading.minutes)
-    by_tokens = _lines(shown, efforts, lambda reading: reading.tokens)
-    return [
-        draw(f"{shown}, by minutes", [], "{:,.1f}".format, lines=by_minutes),
-        draw(f"{shown}, by tokens", [], "{:,.0f}".format, lines=by_tokens),
-    ]
+    dots: dict[Criterion, list[Dot]] = {each: [] for each in (*goal.scores, *goal.metrics)}
+    for each in (each for each in tried if each.record.outcome == "finished"):
+        for criterion, found in measured(each):
+            if found.value is not None:
+                title = f"{found.figure}, {each.outcome}: {each.record.hypothesis}"
+                style = "fitted" if each.record.fitted else each.record.standing or ""
+                dot = Dot(each.time.timestamp(), found.value, title, style, anchors[each.record.id])
+                dots[criterion].append(dot)
+    return dots
 
 
 def _lines(
-    score: ScoreCriterion | Metric, efforts: Sequence[Effort], x: Callable[[Reading], float]
+    criterion: Criterion, efforts: Sequence[Effort], x: Callable[[Reading], float]
 ) -> list[list[Dot]]:
     return [
         [
             Dot(x(reading), outcome.value, f"{outcome.figure}, {effort.name}")
             for reading in effort.readings
             for outcome in reading.outcomes
-            if outcome.criterion == str(score) and outcome.value is not None
+            if outcome.criterion == str(criterion) and outcome.value is not None
         ]
         for effort in efforts
     ]
 
 
-def _dot(tried: Tried, value: float, figure: str, listed: Collection[str]) -> Dot:
-    record = tried.record
-    title = f"{figure}, {tried.outcome}: {record.hypothesis} {' '.join(record.arguments)}"
-    anchor = record.id if record.id in listed else ""
-    return Dot(tried.time.timestamp(), value, title.strip(), record.standing or "", anchor)
-
-
-def _clock(times: Sequence[float]) -> Callable[[float], str]:
-    form = "%d %b %H:%M" if times and max(times) - min(times) > 3600 else "%H:%M:%S"
+def _clock(dots: Sequence[Dot]) -> Callable[[float], str]:
+    times = [dot.x for dot in dots]
+    form = "%d %b %H:%M" if max(times) - min(times) > 3600 else "%H:%M:%S"
     return lambda seconds: datetime.fromtimestamp(seconds, UTC).strftime(form)

@@ -1,21 +1,25 @@
 """Runs a sweep: a baseline, then each point that the record cannot answer."""
 
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hdrgroup import files
 from hdrgroup.config import compose, is_override
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, EvalSettings, uncounted
+from hdrgroup.evaluation.evaluate import Counting, EvalSettings, evaluate, uncounted
 from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.evaluation.results import Result
-from hdrgroup.evaluation.runs import save_run
+from hdrgroup.evaluation.runs import PAGE, save_run
+from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
+from hdrgroup.executors import Executor
 from hdrgroup.executors.local import DeadlyJobError
 from hdrgroup.fingerprints import digest
 from hdrgroup.ids import new_id
-from hdrgroup.objectives.execute import answer_from, begin, confirm_code, failed
+from hdrgroup.objectives.execute import answer_from, begin, confirm_code, failed, perform
 from hdrgroup.objectives.experiment import describe, plan, refuse_training
 from hdrgroup.objectives.fitting import WEIGHTS, Fit, take_training
 from hdrgroup.objectives.provenance import save_changes
@@ -32,8 +36,10 @@ from hdrgroup.objectives.records import (
 from hdrgroup.objectives.sweep.samplers import Sampler
 from hdrgroup.objectives.sweep.space import Axis, Point, overrides
 from hdrgroup.objectives.sweep.trial import TrialResult, run_trial
+from hdrgroup.objectives.wins import ShippedRuns
 from hdrgroup.objectives.workspace import Objective
 
+RECORD = "sweep.json"
 MOST_DEATHS = 2  # a trial that was running at this many deaths of the sweep is taken for the cause
 
 
@@ -73,6 +79,7 @@ class Sweep:
         asked = describe(baseline, hypothesis)
         spelt = [replace(axis, values=tuple(sorted(axis.values))) for axis in axes]
         self.name = digest(asked.key, spelt)[:8]
+        self.folder = objective.artifacts / "sweeps" / self.name
         self._like = replace(asked, sweep=self.name)
 
     def run(
@@ -90,12 +97,35 @@ class Sweep:
                     self._save(replace(record, outcome="interrupted"))
             raise
 
+    def draw_page(self, record: Record, executor: Executor) -> Path:
+        """The page of misses, which no trial draws. What is on record stays as it is."""
+        folder = folder_of(self.objective, record.id)
+        if not (folder / PAGE).exists():
+            experiment = plan(self.objective, record.arguments, whole_only=True, fit=self._fit)
+            experiment = experiment.with_weights(folder / WEIGHTS) if record.fit else experiment
+            with tempfile.TemporaryDirectory() as scratch:
+                evaluate(experiment, made := Path(scratch, record.id), executor=executor)
+                recorded = shutil.ignore_patterns(RUN_RECORD)
+                shutil.copytree(made, folder, ignore=recorded, dirs_exist_ok=True)
+        return folder / PAGE
+
+    def _score_what_ships(self, baseline: Record, executor: Executor) -> None:
+        """A baseline with fixed settings, or with a fit, is not what ships."""
+        if not ShippedRuns(self.objective, [*self._records.values()]).rival(baseline):
+            experiment = plan(self.objective, [*baseline.data], whole_only=True)
+            asked = describe(experiment, "What ships, for a sweep to be set against")
+            perform(self.objective, experiment, asked, self._like.job, False, executor=executor)
+
     def _trials(
         self, sampler: Sampler, executor: Executor, width: int, prune: bool
     ) -> Iterator[Trial]:
         baseline = self._finish(*self._start({}, executor, None))
         if baseline.record.outcome != "finished":
             raise HdrGroupError(f"the sweep's baseline failed: {baseline.record.error}")
+        self._score_what_ships(baseline.record, executor)
+        if not (self.folder / RECORD).exists():  # for the objective's page, should the sweep die
+            begun = {"hypothesis": self._like.hypothesis, "baseline": baseline.record.id}
+            files.save(self.folder / RECORD, begun | {"trials": []})
         yield baseline
         best = baseline.record
         for done in range(0, sampler.trials, width):

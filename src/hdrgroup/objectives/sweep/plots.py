@@ -1,4 +1,4 @@
-"""Charts a sweep's scores and losses: in the order tried, and against each setting."""
+"""Charts a sweep's scores and losses against each setting."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,21 +8,18 @@ from hdrgroup.objectives.sweep.driver import Trial
 from hdrgroup.objectives.sweep.space import Axis
 from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
 
-CAPTION = "A dot is a finished trial, and is green only if it won. The dashed line is the baseline."
+CAPTION = "A dot is a finished trial, and green if it is the best. The dashed line is the baseline."
 
 
 def charts(
     axes: Sequence[Axis], baseline: Trial, trials: Sequence[Trial], best: Trial
 ) -> list[Chart]:
     level = baseline.record.metrics["score"]
-    scored = {n: each for n, each in enumerate(trials, 1) if each.record.outcome == "finished"}
-    dots = [
-        Dot(n, each.record.metrics["score"], each.record.id, "kept" * (each is best))
-        for n, each in scored.items()
-    ]
+    scored = [each for each in trials if each.record.outcome == "finished"]
+    dots = [Dot(0, each.record.metrics["score"], "", "kept" * (each is best)) for each in scored]
 
     def against(axis: Axis) -> Iterator[Chart]:
-        values = [trial.point[axis.key] for trial in scored.values()]
+        values = [trial.point[axis.key] for trial in scored]
         try:
             places = {text: math.log(float(text)) if axis.log else float(text) for text in values}
         except ValueError:
@@ -37,7 +34,7 @@ def charts(
             if places[text] - max(ticks.values()) >= room:
                 ticks[text[-14:]] = places[text]
         yield chart(f"Score by {axis.key}", moved, ticks, level)
-        losses = [trial.record.metrics.get("loss", 0) for trial in scored.values()]
+        losses = [trial.record.metrics.get("loss", 0) for trial in scored]
         if all(losses):
             moved = [replace(dot, y=loss) for dot, loss in zip(moved, losses, strict=True)]
             rule = baseline.record.metrics.get("loss")
@@ -45,8 +42,4 @@ def charts(
                 f"Loss by {axis.key}: lower is better", moved, ticks, rule, scale=plain_scale
             )
 
-    by_order = {str(n): n for n in list(scored)[:: len(scored) // 6 + 1]}
-    if not dots:
-        return []
-    by_setting = [each for axis in axes for each in against(axis)]
-    return [*by_setting, chart("Score by trial", dots, by_order, level)]
+    return [each for axis in axes for each in against(axis)] if dots else []

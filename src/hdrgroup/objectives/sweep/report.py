@@ -2,13 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from hdrgroup import files
 from hdrgroup.ids import TAIL
-from hdrgroup.objectives.sweep.conclusion import RECORD, Trials
-from hdrgroup.objectives.sweep.driver import Sweep, Trial
+from hdrgroup.objectives.sweep.conclusion import Trials
+from hdrgroup.objectives.sweep.driver import RECORD, Sweep, Trial
 from hdrgroup.objectives.sweep.plots import CAPTION, charts
 from hdrgroup.pages.picture import draw_charts
 
@@ -20,9 +19,9 @@ TABLE, PLOTS = "table.md", "plots.png"
 class SweepReport(Trials):
     sweep: Sweep
 
-    @property
-    def folder(self) -> Path:
-        return self.sweep.objective.artifacts / "sweeps" / self.sweep.name
+    def conclusion(self) -> list[str]:
+        word, why = self.result
+        return [f"Result against what ships: {word}. {why}", *self.details()]
 
     def table(self, most: int | None = None) -> str:
         """As Markdown, with its columns aligned."""
@@ -56,7 +55,10 @@ class SweepReport(Trials):
         ]
         fields = {
             "version": FORMAT_VERSION,
-            "sweep": self.sweep.name,
+            "sweep": self.name,
+            "hypothesis": self.hypothesis,
+            "result": self.result[0],
+            "repeat": self.command(),
             "baseline": self.baseline.record.id,
             "best": self.best.record.id,
             "outcome": (verdict := self.verdict()).outcome,
@@ -66,12 +68,12 @@ class SweepReport(Trials):
         return json.dumps(fields, indent=1)
 
     def save(self) -> None:
-        conclusion = self.conclusion()
-        files.write_text(self.folder / RECORD, f"{self.to_json()}\n")
-        files.write_text(self.folder / TABLE, "\n\n".join([*conclusion, self.table()]) + "\n")
+        conclusion, folder = self.conclusion(), self.sweep.folder
+        files.write_text(folder / RECORD, f"{self.to_json()}\n")
+        files.write_text(folder / TABLE, "\n\n".join([*conclusion, self.table()]) + "\n")
         drawn = charts(self.sweep.axes, self.baseline, self.trials, self.best)
         picture = draw_charts(drawn, [*conclusion, CAPTION])
-        with files.replacing(self.folder / PLOTS) as scratch:
+        with files.replacing(folder / PLOTS) as scratch:
             picture.save(scratch)
 
 
