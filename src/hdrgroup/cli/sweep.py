@@ -79,9 +79,10 @@ def run(args: argparse.Namespace) -> None:
             if command := report.command():
                 print(f"To repeat its best try:\n  {command}")
             print(f"Saved in {sweep.folder}")
-        if (best := report.best.record) not in shipped.records:
+        # A set that needs a cluster may be too large to group here.
+        if where.kind == "local" and (best := report.best.record) not in shipped.records:
             with judging(args.json):
-                page = sweep.draw_page(best, executor).resolve().as_uri()
+                page = sweep.draw_page(best).resolve().as_uri()
                 print(f"The best run's misses{' and training curves' * bool(best.fit)}: {page}")
         if all(trial.record.error for trial in report.trials):
             raise HdrGroupError(f"every trial failed: {report.trials[0].record.error}")

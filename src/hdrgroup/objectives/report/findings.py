@@ -44,7 +44,7 @@ def findings(
     for record in (each.record for each in reversed(tried)):
         if record.sweep in names and (record.id in told or not record.verdict):
             continue
-        result = record.outcome, record.error or ""
+        result: tuple[str, str] = record.outcome, record.error or ""
         # A round's candidate that is not merged has its verdict, and no staleness.
         if record.outcome == "finished" and record.id in shipped.stale:
             result = shipped.result(record)

@@ -63,7 +63,8 @@ def _dots(
             for score in goal.scores:
                 yield score, read_outcome(status.objective, score, run, settings)
 
-    dots: dict[Criterion, list[Dot]] = {each: [] for each in (*goal.scores, *goal.metrics)}
+    criteria: list[Criterion] = [*goal.scores, *goal.metrics]
+    dots: dict[Criterion, list[Dot]] = {each: [] for each in criteria}
     for each in (each for each in tried if each.record.outcome == "finished"):
         for criterion, found in measured(each):
             if found.value is not None:

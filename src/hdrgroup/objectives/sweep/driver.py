@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,11 +15,10 @@ from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.runs import PAGE, save_run
 from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
-from hdrgroup.executors import Executor
 from hdrgroup.executors.local import DeadlyJobError
 from hdrgroup.fingerprints import digest
 from hdrgroup.ids import new_id
-from hdrgroup.objectives.execute import answer_from, begin, confirm_code, failed, perform
+from hdrgroup.objectives.execute import answer_from, begin, confirm_code, failed
 from hdrgroup.objectives.experiment import describe, plan, refuse_training
 from hdrgroup.objectives.fitting import WEIGHTS, Fit, take_training
 from hdrgroup.objectives.provenance import save_changes
@@ -97,24 +96,29 @@ class Sweep:
                     self._save(replace(record, outcome="interrupted"))
             raise
 
-    def draw_page(self, record: Record, executor: Executor) -> Path:
+    def draw_page(self, record: Record) -> Path:
         """The page of misses, which no trial draws. What is on record stays as it is."""
         folder = folder_of(self.objective, record.id)
         if not (folder / PAGE).exists():
             experiment = plan(self.objective, record.arguments, whole_only=True, fit=self._fit)
             experiment = experiment.with_weights(folder / WEIGHTS) if record.fit else experiment
             with tempfile.TemporaryDirectory() as scratch:
-                evaluate(experiment, made := Path(scratch, record.id), executor=executor)
+                evaluate(experiment, made := Path(scratch, record.id))
                 recorded = shutil.ignore_patterns(RUN_RECORD)
                 shutil.copytree(made, folder, ignore=recorded, dirs_exist_ok=True)
         return folder / PAGE
 
     def _score_what_ships(self, baseline: Record, executor: Executor) -> None:
         """A baseline with fixed settings, or with a fit, is not what ships."""
-        if not ShippedRuns(self.objective, [*self._records.values()]).rival(baseline):
-            experiment = plan(self.objective, [*baseline.data], whole_only=True)
-            asked = describe(experiment, "What ships, for a sweep to be set against")
-            perform(self.objective, experiment, asked, self._like.job, False, executor=executor)
+        if ShippedRuns(self.objective, [*self._records.values()]).rival(baseline):
+            return
+        device = [word for word in self._words if word.startswith("device=")]
+        experiment = plan(self.objective, [*baseline.data, *device], whole_only=True)
+        asked, like = describe(experiment, "What ships, for a sweep to be set against"), self._like
+        record = replace(asked, id=like.job, job=like.job, commit=like.commit, diff=like.diff)
+        record = self._records[record.id] = begin(self.objective, record)
+        job = executor.submit(run_trial, Path.cwd(), experiment, record, None)
+        self._finish(Trial({}, record, reused=False), job)
 
     def _trials(
         self, sampler: Sampler, executor: Executor, width: int, prune: bool
