@@ -49,9 +49,10 @@ class ShippedRuns:
             return "ships", "It has the settings and the weights that ship."
         verdict = judge_runs(*(load_evaluation(self.objective, each) for each in (rival, record)))
         own, other = (merit(each.metrics, fitted=False) for each in (record, rival))
-        scores = f"It scores {_score(record)}, and what ships scores {_score(rival)}."
+        data = ", ".join(record.data)
+        scores = f"On {data} it scores {_score(record)}, and what ships scores {_score(rival)}."
         if word := {BETTER: "won", WORSE: "lost"}.get(verdict.outcome):
-            return word, f"{scores} On this data it is {verdict}."
+            return word, f"{scores} There it is {verdict}."
         word = "tied" if own == other else "ahead" if own < other else "behind"
         if record.fitted:
             return word, f"{scores} Its weights were fitted on this data, so a gain proves nothing."
