@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hdrgroup.api import choose_device
 from hdrgroup.cli.console import add_json, judging
-from hdrgroup.cli.progress import counting, progress
+from hdrgroup.cli.progress import progress
 from hdrgroup.cli.run import add_evaluation_flags, carry_out, show_evaluation
 from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
@@ -53,13 +53,13 @@ def run(args: argparse.Namespace) -> int:
     ):
         raise HdrGroupError(f"the gates of {objective.goal_file} win: change them there")
     with judging(args.json):
-        experiment = plan(objective, words, args.whole_only, args.solution, args.sealed, counting)
+        experiment = plan(objective, words, args.whole_only, args.solution, args.sealed, progress())
         if not args.solution:
             print(choose_device(experiment.settings))
         with where.open() as executor:
             if args.out:
                 folder = args.out / new_id()
-                evaluate(experiment, folder, not args.no_page, progress(), counting, executor)
+                evaluate(experiment, folder, not args.no_page, progress(), executor)
             else:
                 objective = objective or Objective(BASELINE, Path())
                 asked = describe(experiment, "An evaluation")

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from hdrgroup.cli.console import add_json, judging
-from hdrgroup.cli.progress import SlowStages, counting
+from hdrgroup.cli.progress import SlowStages, progress
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         candidate, _ = load_eval_config(overrides)
     against = find_commit(root, args.against) if args.against is not None else ""
     with judging(args.json):
-        folders = held_folders(objective, own, counting)
+        folders = held_folders(objective, own, progress())
         changed = against or differs(root, candidate)
         held = hold(root, candidate, folders, SlowStages(), against) if changed else None
         verdicts, refusals = (held.verdicts, held.refusals()) if held else ({}, [])

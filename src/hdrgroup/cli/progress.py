@@ -3,8 +3,8 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from hdrgroup.grouping import Watcher
 
@@ -74,19 +74,5 @@ def progress() -> Watcher:
     return Bars() if sys.stdout.isatty() else Lines()
 
 
-@contextmanager
-def counting(stage: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield an `on_progress(done, total)` callback, for work that has a single stage."""
-    watcher = progress()
-    shown: int | None = None
-
-    def on_progress(done: int, total: int) -> None:
-        nonlocal shown
-        if shown is None:
-            watcher.begin(stage, total)
-        watcher.advance(done - (shown or 0))
-        shown = done
-
-    yield on_progress
-    if shown is not None:
-        watcher.end()
+def counting(stage: str) -> AbstractContextManager[Callable[[int, int], None]]:
+    return progress().counting(stage)

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hdrgroup.cli.progress import SlowStages, counting
+from hdrgroup.cli.progress import SlowStages
 from hdrgroup.objectives.committed import uncommitted
 from hdrgroup.objectives.promote import promote
 from hdrgroup.objectives.records import find_record
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     objective = open_objective(args.slug)
     record = find_record(objective, args.run)
-    promotion = promote(objective, record, args.sealed, args.force, counting, print, SlowStages())
+    promotion = promote(objective, record, args.sealed, args.force, print, SlowStages())
     if not promotion:
         print(f"The code, settings and weights of {record.id} are already the shipped ones")
         return

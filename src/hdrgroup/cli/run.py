@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from hdrgroup.cli.console import add_json, judging
-from hdrgroup.cli.progress import counting, progress
+from hdrgroup.cli.progress import progress
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> None:
     where, words = take_executor(args.words)
     with judging(args.json):
         experiment = plan(
-            objective, words, args.whole_only, args.solution, counting=counting, fit=read_fit(args)
+            objective, words, args.whole_only, args.solution, watcher=progress(), fit=read_fit(args)
         )
     if experiment.script and words != args.words:
         raise HdrGroupError("a script runs on this machine: leave out the executor")
@@ -119,8 +119,8 @@ def carry_out(
     with jobs.working(objective, f"run: {asked.hypothesis}") as job:
         with judging(args.json):
             print(f"Run {job} on {asked.device}")
-            shown = not args.no_page, progress(), counting
-            record = perform(objective, experiment, asked, job, *shown, executor)
+            page = not args.no_page
+            record = perform(objective, experiment, asked, job, page, progress(), executor)
         if record.error:
             _show(objective, record, args.json)
             raise HdrGroupError(f"run {record.id} failed: {record.error}")

@@ -9,8 +9,9 @@ from hdrgroup.cli.console import add_json, at_least
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.objectives.jobs import live_jobs
-from hdrgroup.objectives.records import Record, load_records, rank, staleness
+from hdrgroup.objectives.records import Record, load_records, rank
 from hdrgroup.objectives.run_notes import figure, run_notes
+from hdrgroup.objectives.staleness import staleness
 from hdrgroup.objectives.workspace import open_objective
 
 SHOWN_METRICS = 6  # of a script's

@@ -3,7 +3,7 @@
 import argparse
 
 from hdrgroup.cli.console import add_json, at_least, judging
-from hdrgroup.cli.progress import counting
+from hdrgroup.cli.progress import progress
 from hdrgroup.cli.run import add_fit_flags, fit_flags, read_fit
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     hypothesis = args.hypothesis or f"A sweep of {', '.join(axis.key for axis in axes)}"
     title = f"sweep: {hypothesis}"
     with judging(args.json):
-        sweep = Sweep(objective, fixed, axes, hypothesis, counting, read_fit(args))
+        sweep = Sweep(objective, fixed, axes, hypothesis, progress(), read_fit(args))
     if args.detach:
         options = [f"--hypothesis={hypothesis}", f"--seed={args.seed}"]
         options += [f"--search={args.search}"] * bool(args.search) + ["--no-prune"] * args.no_prune

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.api import choose_device
-from hdrgroup.cli.progress import counting
+from hdrgroup.cli.progress import progress
 from hdrgroup.config import split_words, take_executor
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.curves import save_curves
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
         log.warning("%s", sentence)
 
     with where.open() as executor:
-        held = held_folders(_objective(args), counting=counting) if args.start else []
+        held = held_folders(_objective(args), watcher=progress()) if args.start else []
         if isinstance(trainer := fit.trainer(settings, executor, print), FineTuner):
             (tuned := trainer.fit()).save(args.out)
             lines = trainer.verdict(tuned, held).lines()

@@ -14,8 +14,6 @@ from hdrgroup.errors import HdrGroupError, require
 from hdrgroup.evaluation import runs
 from hdrgroup.evaluation.assess import Target, assess, drawn_percents
 from hdrgroup.evaluation.conditions import warn_if_unprepared
-from hdrgroup.evaluation.counting import Counting as Counting
-from hdrgroup.evaluation.counting import uncounted as uncounted
 from hdrgroup.evaluation.default_set import DefaultSet
 from hdrgroup.evaluation.draws import Spread
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
@@ -32,7 +30,8 @@ from hdrgroup.executors.spread import spread
 from hdrgroup.files import check_writable
 from hdrgroup.fingerprints import PACKAGE, SHIPPED_WEIGHTS, content_hash, modules_in
 from hdrgroup.git import git, head
-from hdrgroup.grouping import Settings, Watcher
+from hdrgroup.grouping import Settings
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.grouping.weights import load_weights
 from hdrgroup.ids import new_id
 from hdrgroup.stage_cache.keys import Key
@@ -80,8 +79,7 @@ def evaluate(
     asked: Evaluation,
     folder: Path | None,
     page: bool = True,
-    watcher: Watcher | None = None,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
     executor: Executor = INLINE,
 ) -> Run:
     """Score every data set, and save the run in any `folder`, whose name is its id."""
@@ -92,7 +90,7 @@ def evaluate(
     if solution:
         grouper = program_grouper(solution, settings.solution_seconds)
     else:
-        grouper = pipeline_grouper(settings, watcher or Watcher(), executor)
+        grouper = pipeline_grouper(settings, watcher, executor)
     grouper_hash = content_hash(solution or Path(settings.weights or SHIPPED_WEIGHTS))
 
     targets: dict[str, Target] = {}
@@ -115,7 +113,7 @@ def evaluate(
             uses, cap = record_use(target.dataset.folder, f"run {run_id}")
             log.warning("this is use %d of %d of the sealed part of %s", uses, cap, target.name)
         sharing = map if solution else _sharing(target, settings, splits)
-        with counting("draws") as on_progress:
+        with watcher.counting("draws") as on_progress:
             each = assess(target, grouper, splits, on_progress, sharing)
         fitted = 0 if solution else int(load_weights(settings.weights).has_seen(each.paths).sum())
         result = with_gates(replace(each.result, fitted=fitted), target.gates)

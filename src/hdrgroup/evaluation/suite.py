@@ -11,8 +11,8 @@ import yaml
 from hdrgroup.config import CONFIGS, build, read_yaml
 from hdrgroup.datasets.manifest import MANIFEST, Dataset, load_dataset
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.default_set import RenderedSet
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.photo_hashes import photo_hashes
 from hdrgroup.processes import is_hdrgroup
 
@@ -52,12 +52,12 @@ def load_suite() -> Suite:
         raise HdrGroupError(f"cannot read the suite in {path} ({cause}): correct it") from error
 
 
-def suite_folders(root: Path = Path(), counting: Counting = uncounted) -> list[Path]:
+def suite_folders(root: Path = Path(), watcher: Watcher = SILENT) -> list[Path]:
     """Every set of the suite, under `root` unless it is absolute. Missing ones are rendered."""
     root = _project(root)
     own, folders = own_folders(root), []
     for each in load_suite().rendered:
-        with counting(f"render {each.folder}") as on_progress:
+        with watcher.counting(f"render {each.folder}") as on_progress:
             folders.append(each.ready(on_progress, root))
     return distinct([*folders, *own])
 

@@ -12,7 +12,6 @@ import msgspec
 
 from hdrgroup.agents.backends import open_agent, open_pursuer
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, uncounted
 from hdrgroup.goals.events import Ended, Resumed, Started
 from hdrgroup.goals.judge.panel import Panel
 from hdrgroup.goals.loop import pursue
@@ -24,6 +23,7 @@ from hdrgroup.goals.session import GoalSession, Listener
 from hdrgroup.goals.settings import GoalSettings
 from hdrgroup.goals.spec import NATIVE, ROUNDS, Aim, Request, Spec, whole_goal
 from hdrgroup.goals.state import State
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.objectives.workspace import open_objective
 from hdrgroup.processes import is_hdrgroup
 from hdrgroup.processes.tree import ProcessTree
@@ -38,7 +38,7 @@ def start(
     request: Request,
     announce: Callable[[GoalRun], None],
     listener: Listener,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
 ) -> Ended:
     objective = open_objective(request.slug, workspace) if request.slug else None
     _check(request.settings, request.mode)
@@ -51,9 +51,9 @@ def start(
         for earlier in [each for each in all_runs(workspace) if each.objective == objective][-1:]:
             with suppress(HdrGroupError):  # its state folder may be gone
                 _end_orphans(earlier)
-        held = prepare_rounds(run, counting) if request.mode == ROUNDS else []
+        held = prepare_rounds(run, watcher) if request.mode == ROUNDS else []
         with on_branch(run, starting=True) if request.mode == ROUNDS else nullcontext(run) as run:
-            pins = pin(run.workspace, settings.protected, run.objective, counting, held, workspace)
+            pins = pin(run.workspace, settings.protected, run.objective, watcher, held, workspace)
             snapshot = run.snapshots.take()
             pins.add_tests(run.workspace, run.snapshots.names(snapshot), settings.editable)
             run.originals.keep(pins.hashes)

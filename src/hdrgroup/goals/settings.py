@@ -1,4 +1,4 @@
-"""A goal run's settings: `configs/goal.yaml`, then the objective's budgets, then overrides."""
+"""A goal run's settings: the defaults, `configs/goal.yaml`, the objective's budgets, overrides."""
 
 import json
 import math

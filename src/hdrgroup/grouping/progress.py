@@ -1,6 +1,6 @@
-"""How the pipeline reports its progress."""
+"""How the pipeline, and all other long work, reports its progress."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -21,3 +21,22 @@ class Watcher:
         self.begin(name, total)
         yield
         self.end()
+
+    @contextmanager
+    def counting(self, stage: str) -> Iterator[Callable[[int, int], None]]:
+        """Yield an `on_progress(done, total)` callback. The stage begins at its first call."""
+        shown: int | None = None
+
+        def on_progress(done: int, total: int) -> None:
+            nonlocal shown
+            if shown is None:
+                self.begin(stage, total)
+            self.advance(done - (shown or 0))
+            shown = done
+
+        yield on_progress
+        if shown is not None:
+            self.end()
+
+
+SILENT = Watcher()

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.judge import judge_runs
 from hdrgroup.evaluation.outcomes import INCONCLUSIVE, Judgement
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.suite import OWN_SETS, distinct, suite_folders
-from hdrgroup.grouping import Watcher
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.objectives import shipping
 from hdrgroup.objectives.committed import evaluate_committed, uncommitted
 from hdrgroup.objectives.criteria import locate
@@ -47,7 +46,7 @@ class Held:
 
 
 def held_folders(
-    objective: Objective | None, more: Sequence[Path] = (), counting: Counting = uncounted
+    objective: Objective | None, more: Sequence[Path] = (), watcher: Watcher = SILENT
 ) -> list[Path]:
     """`more`, the goal's sets and the suite. What is missing is rendered."""
     named: list[Path] = []
@@ -56,10 +55,10 @@ def held_folders(
         names = [*goal.datasets, *(score.dataset for score in goal.scores)]
         named = [locate(objective, name, settings) for name in names]
         if None in names:
-            with counting(f"render {settings.dataset.folder}") as on_progress:
+            with watcher.counting(f"render {settings.dataset.folder}") as on_progress:
                 settings.dataset.ready(on_progress, objective.root)
     return distinct(
-        [*more, *named, *suite_folders(objective.root if objective else Path(), counting)]
+        [*more, *named, *suite_folders(objective.root if objective else Path(), watcher)]
     )
 
 
@@ -76,22 +75,22 @@ def hold(
     root: Path,
     candidate: EvalSettings,
     folders: Sequence[Path],
-    watcher: Watcher | None = None,
+    watcher: Watcher = SILENT,
     against: str = "",
 ) -> Held:
     """Other settings are held to the shipped ones, and uncommitted edits to the last commit.
 
     `against` is a commit to hold it to, in place of both.
     """
-    incumbent, watching = load_eval_config()[0], watcher or Watcher()
+    incumbent = load_eval_config()[0]
 
     def score(settings: EvalSettings) -> Run:
         asked = Evaluation(as_shipped(settings), dict.fromkeys(folders, ()), whole_only=True)
-        return evaluate(asked, None, watcher=watching)
+        return evaluate(asked, None, watcher=watcher)
 
     def score_commit(commit: str) -> Run:
-        with watching.stage(f"score {commit}", 1):
-            return evaluate_committed(root, folders, commit, lambda: watching.advance(0))
+        with watcher.stage(f"score {commit}", 1):
+            return evaluate_committed(root, folders, commit, lambda: watcher.advance(0))
 
     scorers: dict[str, Callable[[], Run]] = {}
     rivals = {}

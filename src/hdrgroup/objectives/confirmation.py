@@ -20,8 +20,8 @@ from hdrgroup.evaluation.groupers.pipeline import pipeline_grouper
 from hdrgroup.evaluation.suite import distinct
 from hdrgroup.evaluation.truth import TrueGroup, rows_of, shuffled, true_groups
 from hdrgroup.fingerprints import PACKAGE, named_files
-from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.device import select
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.objectives.image import copy_image, image_variables
 from hdrgroup.objectives.outside import nothing_outside
 from hdrgroup.processes import TREE_PREFIX, Tick, is_hdrgroup, within
@@ -43,7 +43,7 @@ def confirm(
     root: Path = CHECKOUT,
     edits: Mapping[Path, bytes] | None = None,
     most: int | None = None,
-    watcher: Watcher | None = None,
+    watcher: Watcher = SILENT,
 ) -> str:
     """Raise `Unconfirmed` unless the image groups these data sets as the evaluator does.
 
@@ -53,7 +53,7 @@ def confirm(
     if not is_hdrgroup(root):
         return "There is no image here, so nothing was confirmed"
     datasets = sorted(map(load_dataset, distinct([*folders])), key=_load)
-    room, confirmed, groups, watching = float(most or MOST_PHOTOS), 0, 0, watcher or Watcher()
+    room, confirmed, groups = float(most or MOST_PHOTOS), 0, 0
     overrides = [] if select("auto").kind == "cpu" else ["device=cpu"]
     with tempfile.TemporaryDirectory(prefix="hdrgroup-") as scratch:
         image = Path(scratch, "app").resolve()
@@ -71,8 +71,8 @@ def confirm(
                 paths, scored, whole = _scored(
                     settings, dataset, round(len(dataset) * share / load)
                 )
-                with watching.stage(f"confirm {folder}", len(paths)):
-                    tick = within(settings.solution_seconds, lambda: watching.advance(0))
+                with watcher.stage(f"confirm {folder}", len(paths)):
+                    tick = within(settings.solution_seconds, lambda: watcher.advance(0))
                     shipped = _shipped(image, variables, overrides, paths, tick)
                 room, confirmed, groups = room - share, confirmed + len(scored), groups + whole
                 if lost := scored - shipped:

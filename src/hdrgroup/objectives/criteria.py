@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hdrgroup.evaluation.evaluate import Counting, EvalSettings, uncounted
+from hdrgroup.evaluation.evaluate import EvalSettings
 from hdrgroup.evaluation.gates import Gate
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.objectives.goal import load_goal, parse_goal
 from hdrgroup.objectives.workspace import BASELINE, Objective
 
@@ -15,7 +16,7 @@ def gates_by_dataset(
     configured: Sequence[Gate] = (),
     datasets: Sequence[Path] = (),
     sealed: bool = False,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
 ) -> dict[Path, tuple[Gate, ...]]:
     """What to hand the evaluator, for the open parts or for the sealed ones.
 
@@ -29,7 +30,7 @@ def gates_by_dataset(
     named = [score.dataset for score in scores] or [*goal.datasets] or [None]
     homes = {name: locate(objective, name, settings) for name in named}
     if None in homes and not datasets:
-        with counting(f"render {homes[None]}") as on_progress:
+        with watcher.counting(f"render {homes[None]}") as on_progress:
             settings.dataset.ready(on_progress, objective.root)
 
     def gates(folder: Path) -> tuple[Gate, ...]:

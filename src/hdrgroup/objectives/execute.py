@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, evaluate, uncounted
+from hdrgroup.evaluation.evaluate import evaluate
 from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.fingerprints import content_hash
-from hdrgroup.grouping import Watcher
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.objectives import reads
 from hdrgroup.objectives.experiment import Experiment
 from hdrgroup.objectives.fitting import WEIGHTS
@@ -50,8 +50,7 @@ def perform(
     record: Record,
     job: str,
     page: bool = True,
-    watcher: Watcher | None = None,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
     executor: Executor = INLINE,
 ) -> Record:
     """Run it as this job. A failure is recorded and returned; an interruption, also raised."""
@@ -71,7 +70,7 @@ def perform(
                 experiment.fit.make(experiment.settings, made := folder / WEIGHTS, executor, print)
                 experiment, record = experiment.with_weights(made), with_weights(record, made)
                 write_curves_page(made)
-            run = evaluate(experiment, folder, page, watcher, counting, executor)
+            run = evaluate(experiment, folder, page, watcher, executor)
             record = with_figures(confirm_code(record), run)
     except KeyboardInterrupt:
         record = replace(record, outcome="interrupted")

@@ -12,10 +12,11 @@ from hdrgroup.config import as_values, build, compose, is_override, split_words
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.curves import load_curves
-from hdrgroup.evaluation.evaluate import Counting, EvalSettings, Evaluation, uncounted
+from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation
 from hdrgroup.evaluation.gates import WHOLE, Gate, read_gates
 from hdrgroup.evaluation.groupers.program import check_solution
 from hdrgroup.fingerprints import content_hash, digest, named_files
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.grouping.weights import existing_weights
 from hdrgroup.objectives import provenance
 from hdrgroup.objectives.criteria import gates_by_dataset
@@ -46,7 +47,7 @@ def plan(
     whole_only: bool = False,
     solution: Path | None = None,
     sealed: bool = False,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
     fit: Fit | None = None,
 ) -> Experiment:
     """From an optional script, then data sets and overrides. Paths start at the current folder."""
@@ -78,7 +79,7 @@ def plan(
         # Here and below, `os.path` is used as pathlib raises on a word too long to name a file.
         gates = {folder: () for folder in folders if os.path.isfile(folder / MANIFEST)}  # noqa: PTH113
     else:
-        gates = gates_by_dataset(objective, settings, configured, folders, sealed, counting)
+        gates = gates_by_dataset(objective, settings, configured, folders, sealed, watcher)
     if whole_only:
         gates = {f: tuple(gate for gate in gates[f] if gate.split == WHOLE) for f in gates}
         settings = replace(settings, splits=replace(settings.splits, percents=()))

@@ -7,18 +7,11 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.datasets.seal import read_seal
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import (
-    Counting,
-    EvalSettings,
-    Evaluation,
-    evaluate,
-    load_eval_config,
-    uncounted,
-)
+from hdrgroup.evaluation.evaluate import EvalSettings, Evaluation, evaluate, load_eval_config
 from hdrgroup.evaluation.gates import as_percent
 from hdrgroup.evaluation.judge import check_gate
 from hdrgroup.evaluation.results import Run
-from hdrgroup.grouping import Watcher
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import metrics, script
 from hdrgroup.objectives.basis import basis
@@ -71,8 +64,7 @@ def measure(
     *,
     workdir: Path | None = None,
     sealed: bool = True,
-    watcher: Watcher | None = None,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
 ) -> list[Measurement]:
     """One outcome for each criterion, in the goal's order.
 
@@ -83,28 +75,27 @@ def measure(
     closed = [each for each in goal.scores if each.sealed]
     for least in closed if sealed else ():  # a missing seal is told now, not on the last day
         read_seal(locate(objective, least.dataset, load_eval_config()[0]))
-    found = measure_scores(objective, False, watcher, counting) + measure_metrics(objective)
+    found = measure_scores(objective, False, watcher) + measure_metrics(objective)
     environment = project_environment(workdir)
     found += [check_command(each.line, workdir, environment) for each in goal.commands]
     if sealed and all(outcome.met for outcome in found):
-        found += measure_scores(objective, True, watcher, counting)
+        found += measure_scores(objective, True, watcher)
     return save_measured(objective, goal, found, NOT_YET if sealed else "left sealed, as asked")
 
 
 def measure_scores(
     objective: Objective,
     sealed: bool,
-    watcher: Watcher | None = None,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
 ) -> list[Measurement]:
     """The gates on the open parts, or those on the sealed ones. None holds unconfirmed."""
     if not (scores := [each for each in load_goal(objective).scores if each.sealed == sealed]):
         return []
     settings, _ = load_eval_config()
     settings = replace(settings, splits=replace(settings.splits, percents=()))  # gates add theirs
-    gates = gates_by_dataset(objective, settings, sealed=sealed, counting=counting)
+    gates = gates_by_dataset(objective, settings, sealed=sealed, watcher=watcher)
     asked, out = Evaluation(settings, gates, sealed=sealed), objective.artifacts / CHECKS
-    run = evaluate(asked, out / new_id(), watcher=watcher, counting=counting)
+    run = evaluate(asked, out / new_id(), watcher=watcher)
     found = [read_outcome(objective, each, run, settings) for each in scores]
     first = not sealed or all(each.sealed for each in load_goal(objective).scores)
     try:

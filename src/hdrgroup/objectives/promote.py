@@ -9,13 +9,12 @@ from hdrgroup import files
 from hdrgroup.config import build
 from hdrgroup.datasets.seal import is_sealed
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.counting import Counting, uncounted
 from hdrgroup.evaluation.evaluate import EvalSettings, load_eval_config
 from hdrgroup.evaluation.judge import judge, judge_runs
 from hdrgroup.evaluation.outcomes import WORSE, DatasetChange
 from hdrgroup.evaluation.results import Run
 from hdrgroup.evaluation.suite import distinct
-from hdrgroup.grouping import Watcher
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.ids import new_id
 from hdrgroup.objectives import shipping
 from hdrgroup.objectives.against_shipped import (
@@ -27,8 +26,9 @@ from hdrgroup.objectives.against_shipped import (
     hold,
 )
 from hdrgroup.objectives.confirmation import confirm
-from hdrgroup.objectives.records import Record, load_evaluation, save_record, staleness
+from hdrgroup.objectives.records import Record, load_evaluation, save_record
 from hdrgroup.objectives.sealed_scores import check_uses, sealed_result
+from hdrgroup.objectives.staleness import staleness
 from hdrgroup.objectives.workspace import Objective
 
 log = logging.getLogger(__name__)
@@ -59,9 +59,8 @@ def promote(
     record: Record,
     others: Sequence[Path] = (),
     force: bool = False,
-    counting: Counting = uncounted,
     say: Callable[[str], None] = lambda line: None,
-    watcher: Watcher | None = None,
+    watcher: Watcher = SILENT,
 ) -> Promotion | None:
     """None if it all ships already. Nothing is written before every check has passed."""
     candidate = candidate_of(objective, record)
@@ -76,7 +75,7 @@ def promote(
         promotion.refuse(f"it is marked rejected ({record.why})")
     edits = shipping.edits(candidate) if promotion.changes else {}
 
-    folders = held_folders(objective, [*map(Path, record.data)], counting)
+    folders = held_folders(objective, [*map(Path, record.data)], watcher)
     sealed = distinct([*others, *filter(is_sealed, folders)]) if promotion.changes else []
     for folder in sealed:
         check_uses(objective, (incumbent, candidate), folder)

@@ -1,17 +1,15 @@
-"""The record of an objective's experiments: saved, read, ranked and checked for staleness.
+"""The record of an objective's experiments: saved, read and ranked.
 
 Each experiment has a folder of its own, so writers never meet, and git merges records cleanly.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from hdrgroup import files
 from hdrgroup.config import is_override
-from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.curves import Curves, load_curves
 from hdrgroup.evaluation.judge import merit
 from hdrgroup.evaluation.results import Run
@@ -19,7 +17,7 @@ from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
 from hdrgroup.evaluation.runs import load_run
 from hdrgroup.fingerprints import content_hash, digest
 from hdrgroup.ids import new_id, pick
-from hdrgroup.objectives import provenance, reads
+from hdrgroup.objectives import provenance
 from hdrgroup.objectives.jobs import is_live
 from hdrgroup.objectives.workspace import Objective, all_objectives
 
@@ -171,38 +169,6 @@ def _last(objectives: Iterable[Objective], ids: Collection[str]) -> str:
     ]
     asked = [[name, name] for name in ids] + [note for note in notes if note[-1] in ids]
     return max(asked, default=["last"])[-1]
-
-
-def staleness(objective: Objective, records: Iterable[Record]) -> dict[str, tuple[str, ...]]:
-    """For each id, what has changed since: code, weights, or a path. Empty if it is fresh."""
-    code: dict[tuple[str | None, bool], str] = {}
-
-    @cache
-    def now(measure: Callable[[Path], str], path: Path) -> str | None:
-        try:
-            return measure(path)
-        except (HdrGroupError, OSError):  # gone, which is a change too
-            return None
-
-    def changes(record: Record) -> tuple[str, ...]:
-        root, program = objective.root, (record.script or record.solution, bool(record.fit))
-        if program not in code:
-            code[program] = record.code_now(root)
-        weights = provenance.weights_file(record.config["weights"], root)
-        same = {
-            "code": record.code == code[program],
-            "weights": bool(record.solution) or record.weights == now(content_hash, weights),
-        }
-        if fit := record.fit:
-            start = provenance.weights_file(fit.start, root)
-            same["starting weights"] = fit.start_hash == now(content_hash, start)
-        data = record.data | (fit.data if fit else {})
-        for paths, of in ((record.files, content_hash), (data, provenance.data_fingerprint)):
-            same |= {path: then == now(of, root / path) for path, then in paths.items()}
-        same |= dict.fromkeys(reads.changed(record.read, root), False)
-        return tuple(name for name in same if not same[name])
-
-    return {record.id: changes(record) for record in records}
 
 
 def rank(

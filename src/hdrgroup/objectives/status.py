@@ -15,7 +15,8 @@ from hdrgroup.objectives.goal import Goal, ScoreCriterion, load_goal
 from hdrgroup.objectives.jobs import Job, live_jobs
 from hdrgroup.objectives.measure import Measurement, last_measured, metric_outcome, read_outcome
 from hdrgroup.objectives.metrics import Metric
-from hdrgroup.objectives.records import Record, folder_of, load_records, rank, staleness
+from hdrgroup.objectives.records import Record, folder_of, load_records, rank
+from hdrgroup.objectives.staleness import staleness
 from hdrgroup.objectives.workspace import Objective, read_page
 
 Changed = tuple[str, ...]  # code, weights, or a path

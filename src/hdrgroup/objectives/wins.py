@@ -7,7 +7,8 @@ from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.judge import judge_runs, merit
 from hdrgroup.evaluation.outcomes import BETTER, WORSE
 from hdrgroup.objectives import shipping
-from hdrgroup.objectives.records import Record, load_evaluation, staleness
+from hdrgroup.objectives.records import Record, load_evaluation
+from hdrgroup.objectives.staleness import staleness
 from hdrgroup.objectives.workspace import Objective
 
 

@@ -10,7 +10,8 @@ import pytest
 from hdrgroup import fingerprints
 from hdrgroup.fingerprints import SHIPPED_WEIGHTS, content_hash
 from hdrgroup.objectives import shipping
-from hdrgroup.objectives.records import folder_of, load_evaluation, staleness
+from hdrgroup.objectives.records import folder_of, load_evaluation
+from hdrgroup.objectives.staleness import staleness
 
 QUICK = "training.thinnings=0", "training.tuning_steps=4", "training.parts=[merge]"
 TUNE = "--train", "data/hard", "--from", "shipped", *QUICK

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hdrgroup.cli.goal.narration import conclude, narrate
 from hdrgroup.cli.goal.options import add_checks, add_settings, some_text, with_flags
-from hdrgroup.cli.progress import counting
+from hdrgroup.cli.progress import progress
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.goals import control
 from hdrgroup.goals.protected.defaults import mentioned
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"Goal run {run.id}, recorded in {run.folder}")
         _tell_protected(run)
 
-    return conclude(lambda: control.start(workspace, request, announce, narrate, counting), runs)
+    return conclude(lambda: control.start(workspace, request, announce, narrate, progress()), runs)
 
 
 def _objective(goal: str, workspace: Path) -> Objective | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from hdrgroup.cli.console import add_json, judging
 from hdrgroup.cli.objective import add_slug
-from hdrgroup.cli.progress import counting, progress
+from hdrgroup.cli.progress import progress
 from hdrgroup.objectives.brief import summary
 from hdrgroup.objectives.measure import measure
 from hdrgroup.objectives.status import Status, load_status
@@ -38,9 +38,7 @@ def run(args: argparse.Namespace) -> int:
         status = load_status(objective)  # a broken file is found before the work
         if args.measure:
             sealed = not args.keep_sealed
-            measured = measure(
-                objective, workdir=Path(), sealed=sealed, watcher=progress(), counting=counting
-            )
+            measured = measure(objective, workdir=Path(), sealed=sealed, watcher=progress())
             status = load_status(objective, measured)
     if args.json:
         print(json.dumps(_fields(status, args.measure), indent=1, default=str))

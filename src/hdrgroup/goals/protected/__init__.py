@@ -1,4 +1,4 @@
-"""Fingerprints what could fake a pass. The patterns are under `protected` in `goal.yaml`."""
+"""Fingerprints what could fake a pass. The patterns are the setting `protected`."""
 
 import hashlib
 import os
@@ -13,10 +13,11 @@ from hdrgroup.datasets.folders import list_files
 from hdrgroup.datasets.manifest import IMAGES, label_files, load_dataset
 from hdrgroup.datasets.seal import USES, read_seal
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, load_eval_config, uncounted
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.evaluation.suite import OWN_SETS, suite_file
 from hdrgroup.fingerprints import Code, content_hash
 from hdrgroup.goals.protected.defaults import may_be_output, mentioned, tests_among
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.objectives.criteria import gates_by_dataset
 from hdrgroup.objectives.goal import load_goal
 from hdrgroup.objectives.workspace import Objective
@@ -76,7 +77,7 @@ def pin(
     workspace: Path,
     patterns: Sequence[str],
     objective: Objective | None,
-    counting: Counting = uncounted,
+    watcher: Watcher = SILENT,
     held: Sequence[Path] = (),
     origin: Path = Path(),
 ) -> Pins:
@@ -86,7 +87,7 @@ def pin(
     """
     if outside := [each for each in patterns if not each or Path(each).is_absolute()]:
         raise HdrGroupError(f"cannot protect {outside[0]!r}: give a path from the project's folder")
-    datasets = _scored(objective, counting) if objective else []
+    datasets = _scored(objective, watcher) if objective else []
     scored = {folder.resolve() for folder in datasets}
     datasets += [folder for folder in held if folder.resolve() not in scored]
     present = [use for folder in datasets for use in (folder / USES).glob("*")]
@@ -98,12 +99,12 @@ def pin(
     return pins
 
 
-def _scored(objective: Objective, counting: Counting) -> list[Path]:
+def _scored(objective: Objective, watcher: Watcher) -> list[Path]:
     """The goal's data sets. A faulty one is told of now, as it could not be mended later."""
     goal, found = load_goal(objective), []
     for sealed in {score.sealed for score in goal.scores}:
         settings, _ = load_eval_config()
-        for folder in gates_by_dataset(objective, settings, sealed=sealed, counting=counting):
+        for folder in gates_by_dataset(objective, settings, sealed=sealed, watcher=watcher):
             load_dataset(folder)
             if sealed:
                 read_seal(folder)

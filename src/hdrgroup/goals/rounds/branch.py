@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, load_eval_config
+from hdrgroup.evaluation.evaluate import load_eval_config
 from hdrgroup.git import GitFailed, git, head
 from hdrgroup.goals.rounds.repository import Repository
 from hdrgroup.goals.runs import GoalRun
+from hdrgroup.grouping.progress import Watcher
 from hdrgroup.ids import TAIL
 from hdrgroup.objectives.against_shipped import held_folders
 from hdrgroup.objectives.goal import load_goal
@@ -72,7 +73,7 @@ def tidy(run: GoalRun, for_good: bool = False) -> None:
         repository.delete_branches(candidate_branch(run, "*"))
 
 
-def prepare_rounds(run: GoalRun, counting: Counting) -> list[Path]:
+def prepare_rounds(run: GoalRun, watcher: Watcher) -> list[Path]:
     """Refuse what rounds cannot work on. Returns their data sets, rendered if need be."""
     objective, root = run.objective, run.workspace
     if not (objective and any(not score.sealed for score in load_goal(objective).scores)):
@@ -94,4 +95,4 @@ def prepare_rounds(run: GoalRun, counting: Counting) -> list[Path]:
         raise HdrGroupError(f"rounds start from your last commit: commit {objective.folder} first")
     if git(root, "status", "--porcelain"):
         log.warning("rounds start from your last commit, without your uncommitted changes")
-    return held_folders(Objective(objective.slug, root.absolute()), counting=counting)
+    return held_folders(Objective(objective.slug, root.absolute()), watcher=watcher)

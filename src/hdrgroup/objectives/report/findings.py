@@ -17,7 +17,7 @@ HEADINGS = {  # the words under each, in the order in which they are listed
 
 
 @dataclass(frozen=True)
-class Finding:
+class Conclusion:
     word: str  # a verdict on record comes before the scores
     hypothesis: str
     why: str
@@ -27,13 +27,17 @@ class Finding:
 
 def findings(
     tried: Sequence[Tried], sweeps: Sequence[Trials], shipped: ShippedRuns
-) -> dict[str, list[Finding]]:
+) -> dict[str, list[Conclusion]]:
     """By heading. A script's run, or a run of what ships, is listed only if it has a verdict."""
 
-    def finding(hypothesis: str, anchor: str, run: Record | None, word: str, why: str) -> Finding:
+    def finding(
+        hypothesis: str, anchor: str, run: Record | None, word: str, why: str
+    ) -> Conclusion:
         if run and run.standing and run.outcome == "finished":
             word, why = run.standing, f"{why} Marked {run.standing}: {run.why}"
-        return Finding(word, hypothesis, why, anchor, shipped.stale.get(run.id, ()) if run else ())
+        return Conclusion(
+            word, hypothesis, why, anchor, shipped.stale.get(run.id, ()) if run else ()
+        )
 
     found = [
         finding(each.hypothesis, f"sweep-{each.name}", each.challenger, *each.result)

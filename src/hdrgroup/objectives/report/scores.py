@@ -13,7 +13,7 @@ from hdrgroup.objectives.report.hypotheses import Tried
 from hdrgroup.objectives.status import Status
 from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
 
-Criterion = ScoreCriterion | Metric
+Charted = ScoreCriterion | Metric
 
 
 def criterion_charts(
@@ -27,10 +27,10 @@ def criterion_charts(
     gates = [each for each in moved if isinstance(each, ScoreCriterion)]
     gates.sort(key=lambda each: max(dot.y for dot in every[each]) - each.gate.least, reverse=True)
     hardest = {each.dataset: each for each in gates}
-    shown: list[Criterion] = [*hardest.values(), *(each for each in moved if each not in gates)]
+    shown: list[Charted] = [*hardest.values(), *(each for each in moved if each not in gates)]
 
     def draw(
-        of: Criterion, by: str, dots: list[Dot], lines: list[list[Dot]], tick: Callable[..., str]
+        of: Charted, by: str, dots: list[Dot], lines: list[list[Dot]], tick: Callable[..., str]
     ) -> Chart:
         if isinstance(of, Metric):
             return chart(f"{of}{by}", dots, tick, of.bound, lines, plain_scale)
@@ -50,10 +50,10 @@ def criterion_charts(
 
 def _dots(
     status: Status, tried: Sequence[Tried], anchors: Mapping[str, str]
-) -> dict[Criterion, list[Dot]]:
+) -> dict[Charted, list[Dot]]:
     goal, (settings, _) = status.goal, load_eval_config()
 
-    def measured(each: Tried) -> Iterator[tuple[Criterion, Measurement]]:
+    def measured(each: Tried) -> Iterator[tuple[Charted, Measurement]]:
         record = each.record
         if record.script:
             for metric in (metric for metric in goal.metrics if metric.is_in(record)):
@@ -63,8 +63,8 @@ def _dots(
             for score in goal.scores:
                 yield score, read_outcome(status.objective, score, run, settings)
 
-    criteria: list[Criterion] = [*goal.scores, *goal.metrics]
-    dots: dict[Criterion, list[Dot]] = {each: [] for each in criteria}
+    criteria: list[Charted] = [*goal.scores, *goal.metrics]
+    dots: dict[Charted, list[Dot]] = {each: [] for each in criteria}
     for each in (each for each in tried if each.record.outcome == "finished"):
         for criterion, found in measured(each):
             if found.value is not None:
@@ -76,7 +76,7 @@ def _dots(
 
 
 def _lines(
-    criterion: Criterion, efforts: Sequence[Effort], x: Callable[[Reading], float]
+    criterion: Charted, efforts: Sequence[Effort], x: Callable[[Reading], float]
 ) -> list[list[Dot]]:
     return [
         [

@@ -10,13 +10,14 @@ from pathlib import Path
 from hdrgroup import files
 from hdrgroup.config import compose, is_override
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.evaluation.evaluate import Counting, EvalSettings, evaluate, uncounted
+from hdrgroup.evaluation.evaluate import EvalSettings, evaluate
 from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.runs import PAGE, save_run
 from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
 from hdrgroup.executors.local import DeadlyJobError
 from hdrgroup.fingerprints import digest
+from hdrgroup.grouping.progress import SILENT, Watcher
 from hdrgroup.ids import new_id
 from hdrgroup.objectives.execute import answer_from, begin, confirm_code, failed
 from hdrgroup.objectives.experiment import describe, plan, refuse_training
@@ -58,7 +59,7 @@ class Sweep:
         fixed: Sequence[str],
         axes: Sequence[Axis],
         hypothesis: str,
-        counting: Counting = uncounted,
+        watcher: Watcher = SILENT,
         fit: Fit | None = None,
     ) -> None:
         self.objective, self.axes, self._fit = objective, axes, fit
@@ -68,7 +69,7 @@ class Sweep:
             refuse_training([*shared, *overrides(first)])
         _, others = take_training([*shared, *overrides(first)])
         compose("eval", EvalSettings(), others)  # a misspelt key would fail every trial
-        baseline = plan(objective, fixed, whole_only=True, counting=counting, fit=fit)
+        baseline = plan(objective, fixed, whole_only=True, watcher=watcher, fit=fit)
         if baseline.script:
             raise HdrGroupError("a sweep makes evaluations: start a script with `hdrgroup run`")
         unused = baseline.fit.unused(baseline.settings, [*first]) if baseline.fit else []
