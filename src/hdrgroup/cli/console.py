@@ -82,6 +82,16 @@ def add_overrides(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_words(parser: argparse.ArgumentParser, kinds: str, about: str, nargs: str = "*") -> None:
+    """Names and settings in any order, as `args.words`."""
+    parser.add_argument("words", nargs=nargs, default=[], metavar=kinds, help=about)
+
+
+def add_seed(parser: argparse.ArgumentParser, about: str) -> None:
+    about += " (default: 0)"
+    parser.add_argument("--seed", type=at_least(0), default=0, metavar="S", help=about)
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object instead")
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from hdrgroup.api import choose_device
-from hdrgroup.cli.console import add_json, judging
+from hdrgroup.cli.console import add_json, add_words, judging
 from hdrgroup.cli.progress import progress
 from hdrgroup.cli.run import add_evaluation_flags, carry_out, show_evaluation
 from hdrgroup.config import take_executor
@@ -20,13 +20,8 @@ from hdrgroup.objectives.workspace import BASELINE, Objective, open_objective
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "words",
-        nargs="*",
-        default=[],
-        metavar="DIR|key=value",
-        help="a labelled data set (default: a rendered one), or a setting",
-    )
+    about = "a labelled data set (default: a rendered one), or a setting"
+    add_words(parser, "DIR|key=value", about)
     add_json(parser)
     add_evaluation_flags(parser)
     parser.add_argument(

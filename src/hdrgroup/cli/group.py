@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 
 from hdrgroup.api import choose_device
+from hdrgroup.cli.console import add_words
 from hdrgroup.cli.progress import progress
 from hdrgroup.config import build, compose, split_words
 from hdrgroup.errors import HdrGroupError
@@ -18,12 +19,8 @@ log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "words",
-        nargs="+",
-        metavar="DIR|key=value",
-        help="a folder of photos, searched with its subfolders, or a setting (metadata=false)",
-    )
+    about = "a folder of photos, searched with its subfolders, or a setting (metadata=false)"
+    add_words(parser, "DIR|key=value", about, "+")
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE.csv", help="where to write the groups"
     )

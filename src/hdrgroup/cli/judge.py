@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from hdrgroup.cli.console import add_json, judging
+from hdrgroup.cli.console import add_json, add_words, judging
 from hdrgroup.cli.progress import SlowStages, progress
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
@@ -32,13 +32,8 @@ NO_CHANGE = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "words",
-        nargs="*",
-        default=[],
-        metavar="SLUG|RUN|key=value",
-        help="an objective, whose sets count too; then its run, or settings (default: your edits)",
-    )
+    about = "an objective, whose sets count too; then its run, or settings (default: your edits)"
+    add_words(parser, "SLUG|RUN|key=value", about)
     parser.add_argument(
         "--against", metavar="COMMIT", help="judge against this commit, in place of what ships now"
     )

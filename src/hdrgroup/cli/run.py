@@ -6,7 +6,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from hdrgroup.cli.console import add_json, judging
+from hdrgroup.cli.console import add_json, add_words, judging
 from hdrgroup.cli.progress import progress
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
@@ -24,13 +24,8 @@ from hdrgroup.objectives.workspace import Objective, open_objective
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("slug", metavar="SLUG", help="the objective")
-    parser.add_argument(
-        "words",
-        nargs="*",
-        default=[],
-        metavar="scripts/NAME.py|DIR|key=value",
-        help="a script (default: an evaluation), then data sets and settings",
-    )
+    about = "a script (default: an evaluation), then data sets and settings"
+    add_words(parser, "scripts/NAME.py|DIR|key=value", about)
     parser.add_argument("--hypothesis", required=True, metavar="TEXT", help="what you expect")
     parser.add_argument(
         "--again", action="store_true", help="run it even if an identical experiment is on record"

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import is_dataclass
 
+from hdrgroup.cli.console import add_words
 from hdrgroup.config import as_values, build, compose, load_settings, split_words, take_executor
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import load_eval_config
@@ -25,12 +26,8 @@ LOADERS: dict[str, Callable[[Sequence[str]], dict[str, object]]] = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "words",
-        nargs="*",
-        metavar="COMMAND|key=value",
-        help="group, eval, train or goal, for that command's settings; by default the pipeline's",
-    )
+    about = "group, eval, train or goal, for that command's settings; by default the pipeline's"
+    add_words(parser, "COMMAND|key=value", about)
 
 
 def run(args: argparse.Namespace) -> None:

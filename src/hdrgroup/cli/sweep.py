@@ -2,7 +2,7 @@
 
 import argparse
 
-from hdrgroup.cli.console import add_json, at_least, judging
+from hdrgroup.cli.console import add_json, add_seed, add_words, at_least, judging
 from hdrgroup.cli.progress import progress
 from hdrgroup.cli.run import add_fit_flags, fit_flags, read_fit
 from hdrgroup.cli.wait import add_detach, detach
@@ -22,17 +22,13 @@ SHOWN_TRIALS = 5
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("slug", metavar="SLUG", help="the objective")
-    parser.add_argument(
-        "words",
-        nargs="+",
-        metavar="DIR|key=values",
-        help="a data set, or a setting: key=a,b,c 'key=range(1,5)' 'key=interval(0.1,0.9)'",
-    )
+    about = "a data set, or a setting: key=a,b,c 'key=range(1,5)' 'key=interval(0.1,0.9)'"
+    add_words(parser, "DIR|key=values", about, "+")
     parser.add_argument("--hypothesis", metavar="TEXT", help="what you expect")
     parser.add_argument(
         "--search", type=at_least(1), metavar="N", help="let Optuna choose N trials"
     )
-    parser.add_argument("--seed", type=at_least(0), default=0, help="the search's seed")
+    add_seed(parser, "the search's seed")
     parser.add_argument(
         "--width", type=at_least(1), metavar="N", help="trials in a round (default: one a worker)"
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdrgroup.api import choose_device
+from hdrgroup.cli.console import add_words
 from hdrgroup.cli.progress import progress
 from hdrgroup.config import split_words, take_executor
 from hdrgroup.errors import HdrGroupError
@@ -23,9 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "words", nargs="+", metavar="DIR|key=value", help="a labelled data set, or a setting"
-    )
+    add_words(parser, "DIR|key=value", "a labelled data set, or a setting", "+")
     parser.add_argument(
         "--out",
         type=Path,

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from hdrgroup.cli.console import at_least
+from hdrgroup.cli.console import add_seed, at_least
 
 
 def add_dataset_arguments(parser: argparse.ArgumentParser, groups: int | None) -> None:
@@ -17,9 +17,7 @@ def add_dataset_arguments(parser: argparse.ArgumentParser, groups: int | None) -
         metavar="N",
         help=f"how many groups to make (default: {groups or 'set by the source'})",
     )
-    parser.add_argument(
-        "--seed", type=at_least(0), default=0, metavar="S", help="the random seed (default: 0)"
-    )
+    add_seed(parser, "the random seed")
 
 
 def add_case_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hdrgroup.cli.console import at_least
+from hdrgroup.cli.console import add_seed, at_least
 from hdrgroup.cli.progress import progress
 from hdrgroup.datasets.choose_sealed import seal_dataset
 from hdrgroup.datasets.manifest import load_dataset
@@ -15,9 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--share", type=float, default=0.2, help="the share of groups to seal (default: 0.2)"
     )
-    parser.add_argument(
-        "--seed", type=at_least(0), default=0, metavar="S", help="picks the places (default: 0)"
-    )
+    add_seed(parser, "picks the places")
     parser.add_argument(
         "--max-uses",
         type=at_least(1),

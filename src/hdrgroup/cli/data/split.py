@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hdrgroup.cli.console import at_least
+from hdrgroup.cli.console import add_seed
 from hdrgroup.cli.progress import progress
 from hdrgroup.datasets.manifest import load_dataset
 from hdrgroup.datasets.split import split
@@ -16,9 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--share", type=float, default=0.3, help="the share of groups for TRAIN (default: 0.3)"
     )
-    parser.add_argument(
-        "--seed", type=at_least(0), default=0, metavar="S", help="picks the places (default: 0)"
-    )
+    add_seed(parser, "picks the places")
 
 
 def run(args: argparse.Namespace) -> None:
