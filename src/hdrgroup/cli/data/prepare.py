@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"threads (default: one for each core, or {STREAMS_PER_CORE} for each with s3://)",
     )
     parser.add_argument("--endpoint", metavar="URL", help="an S3 server other than Amazon's")
+    parser.add_argument("--hard", action="store_true", help="ignored; kept for older scripts")
     add_overrides(parser)
 
 
