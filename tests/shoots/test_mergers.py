@@ -188,7 +188,7 @@ def test_the_documented_line_merges_each_folder(card, bracket, pytestconfig, tmp
     card.group()
     out = tmp_path / "brackets"
     assert main(["export", str(card.table), str(out)]) == 0
-    manual = (pytestconfig.rootpath / "docs/shoots.md").read_text()
+    manual = (pytestconfig.rootpath / "docs/guides/shoot.md").read_text()
     (line,) = re.findall(r"^for .*enfuse.*", manual, re.MULTILINE)
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     subprocess.run(["sh", "-ec", line], cwd=out, env=environment, check=True, capture_output=True)
