@@ -205,7 +205,7 @@ def test_its_review_keeps_its_labels_and_its_notes(cli):
 
     assert cli("eval", "shoot.labels", *QUICK, "--out=o", "--json")["score"] == 1
     calls = ReviewState(Path("shoot.csv"), None).status()["closest"].values()
-    assert calls and "unknown" not in {each["call"] for each in calls}
+    assert calls and all(each["call"] for each in calls)
     before = {path: path.read_bytes() for path in Path("shoot.labels").rglob("*.*")}
     shutil.rmtree("data/rooms/images")  # only `.sources.json` now ties the copies to the photos
     ReviewState(Path("shoot.csv"), None).finish()

@@ -5,6 +5,7 @@ import io
 import os
 import tempfile
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -82,6 +83,15 @@ class Card:
                 dng.pages[0].tags["Compression"].overwrite(tifffile.COMPRESSION.JPEG)
         return name
 
+    def put_boxes_last(self, name, gap):
+        """As Samsung writes a HEIC: a `free` box takes the place of `meta`, which goes last."""
+        heic = (self.folder / name).read_bytes()
+        start = heic.index(b"meta") - 4
+        meta = heic[start : start + int.from_bytes(heic[start : start + 4])]
+        padding = (gap + 8).to_bytes(4) + b"free" + bytes(gap)
+        emptied = heic.replace(meta, (meta[:4] + b"free").ljust(len(meta), b"\0"))
+        (self.folder / name).write_bytes(emptied + padding + meta)
+
     def group(self, *words):
         assert main(["group", str(self.folder), "--out", str(self.table), *words]) == 0
         return self.groups()
@@ -112,6 +122,13 @@ class Card:
         for row in self.rows():
             members.setdefault(row["group_id"], []).append(row["filename"])
         return sorted(members.values())
+
+
+@pytest.fixture(scope="session")
+def bracket(bracket):
+    """Most tests ask for the same few brackets, which are drawn only once."""
+    drawn = cache(bracket)
+    return lambda seed, stops=(-1.5, 0, 1.5): [frame.copy() for frame in drawn(seed, tuple(stops))]
 
 
 @pytest.fixture

@@ -62,21 +62,13 @@ def test_a_raw_file_is_read_by_its_preview(card, bracket):
     assert picture.upright().size == (384, 512)
 
 
-def with_its_boxes_last(heic, gap):
-    """As Samsung writes it: a `free` box takes the place of `meta`, which goes to the end."""
-    start = heic.index(b"meta") - 4
-    meta = heic[start : start + int.from_bytes(heic[start : start + 4])]
-    padding = (gap + 8).to_bytes(4) + b"free" + bytes(gap)
-    return heic.replace(meta, (meta[:4] + b"free").ljust(len(meta), b"\0")) + padding + meta
-
-
 @pytest.mark.parametrize("gap", [0, 2**21], ids=["boxes first", "boxes last"])
 def test_a_turned_heic_is_read_as_its_sensor_saw_it(card, bracket, gap):
     pillow_heif.register_heif_opener()
     frame = bracket(0)[1]
     path = card.folder / card.save("a.heic", frame, orientation=6)
     if gap:
-        path.write_bytes(with_its_boxes_last(path.read_bytes(), gap))
+        card.put_boxes_last("a.heic", gap)
     picture = read_picture([path], "RGB", (192, 128))
     assert (picture.orientation, picture.upright().size) == (6, (384, 512))
     assert np.abs(np.asarray(picture.image, float) - np.asarray(frame)).mean() < 3

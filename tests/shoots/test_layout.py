@@ -80,6 +80,12 @@ def test_a_smaller_frame_is_named(card, capsys):
     assert "DSC2-HDR.jpg has 24 x 16 pixels" in warning
 
 
+def test_a_turned_frame_is_named_with_its_own_remedy(card, capsys):
+    card.list([[*shoot(card, range(2)), card.save("z.jpg", GREY.rotate(90, expand=True))]])
+    card.export()
+    assert capsys.readouterr().err.endswith("mergers refuse that, so turn it back\n")
+
+
 def test_a_missing_photo_stops_an_export_unless_it_is_skipped(card, tmp_path, capsys):
     card.list([[*shoot(card, range(2)), "gone.jpg"]])
     assert main(["export", str(card.table), str(tmp_path / "out")]) == 2

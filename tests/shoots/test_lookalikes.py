@@ -1,15 +1,15 @@
 from hdrgroup.grouping import Watcher
-from hdrgroup.shoots.lookalikes import Lookalikes
+from hdrgroup.shoots.looks import lookalikes
 from hdrgroup.shoots.notes import read_edges
-from hdrgroup.shoots.shoot import Frame
+from hdrgroup.shoots.shoot import Frame, Group
 
 
 def test_the_true_twin_is_offered(rendered):
     members = {}
     for path, label in zip(rendered.paths, rendered.group, strict=True):
-        members.setdefault(label, set()).add(path)
+        members.setdefault(label, []).append(Frame((path,)))
     edges = read_edges([Frame((path,)) for path in rendered.paths], Watcher())
-    closest = Lookalikes(edges).closest([*map(frozenset, members.values())])
+    closest = lookalikes([*map(Group, members.values())], edges)
     cases = dict(zip(rendered.group, rendered.case, strict=True)).values()
     twins = [place for place, case in enumerate(cases) if case in ("moved", "zoomed", "changed")]
     pairs = list(zip(twins[::2], twins[1::2], strict=True))  # they follow each other

@@ -18,8 +18,8 @@ def test_any_name_comes_back_and_is_no_formula(card):
         path.parent.mkdir(exist_ok=True)
         path.touch()
     frames = [Frame((path,), 10.0) for path in paths]
-    groups = [Group(frames[1:], 0.25, paths[0], "confirmed"), Group(frames[:1])]
-    write_shoot(card.table, Shoot(card.folder, groups))
+    groups = [Group(frames[1:], 0.25, "confirmed"), Group(frames[:1])]
+    write_shoot(card.table, Shoot(card.folder, groups), {})
     assert read_shoot(card.table) == Shoot(card.folder, groups)
     assert not any(cell[:1] in tuple("=+-@") for row in card.rows() for cell in row.values())
 
@@ -27,7 +27,7 @@ def test_any_name_comes_back_and_is_no_formula(card):
 def test_a_table_moves_with_its_photos(card, tmp_path):
     (card.folder / "a.jpg").touch()
     write_shoot(
-        card.folder / "g.csv", Shoot(card.folder, [Group([Frame((card.folder / "a.jpg",))])])
+        card.folder / "g.csv", Shoot(card.folder, [Group([Frame((card.folder / "a.jpg",))])]), {}
     )
     moved = card.folder.rename(tmp_path / "moved")
     assert read_shoot(moved / "g.csv").groups[0].files == [moved / "a.jpg"]
@@ -49,6 +49,16 @@ def test_a_spreadsheet_may_have_saved_it(card):
     )
     (group,) = read_shoot(card.table, card.folder).groups
     assert (group.confidence, group.review) == (0.5, "confirmed")
+
+
+def test_one_folder_may_be_spelt_in_several_ways(card):
+    (folder := card.table.with_name("café")).mkdir()
+    rows = "filename,group_id,folder\na.jpg,1,café\nb.jpg,1,cafe\u0301\nc.jpg,1,./café/\n"
+    card.table.write_text(rows, encoding="utf-8")
+    assert read_shoot(card.table).root == folder
+    card.table.write_text(f"{rows}d.jpg,2,hall", encoding="utf-8")
+    with pytest.raises(HdrGroupError, match=r"café and .*hall"):
+        read_shoot(card.table)
 
 
 @pytest.mark.parametrize(

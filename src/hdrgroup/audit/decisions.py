@@ -10,9 +10,7 @@ from typing import Literal
 from hdrgroup import files
 from hdrgroup.audit.errata import Errata
 from hdrgroup.audit.findings import Finding, kind_of
-from hdrgroup.datasets.errata import ERRATA
-from hdrgroup.datasets.manifest import MANIFEST, load_dataset, read_labels
-from hdrgroup.datasets.reviewed import members_of
+from hdrgroup.datasets.manifest import load_dataset
 
 DECISIONS = "audit.json"
 
@@ -65,19 +63,16 @@ def decided(folder: Path, beside: Iterable[Finding] = ()) -> list[Finding]:
     A frame can be in only one finding, so those that share one with a later decision are left
     out, as are those that share one with the findings `beside` them.
     """
-    errata = Errata.read(folder / ERRATA, read_labels(folder / MANIFEST))
-    free = set(load_dataset(folder).filenames)
-    free -= {name for finding in beside for names in finding.proposal for name in names}
+    errata, free = Errata.read(folder), set(load_dataset(folder).filenames)
+    free -= {name for finding in beside for name in finding.names}
     findings = []
     for decision in reversed(read_decisions(folder).values()):
         if decision.verdict != "edited" and free.issuperset(decision.names):
             free.difference_update(decision.names)
             _take_back(errata, decision)
-            before = errata.labels_of(decision.names).items()
-            labels = members_of({name: label or "excluded" for name, label in before})
+            labels = dict(sorted(errata.groups_of(decision.names).items()))
             proposal = [group.names for group in decision.proposal]
             kind = kind_of(len(labels), len(proposal))
-            labels = dict(sorted(labels.items()))
             findings.append(Finding(kind, 0, labels, proposal, {}, decision.verdict))
     return findings
 
@@ -92,18 +87,14 @@ def forget(folder: Path, findings: Collection[str]) -> None:
 
 def decide(folder: Path, changes: Mapping[str, Decision], reasons: Mapping[str, str]) -> None:
     """Take back what was decided on these findings, and carry out the new decisions."""
-    errata = Errata.read(folder / ERRATA, read_labels(folder / MANIFEST))
-    decisions = read_decisions(folder)
+    errata, decisions = Errata.read(folder), read_decisions(folder)
     for finding, decision in changes.items():
         if earlier := decisions.pop(finding, None):
             _take_back(errata, earlier)
         if decision.verdict == "accepted":
             decision = _accept(errata, decision, reasons.get(finding, "audited"))
         elif decision.verdict == "rejected":
-            groups: dict[str | None, list[str]] = {}
-            for name, label in errata.labels_of(decision.names).items():
-                groups.setdefault(label, []).append(name)
-            decision = replace(decision, settled=[*groups.values()])
+            decision = replace(decision, settled=[*errata.groups_of(decision.names).values()])
         if decision.verdict:
             decisions[finding] = decision
     errata.write()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hdrgroup.datasets.csv_reader import as_typed, read_table, read_titles
-from hdrgroup.datasets.errata import WHOLE_GROUP, correct
+from hdrgroup.datasets.errata import ERRATA, WHOLE_GROUP, correct
+from hdrgroup.datasets.manifest import MANIFEST, read_labels
 from hdrgroup.datasets.predictions import write_rows
-from hdrgroup.datasets.reviewed import withdrawn_ids
+from hdrgroup.datasets.reviewed import members_of, withdrawn_ids
 from hdrgroup.datasets.rewriting import back_up, has_header
 
 COLUMNS = "group_id", "filename", "action", "new_group_id", "reason"
@@ -23,7 +24,8 @@ class Errata:
     rows: list[Cells]
 
     @classmethod
-    def read(cls, path: Path, labels: Mapping[str, str]) -> "Errata":
+    def read(cls, folder: Path) -> "Errata":
+        path, labels = folder / ERRATA, read_labels(folder / MANIFEST)
         manifest = {as_typed(name): group for name, group in labels.items()}
         if not path.exists():
             return cls(path, manifest, [*COLUMNS], [])
@@ -52,6 +54,9 @@ class Errata:
             for name, group in groups.items()
         }
 
+    def groups_of(self, names: Iterable[str]) -> dict[str, list[str]]:
+        return members_of({n: label or "excluded" for n, label in self.labels_of(names).items()})
+
     def ids(self) -> set[str]:
         return {*self.manifest.values(), *(row["new_group_id"] for row in self.rows)}
 
@@ -73,8 +78,7 @@ class Errata:
 
     def write(self) -> None:
         """A file that was not laid out as ours are, as with a title, is first copied."""
-        before = Errata.read(self.path, self.manifest)
-        if self.rows == before.rows:
+        if self.rows == Errata.read(self.path.parent).rows:
             return
         if self.path.exists() and not has_header(self.path, self.columns):
             back_up(self.path)

@@ -8,10 +8,10 @@ from hdrgroup.fingerprints import digest
 
 Kind = Literal["two views", "one view", "wrong group", "two labels"]
 SUMMARIES: dict[Kind, str] = {
-    "two views": "{} holds more than one view",
-    "one view": "{} show one view",
-    "wrong group": "Among {}, a frame is in the wrong group",
-    "two labels": "One picture is in both {}",
+    "two views": "Group {} holds more than one view",
+    "one view": "Groups {} show one view",
+    "wrong group": "Among groups {}, a frame is in the wrong group",
+    "two labels": "One picture is in groups {}",
 }
 
 
@@ -25,8 +25,12 @@ class Finding:
     decided: str = ""  # "accepted" or "rejected". Strength and brightness are then not known
 
     @property
+    def names(self) -> list[str]:
+        return [name for names in self.proposal for name in names]
+
+    @property
     def id(self) -> str:
-        return finding_id(name for names in self.proposal for name in names)
+        return finding_id(self.names)
 
     @property
     def summary(self) -> str:

@@ -1,6 +1,5 @@
 """An audit on the review page: what the page is told, and how its decisions are saved."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +46,7 @@ class AuditDraft:
 
 class AuditState:
     def __init__(self, folder: Path, findings: Sequence[Finding]) -> None:
-        self.folder, self.file, self._lock = folder, folder / ERRATA, threading.Lock()
+        self.folder, self.file = folder, folder / ERRATA
         files.check_writable(self.file)
         # A finding that is listed though it was decided has had its labels changed by hand since.
         forget(folder, {finding.id for finding in findings})
@@ -56,8 +55,7 @@ class AuditState:
         self.frames = {_key(path.name): Frame((path,)) for path in load_dataset(folder).paths}
 
     def describe(self) -> dict[str, object]:
-        with self._lock:
-            decisions, revision = read_decisions(self.folder), self._revision()
+        decisions, revision = read_decisions(self.folder), self._revision()
         frames, groups, findings = {}, [], {}
         # A review's copies go by the names of the photos that they were made from.
         sources = read_sources(self.folder)
@@ -81,9 +79,8 @@ class AuditState:
                 "strength": "" if finding.decided else finding.verdict,
                 "labels": [(label, [*map(_key, names)]) for label, names in finding.labels.items()],
             }
-        title = printable(self.folder.resolve().name)
         return {
-            "title": title,
+            "title": printable(self.folder.resolve().name),
             "revision": revision,
             "frames": frames,
             "groups": groups,
@@ -91,14 +88,12 @@ class AuditState:
         }
 
     def status(self) -> dict[str, object]:
-        groups = [names for finding in self.findings.values() for names in finding.proposal]
-        keys = [_key(name) for names in groups for name in names]
-        with self._lock:
-            return {
-                "revision": self._revision(),
-                "folder": printable(str(self.folder / IMAGES)),
-                "missing": [key for key in keys if self.frames[key].missing],
-            }
+        keys = [_key(name) for finding in self.findings.values() for name in finding.names]
+        return {
+            "revision": self._revision(),
+            "folder": printable(str(self.folder / IMAGES)),
+            "missing": [key for key in keys if self.frames[key].missing],
+        }
 
     def save(self, body: bytes) -> str:
         draft = msgspec.json.decode(body, type=AuditDraft)
@@ -109,7 +104,7 @@ class AuditState:
             decision.proposal.append(Proposed(names, strip.excluded))
         if any(finding_id(decision.names) != number for number, decision in wanted.items()):
             raise HdrGroupError("each frame must stay within its finding: reload this page")
-        with self._lock, locked(self.file):
+        with locked(self.file):
             stored = {n: (d.verdict, d.proposal) for n, d in read_decisions(self.folder).items()}
             changes = {
                 number: new

@@ -2,12 +2,14 @@
 
 import argparse
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from hdrgroup.cli.progress import counting
 from hdrgroup.cli.shoot_file import add_groups_file, describe_missing
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.shoots.export import export, plan_export, without_missing
+from hdrgroup.shoots.export import export, plan_export
+from hdrgroup.shoots.labels import compare_copies, labels_beside
 from hdrgroup.shoots.layout import Options
 from hdrgroup.shoots.table import read_shoot
 
@@ -64,10 +66,17 @@ def run(args: argparse.Namespace) -> None:
                 "or export the rest with --skip-missing"
             )
         log.warning("%s", describe_missing(shoot, missing))
-        shoot = without_missing(shoot)
+    with suppress(HdrGroupError):  # the labels are damaged, which the review will name
+        if replaced := compare_copies(labels_beside(args.groups), shoot)[1]:
+            log.warning(
+                f"{shoot.root} holds other pictures than those that were confirmed "
+                f"({len(replaced):,}, such as {shoot.name(replaced[0].path)}), so these groups "
+                "may be wrong: if it is another shoot, run `hdrgroup group` on it"
+            )
     options = Options(args.prefer, args.split_repeats, args.singles, args.frames)
     plan = plan_export(shoot, args.out, args.method, options)
-    if left_out := len(shoot.frames) - plan.copies - sum(map(len, plan.folders.values())):
+    there = sum(not frame.missing for frame in shoot.frames)
+    if left_out := there - plan.copies - sum(map(len, plan.folders.values())):
         print(f"lone frames left out: {left_out:,}")
     if args.dry_run:
         for target in plan.lacking:

@@ -42,6 +42,6 @@ def run(args: argparse.Namespace) -> None:
     with locked(args.out):
         check_replaceable(args.out)  # again, as a review may have been saved in the meantime
         write_notes(args.out, shoot, notes)
-        write_new_shoot(args.out, shoot)
+        write_new_shoot(args.out, shoot, notes.edges)
     photos = sum(len(group.files) for group in groups)
     print(f"wrote {args.out} (photos: {photos:,}, groups: {len(groups):,})")

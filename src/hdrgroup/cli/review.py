@@ -48,11 +48,13 @@ def run(args: argparse.Namespace) -> None:
         f"{args.groups} has {reviews.total():,} groups (confirmed: {reviews['confirmed']:,}, "
         f"corrected: {reviews['corrected']:,}{unchecked}, not checked: {reviews['']:,})"
     )
-    if state.unlabelled:
+    if refusal := state.refusal():
+        log.warning("%s", refusal)
+    elif state.unlabelled:
         log.warning(
             "checked frames that are not labels yet, as they are missing or unreadable: %s. "
             "Run this again once they are back, with --photos DIR if they moved",
-            f"{len(state.unlabelled):,}",
+            f"{state.unlabelled:,}",
         )
     if (state.labels / MANIFEST).exists():
         print(f"the checked groups are a data set for eval and train: {state.labels}")

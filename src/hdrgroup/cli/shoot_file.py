@@ -14,5 +14,5 @@ def add_groups_file(parser: argparse.ArgumentParser) -> None:
 
 
 def describe_missing(shoot: Shoot, missing: list[Path]) -> str:
-    more = f" (nor are {len(missing) - 1:,} more)" if missing[1:] else ""
+    more = f" (missing files: {len(missing):,})" if missing[1:] else ""
     return f"{shoot.name(missing[0])} is not in {shoot.root}{more}"

@@ -17,7 +17,7 @@ from hdrgroup.shoots.captures import read_captures
 from hdrgroup.shoots.folder_marker import is_free, read_marker, write_marker
 from hdrgroup.shoots.layout import Folders, Options, arrange, name_photos, name_sidecars
 from hdrgroup.shoots.remarks import remarks
-from hdrgroup.shoots.shoot import Shoot
+from hdrgroup.shoots.shoot import Frame, Shoot
 
 UNFINISHED = ".????????????.part.*"  # what `files.replacing` leaves if it is killed
 
@@ -43,13 +43,14 @@ def plan_export(shoot: Shoot, out: Path, method: Method, options: Options) -> Ex
         names = ascii([*map(str, name_photos(folders, options))]).encode()
         return f"export by {method} of {hashlib.sha256(names).hexdigest()[:16]}"
 
-    paths = [frame.path for frame in shoot.frames]
+    groups = [frames for group in shoot.by_name() if (frames := _without_missing(group.frames))]
+    paths = [frame.path for frames in groups for frame in frames]
     captures = dict(zip(paths, read_captures(paths, Watcher()), strict=True))
-    distinct = layout.without_copies(shoot)
-    folders, copies = arrange(distinct, captures, options), len(paths) - len(distinct.frames)
+    distinct = layout.without_copies(groups)
+    folders, copies = arrange(distinct, captures, options), len(paths) - sum(map(len, distinct))
     # Earlier releases exported copies, and the first numbered by name. Theirs are carried on.
-    by_name = [sorted(g.frames, key=lambda f: min(f.files)) for g in shoot.by_name()]
-    earlier = [arrange(shoot, captures, options)] if copies else []
+    by_name = [sorted(frames, key=lambda frame: min(frame.files)) for frames in groups]
+    earlier = [arrange(groups, captures, options)] if copies else []
     for begun in earlier + [layout.numbered(by_name)] * (options == Options(options.prefer)):
         if read_marker(out) == mark_of(begun):
             folders, copies = begun, 0
@@ -59,14 +60,6 @@ def plan_export(shoot: Shoot, out: Path, method: Method, options: Options) -> Ex
     lacking = [target for target, source in sources.items() if not _is_done(source, target)]
     said = [*remarks(folders, captures, options)]
     return ExportPlan(out, method, mark_of(folders), folders, sources, lacking, copies, said)
-
-
-def without_missing(shoot: Shoot) -> Shoot:
-    groups = []
-    for group in shoot.groups:
-        frames = [replace(f, files=tuple(filter(Path.exists, f.files))) for f in group.frames]
-        groups.append(replace(group, frames=[frame for frame in frames if frame.files]))
-    return Shoot(shoot.root, [group for group in groups if group.frames])
 
 
 def export(plan: ExportPlan, on_progress: Callable[[int, int], None]) -> None:
@@ -85,6 +78,10 @@ def export(plan: ExportPlan, on_progress: Callable[[int, int], None]) -> None:
                 f"cannot {plan.method} {source} to {target} ({error.strerror}): {remedy}"
             ) from error
         on_progress(done, len(plan.lacking))
+
+
+def _without_missing(frames: list[Frame]) -> list[Frame]:
+    return [replace(f, files=tuple(filter(Path.exists, f.files))) for f in frames if not f.missing]
 
 
 def _check_folder(out: Path, mark: str) -> None:

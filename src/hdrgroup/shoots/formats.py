@@ -32,10 +32,6 @@ def is_raw(path: Path) -> bool:
     return path.suffix.lower() in RAW
 
 
-def is_rare(path: Path) -> bool:
-    return path.suffix.lower() in RARE
-
-
 def may_hold_pictures(path: Path) -> bool:
     return path.suffix.lower() not in (*SIDECARS, *NO_PICTURES) and not path.name.startswith(".")
 
@@ -51,17 +47,6 @@ def missing_extra(path: Path) -> str | None:
 def warn_of_missing_extras(paths: Iterable[Path]) -> None:
     for extra, count in Counter(filter(None, map(missing_extra, paths))).items():
         log.warning(
-            "%s cannot be read without the %s extra: in hdrgroup's folder, run "
-            ".venv/bin/pip install -e '.[%s]'",
-            f"{count:,} {extra.upper()} file{'s' * (count > 1)}",
-            extra,
-            extra,
-        )
-
-
-def warn_of_passed_over(paths: Iterable[Path]) -> None:
-    if counts := Counter(path.suffix.lower() for path in paths):
-        log.warning(
-            "these files are in no group, as no installed library reads them as photos: %s",
-            ", ".join(f"{count:,} {suffix}" for suffix, count in sorted(counts.items())),
+            f"{count:,} {extra.upper()} file{'s' * (count > 1)} cannot be read without the {extra} "
+            f"extra: in hdrgroup's folder, run .venv/bin/pip install -e '.[{extra}]'"
         )

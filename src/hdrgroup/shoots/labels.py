@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -19,6 +18,7 @@ from hdrgroup.datasets.rewriting import back_up, rewrite_rows
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.grouping.photos.read import UnreadableError
 from hdrgroup.shoots.folder_marker import is_free, read_marker, write_marker
+from hdrgroup.shoots.review.previews import preview
 from hdrgroup.shoots.shoot import CHECKED, Frame, Shoot
 
 HOLDS = "labels"
@@ -35,18 +35,12 @@ def check_labels_folder(folder: Path) -> None:
         raise HdrGroupError(f"{folder} is where the labels go, and holds other files: rename it")
 
 
-def write_labels(
-    folder: Path, shoot: Shoot, shrink: Callable[[Frame], bytes]
-) -> tuple[list[Frame], list[Frame]]:
-    """A small copy of each checked frame, with a manifest.
+def compare_copies(folder: Path, shoot: Shoot) -> tuple[Sources, list[Frame]]:
+    """The copies to keep, and the checked frames that now show another picture than their copy.
 
-    Returns the checked frames that have no copy, and those that now show another picture than
-    their copy. If there is one of the latter, nothing is written.
-    A copy is deleted with its label, but never while its photo is missing.
+    A copy goes with its label, but never while its photo is missing.
     """
-    check_labels_folder(folder)
-    images, manifest = folder / IMAGES, folder / MANIFEST
-    listed = members_of(read_labels(manifest)) if manifest.exists() else {}
+    images, listed = folder / IMAGES, _listed(folder)
     before = read_sources(folder) or Sources(_copies_by_order(listed, shoot))
     checked = {shoot.name(f.path): f for g in shoot.groups if g.review in CHECKED for f in g.frames}
     wanted = checked.keys() | map(shoot.name, shoot.missing())
@@ -55,22 +49,33 @@ def write_labels(
     for name in sorted(checked.keys() & copies.keys()):
         with suppress(UnreadableError, FileNotFoundError):  # then the copy stands
             if (stamp := _name(shoot, frame := checked[name])) != stamps[name]:
-                if not _same_picture(shrink(frame), (images / copies[name]).read_bytes()):
+                if not _same_picture(frame, images / copies[name]):
                     replaced.append(frame)
                 stamps[name] = stamp
-    if not replaced:
-        write_marker(folder, HOLDS)
-        for name in sorted(checked.keys() - copies.keys()):
-            with suppress(UnreadableError, FileNotFoundError):
-                files.write_bytes(
-                    images / (copy := _name(shoot, checked[name])), shrink(checked[name])
-                )
-                copies[name] = stamps[name] = copy
-        ids = before.ids or {label_key(names): label for label, names in listed.items()}
-        if any(ids.get(label_key(names)) != label for label, names in listed.items()):
-            back_up(manifest)  # which was regrouped by hand
-        _list(folder, shoot, Sources(copies, stamps, ids, sorted(checked.keys() - copies.keys())))
-    return [frame for name, frame in checked.items() if name not in copies], replaced
+    ids = before.ids or {label_key(names): label for label, names in listed.items()}
+    return Sources(copies, stamps, ids), replaced
+
+
+def write_labels(folder: Path, shoot: Shoot, sources: Sources) -> None:
+    """Add a copy of each checked frame to `sources`, the way up that the page shows it."""
+    check_labels_folder(folder)
+    write_marker(folder, HOLDS)
+    for group in shoot.groups:
+        for frame in group.frames if group.review in CHECKED else ():
+            if (name := shoot.name(frame.path)) not in sources.copies:
+                try:
+                    picture = preview("photo", [frame], group.frames[len(group.frames) // 2])
+                    files.write_bytes(folder / IMAGES / (copy := _name(shoot, frame)), picture)
+                    sources.copies[name] = sources.stamps[name] = copy
+                except (UnreadableError, FileNotFoundError):
+                    sources.lacking.append(name)
+    if any(sources.ids.get(label_key(names)) != label for label, names in _listed(folder).items()):
+        back_up(folder / MANIFEST)  # which was regrouped by hand
+    _list(folder, shoot, sources)
+
+
+def _listed(folder: Path) -> dict[str, list[str]]:
+    return members_of(read_labels(folder / MANIFEST)) if (folder / MANIFEST).exists() else {}
 
 
 def _list(folder: Path, shoot: Shoot, sources: Sources) -> None:
@@ -103,11 +108,13 @@ def _copies_by_order(listed: dict[str, list[str]], shoot: Shoot) -> dict[str, st
     return copies | {name: copy for name, copy in named.items() if copy in there}
 
 
-def _same_picture(*jpegs: bytes) -> bool:
+def _same_picture(frame: Frame, copy: Path) -> bool:
     """A photo that was copied, tagged, saved again or turned still shows the same picture."""
+    jpegs = preview("photo", [frame], frame), copy.read_bytes()
     grids = (Image.open(io.BytesIO(jpeg)).convert("L").resize((32, 32)) for jpeg in jpegs)
     one, other = (np.asarray(grid, int) for grid in grids)
-    return any(abs(np.rot90(one, turns) - other).max() <= SAME_PICTURE for turns in range(4))
+    turned = (np.rot90(grid, turns) for grid in (one, one.T) for turns in range(4))
+    return any(abs(grid - other).max() <= SAME_PICTURE for grid in turned)
 
 
 def _name(shoot: Shoot, frame: Frame) -> str:

@@ -2,7 +2,7 @@
 
 import filecmp
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -11,7 +11,7 @@ from hdrgroup.shoots.captures import Capture
 from hdrgroup.shoots.formats import is_raw
 from hdrgroup.shoots.ordering import shooting_order, split_repeats
 from hdrgroup.shoots.pairing import find_sidecars
-from hdrgroup.shoots.shoot import Frame, Shoot
+from hdrgroup.shoots.shoot import Frame
 
 SINGLES = Path("singles")
 
@@ -28,13 +28,14 @@ class Options:
         return list(frame.files[half])
 
 
+Groups = Sequence[list[Frame]]
 Folders = dict[Path, list[Frame]]
 
 
-def arrange(shoot: Shoot, captures: Mapping[Path, Capture], options: Options) -> Folders:
+def arrange(groups: Groups, captures: Mapping[Path, Capture], options: Options) -> Folders:
     """A folder for each bracket, numbered in the order of shooting and named for its first file."""
     places = shooting_order(captures)
-    brackets = [sorted(g.frames, key=lambda frame: places[frame.path]) for g in shoot.groups]
+    brackets = [sorted(frames, key=lambda frame: places[frame.path]) for frames in groups]
     if options.split_repeats or options.frames:
         brackets = [b for view in brackets for b in split_repeats(view, captures, options.frames)]
     brackets.sort(key=lambda frames: places[frames[0].path])
@@ -45,23 +46,19 @@ def arrange(shoot: Shoot, captures: Mapping[Path, Capture], options: Options) ->
     return numbered([frames for frames in brackets if len(frames) > 1]) | apart
 
 
-def without_copies(shoot: Shoot) -> Shoot:
+def without_copies(groups: Groups) -> Groups:
     """A frame is a copy if an earlier one of its group has the bytes of its files and sidecars."""
-    sidecars = find_sidecars(path for group in shoot.groups for path in group.files)
-    files = {f: [p for path in f.files for p in (path, *sidecars[path])] for f in shoot.frames}
+    sidecars = find_sidecars(path for group in groups for frame in group for path in frame.files)
+    files = {f: [p for path in f.files for p in (path, *sidecars[path])] for g in groups for f in g}
 
     def holds(frame: Frame, other: Frame) -> bool:
         return all(any(filecmp.cmp(a, b, False) for a in files[frame]) for b in files[other])
 
-    groups = []
-    for group in shoot.groups:
-        frames = sorted(group.frames, key=lambda frame: (-len(files[frame]), frame.path))
-        kept = [f for at, f in enumerate(frames) if not any(holds(e, f) for e in frames[:at])]
-        groups.append(replace(group, frames=kept))
-    return Shoot(shoot.root, groups)
+    ranked = (sorted(group, key=lambda f: (-len(files[f]), f.path)) for group in groups)
+    return [[f for at, f in enumerate(g) if not any(holds(e, f) for e in g[:at])] for g in ranked]
 
 
-def numbered(brackets: Sequence[list[Frame]]) -> Folders:
+def numbered(brackets: Groups) -> Folders:
     digits = max(len(str(len(brackets))), 3)
     return {
         Path(f"{number:0{digits}}_{min(frames[0].files).stem[:40].strip(' .')}"): frames

@@ -1,19 +1,22 @@
 """What a frame looks like: its light, and the pipeline's embedding that needs no weights."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
-from hdrgroup.grouping.arrays import Bytes, Floats, Indices
+from hdrgroup.grouping.arrays import Bytes, Floats, Indices, slices
 from hdrgroup.grouping.batching import in_jobs
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.embed.edges import COLUMNS, ROWS, WEIGHTS, Edges
 from hdrgroup.grouping.photos import Frames
 from hdrgroup.grouping.photos.tones import tone_profiles
+from hdrgroup.shoots.shoot import Group
 
 SAME_SCENE = 0.6  # a likeness that different rooms seldom reach
+UNLIKE = 0.1  # a likeness that noise reaches
 CELLS = len(WEIGHTS), ROWS, COLUMNS
 ZOOMS, SHIFTS = (0.92, 1, 1.08), (-0.8, 0, 0.8)  # the shifts are in cells
 
@@ -49,6 +52,20 @@ def likeness(firsts: Floats, seconds: Floats) -> Floats:
         moved = _moving(ROWS, zoom, down) @ cells @ _moving(COLUMNS, zoom, across).T
         best = np.maximum(best, _unit(moved.reshape(firsts.shape)) @ seconds.T)
     return best
+
+
+def lookalikes(
+    groups: Sequence[Group], edges: Mapping[Path, Floats]
+) -> dict[int, tuple[int, float]]:
+    """By a group's place: the place of the group most like it, if any is, and their likeness."""
+    views = np.array([combined(edges[p] for p in g.members if p in edges) for g in groups])
+    found = {}
+    for block in slices(len(views), 256):
+        for place, row in enumerate(likeness(views[block], views), block.start):
+            row[place] = 0  # the group itself
+            if row.max() > UNLIKE:
+                found[place] = int(row.argmax()), float(row.max())
+    return found
 
 
 def _moving(count: int, zoom: float, shift: float) -> Floats:

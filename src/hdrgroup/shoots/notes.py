@@ -15,35 +15,39 @@ from hdrgroup.grouping import Watcher
 from hdrgroup.grouping.arrays import Floats
 from hdrgroup.grouping.device import select
 from hdrgroup.grouping.photos import read_photos
-from hdrgroup.shoots.lookalikes import Members
 from hdrgroup.shoots.looks import looks_of
 from hdrgroup.shoots.rotations import Reader
-from hdrgroup.shoots.shoot import Frame, Shoot
+from hdrgroup.shoots.shoot import Frame, Group, Shoot
 
 VERSION = 2  # the edges of version 1 are of another kind, and are read again from the photos
 
 
 @dataclass(frozen=True)
 class Notes:
-    edges: dict[Path, Floats] = field(default_factory=dict)  # of each frame that could be read
+    edges: dict[Path, Floats] = field(default_factory=dict)  # of each frame
     numbers: dict[Path, int] = field(default_factory=dict)  # the group that each frame was given
     # For two groups that were compared, the lower number first: the chance that they are one.
     chances: dict[tuple[int, int], float] = field(default_factory=dict)
 
-    def is_changed(self, group: Members) -> bool:
+    def is_changed(self, group: Group) -> bool:
         """Whether the notes know the group's frames, and had them grouped otherwise."""
-        numbers = [self.numbers[frame] for frame in group if frame in self.numbers]
+        numbers = [self.numbers[frame] for frame in group.members if frame in self.numbers]
         return bool(numbers) and (len(set(numbers)) > 1 or self._sizes[numbers[0]] != len(numbers))
 
-    def call(self, first: Members, second: Members) -> dict[str, object]:
-        """What `group` made of two groups, as the page words it."""
-        one, other = ({self.numbers.get(frame, -1) for frame in group} for group in (first, second))
+    def call(self, *pair: Group) -> str:
+        """What `group` made of two groups, in words for the page."""
+        one, other = ({self.numbers.get(frame, -1) for frame in group.members} for group in pair)
         if -1 in one | other:
-            return {"call": "unknown"}
-        if self.is_changed(first) or self.is_changed(second):
-            return {"call": "parted" if one & other else "changed"}
-        chance = self.chances.get((min(one | other), max(one | other)))
-        return {"call": "uncompared"} if chance is None else {"call": "refused", "chance": chance}
+            return ""
+        if one & other:
+            return "The grouper had frames of both in one group."
+        if any(map(self.is_changed, pair)):
+            return "The grouper has not judged them as they are now."
+        if (chance := self.chances.get((min(one | other), max(one | other)))) is None:
+            return "Not a close call: the grouper saw no need to compare them."
+        verdict = "A close call" if chance > 0.05 else "Not a close call"
+        odds = "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
+        return f"{verdict}: the chance of one group was put at {odds}."
 
     @cached_property
     def _sizes(self) -> Counter[int]:
@@ -83,12 +87,12 @@ def read_notes(table: Path, shoot: Shoot) -> Notes:
 
 
 def read_edges(frames: Sequence[Frame], watcher: Watcher) -> dict[Path, Floats]:
-    """For frames that have no notes, as in a file that was written by hand."""
+    """For frames that have no notes. One that cannot be read is blank, and so like no other."""
     reader = Reader([frame.files for frame in frames])
     with watcher.stage("read", len(frames)):
         photos = read_photos([*reader.files], reader, select("cpu"), watcher)
-    looks = looks_of(photos.thumbnails[photos.readable])
-    return {frames[row].path: look.edges for row, look in zip(photos.readable, looks, strict=True)}
+    looks = looks_of(photos.thumbnails[np.arange(len(frames))])
+    return {frame.path: look.edges for frame, look in zip(frames, looks, strict=True)}
 
 
 def _beside(table: Path) -> Path:

@@ -2,34 +2,22 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps
 
 from hdrgroup.grouping.photos.read import UnreadableError, check_size, decode, large_images, opened
 from hdrgroup.shoots.formats import HEIC, is_raw, missing_extra
 
 SMALLEST_PREVIEW = 512  # below this, a RAW file's preview is an icon, often between black bars
 
-_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)  # the decoders' words for it
-_Turn = Image.Transpose
-# By EXIF orientation: what sets the sensor's image upright, and what takes it back.
-_UPRIGHT = {
-    2: _Turn.FLIP_LEFT_RIGHT,
-    3: _Turn.ROTATE_180,
-    4: _Turn.FLIP_TOP_BOTTOM,
-    5: _Turn.TRANSPOSE,
-    6: _Turn.ROTATE_270,
-    7: _Turn.TRANSVERSE,
-    8: _Turn.ROTATE_90,
-}
-_BACK = _UPRIGHT | {6: _Turn.ROTATE_90, 8: _Turn.ROTATE_270}
-_LIBRAW_FLIPS = {3: 3, 5: 8, 6: 6}
+_LIBRAW_FLIPS = {3: 3, 5: 8, 6: 6}  # as EXIF orientations
+_REVERSED = {6: 8, 8: 6}  # every other orientation takes itself back
 
 
 @dataclass(frozen=True)
@@ -38,8 +26,9 @@ class Picture:
     orientation: int
 
     def upright(self) -> Image.Image:
-        turn = _UPRIGHT.get(self.orientation)
-        return self.image if turn is None else self.image.transpose(turn)
+        image = self.image.copy()
+        image.getexif()[ExifTags.Base.Orientation] = self.orientation
+        return ImageOps.exif_transpose(image)
 
 
 def read_picture(files: Sequence[Path], mode: str, least: tuple[int, int]) -> Picture:
@@ -52,63 +41,53 @@ def read_picture(files: Sequence[Path], mode: str, least: tuple[int, int]) -> Pi
 
 def read_size(path: Path) -> tuple[int, int] | None:
     """In pixels, from the header alone."""
-    with suppress(UnreadableError), reading(path):
-        if not _holds_raw(path):
-            with opened(path) as image:
-                return image.size
-        import rawpy
-
-        with rawpy.imread(str(path)) as raw:
-            return raw.sizes.width, raw.sizes.height
+    with suppress(UnreadableError):
+        if _holds_raw(path):
+            with _opened_raw(path) as raw:
+                return raw.sizes.width, raw.sizes.height
+        with opened_image(path) as image:
+            return image.size
     return None
 
 
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Load the library that a file needs, and turn its complaints into UnreadableError."""
-    if extra := missing_extra(path):
-        raise UnreadableError(f"it needs the {extra} extra")
-    damage: tuple[type[Exception], ...] = (*_DAMAGE, Image.DecompressionBombError)
-    strange: tuple[type[Exception], ...] = (UnidentifiedImageError,)
-    if is_raw(path):
-        import rawpy
-
-        damage += (rawpy.LibRawError,)
-        strange += (rawpy.LibRawIOError,)  # its word for a file that ends too soon
-    elif path.suffix.lower() in HEIC:
-        import pillow_heif
-
-        pillow_heif.register_heif_opener()
+def opened_image(path: Path) -> AbstractContextManager[Image.Image]:
+    """As Pillow opens it, with any plugin that it needs."""
+    if path.suffix.lower() in HEIC and not missing_extra(path):
+        import_module("pillow_heif").register_heif_opener()
     elif path.suffix.lower() == ".jxl" and find_spec("pillow_jxl"):
         import_module("pillow_jxl")  # which registers itself with Pillow
+    return opened(path)
+
+
+@contextmanager
+def _opened_raw(path: Path) -> Iterator[Any]:
     try:
-        with large_images:
-            yield
-    except strange as error:
-        raise UnreadableError("empty, cut short or not an image") from error
-    except damage as error:
-        reason = getattr(error, "strerror", None) or next(iter(error.args), "damaged")
-        words = reason.decode() if isinstance(reason, bytes) else str(reason)  # LibRaw's are bytes
-        raise UnreadableError(" ".join(words.split())) from error
+        with large_images, import_module("rawpy").imread(str(path)) as raw:
+            yield raw
+    except UnreadableError:
+        raise
+    except Exception as error:  # LibRaw's and Pillow's words for damage tell a person nothing
+        raise UnreadableError("damaged, or no RAW file that LibRaw knows") from error
 
 
 def _read(path: Path, mode: str, least: tuple[int, int]) -> Picture:
-    with reading(path):
-        if _holds_raw(path):
-            image, orientation = _open_raw(path)
-            return Picture(_decode(image, mode, least), orientation)
-        with opened(path) as image:
-            orientation = image.info.get("original_orientation") or _orientation(image)
-            turned = orientation in _BACK and _turned_by_decoder(image)
-            decoded = _decode(image, mode, least)
-            image = decoded.transpose(_BACK[orientation]) if turned else decoded
-            return Picture(image, orientation)
+    if _holds_raw(path):
+        with _opened_raw(path) as raw:
+            orientation = _LIBRAW_FLIPS.get(raw.sizes.flip, 1)
+            return Picture(_decode(_developed(raw), mode, least), orientation)
+    with opened_image(path) as file:
+        orientation = file.info.get("original_orientation") or _orientation(file)
+        turned, image = _turned_by_decoder(file), _decode(file, mode, least)
+        if turned:
+            image = Picture(image, _REVERSED.get(orientation, orientation)).upright()
+        return Picture(image, orientation)
 
 
 def _holds_raw(path: Path) -> bool:
     """A phone's transfer app may keep a RAW file's name for the JPEG that it made of it."""
-    with path.open("rb") as file:
+    with suppress(OSError), path.open("rb") as file:
         return is_raw(path) and file.read(2) != b"\xff\xd8"
+    return False
 
 
 def _turned_by_decoder(image: Any) -> bool:
@@ -119,23 +98,19 @@ def _turned_by_decoder(image: Any) -> bool:
     return any(box[0] == "imir" or (box[0] == "irot" and box[1]) for box in boxes)
 
 
-def _open_raw(path: Path) -> tuple[Image.Image, int]:
+def _developed(raw: Any) -> Image.Image:
     """The camera's own preview, or failing that the sensor's data, at the exposure it was shot."""
     import rawpy
 
-    with rawpy.imread(str(path)) as raw:
-        orientation = _LIBRAW_FLIPS.get(raw.sizes.flip, 1)
-        with suppress(rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
-            data = raw.extract_thumb().data
-            image: Image.Image = (
-                Image.open(io.BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
-            )
-            if max(image.size) >= SMALLEST_PREVIEW:
-                check_size(*image.size)
-                return image, orientation
-        check_size(raw.sizes.width, raw.sizes.height)
-        rgb = raw.postprocess(half_size=True, no_auto_bright=True, use_camera_wb=True, user_flip=0)
-        return Image.fromarray(rgb[..., 0] if rgb.shape[2] == 1 else rgb), orientation
+    with suppress(rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
+        data = raw.extract_thumb().data
+        image = Image.open(io.BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
+        if max(image.size) >= SMALLEST_PREVIEW:
+            check_size(*image.size)
+            return image
+    check_size(raw.sizes.width, raw.sizes.height)
+    rgb = raw.postprocess(half_size=True, no_auto_bright=True, use_camera_wb=True, user_flip=0)
+    return Image.fromarray(rgb[..., 0] if rgb.shape[2] == 1 else rgb)
 
 
 def _orientation(image: Image.Image) -> int:

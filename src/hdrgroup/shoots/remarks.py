@@ -30,7 +30,8 @@ def remarks(folders: Folders, captures: Mapping[Path, Capture], options: Options
         width, height = max(multimode(sizes.values()), default=(0, 0))
         for path, size in sizes.items():
             if size != (width, height):
+                remedy = "turn it back" if size == (height, width) else "split it off in the review"
                 yield (
                     f"{path.name} has {size[0]} x {size[1]} pixels and the rest of {folder} "
-                    f"{width} x {height}: mergers refuse that, so split it off in the review"
+                    f"{width} x {height}: mergers refuse that, so {remedy}"
                 )

@@ -29,7 +29,6 @@ class Frame:
 class Group:
     frames: list[Frame]  # dark to bright
     confidence: float | None = None  # the probability that it is exactly right
-    lookalike: Path | None = None  # a frame of the group that looks most like it
     review: Review = ""
 
     @property
@@ -37,8 +36,8 @@ class Group:
         return [path for frame in self.frames for path in frame.files]
 
     @property
-    def members(self) -> frozenset[Path]:
-        return frozenset(frame.path for frame in self.frames)
+    def members(self) -> list[Path]:
+        return [frame.path for frame in self.frames]
 
 
 @dataclass(frozen=True)

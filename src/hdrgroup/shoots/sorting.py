@@ -1,6 +1,7 @@
 """Groups a photographer's files: the pipeline, with any format in and EXIF as evidence."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,6 @@ from hdrgroup.shoots import evidence, formats
 from hdrgroup.shoots.blanks import place_blanks
 from hdrgroup.shoots.bursts import hold_bursts
 from hdrgroup.shoots.captures import Capture, read_capture, read_captures
-from hdrgroup.shoots.lookalikes import Lookalikes
 from hdrgroup.shoots.looks import looks_of
 from hdrgroup.shoots.notes import Notes
 from hdrgroup.shoots.pairing import pair_up, side_by_side
@@ -71,8 +71,7 @@ def sort_photos(
     numbers = {frame.path: number for number, group in enumerate(groups) for frame in group.frames}
     edges = {firsts[row]: looks[row].edges for row in sorted(looks)}
     by_row = {row: numbers[firsts[owners[row]]] for row in seen}
-    notes = Notes(edges, numbers, refused_merges(found, by_row))
-    return Lookalikes(edges).noted(groups), notes
+    return groups, Notes(edges, numbers, refused_merges(found, by_row))
 
 
 def refused_merges(found: Grouping, numbers: dict[int, int]) -> dict[tuple[int, int], float]:
@@ -118,11 +117,13 @@ def _moved(
 def _warn(paths: Sequence[Path], unreadable: dict[Path, str]) -> set[Path]:
     """Of each file that could not be read. Returns those that are left out of the groups."""
     passed_over = {path for path in paths if not formats.is_photo(path)}
-    passed_over.update(filter(formats.is_rare, unreadable))
+    passed_over.update(path for path in unreadable if path.suffix.lower() in formats.RARE)
     alone = [path for path in unreadable if path not in passed_over]
     for path in alone:
         if not formats.missing_extra(path):
             log.warning("%s is left in a group of its own: %s", path, unreadable[path])
     formats.warn_of_missing_extras(alone)
-    formats.warn_of_passed_over(passed_over)
+    if counts := Counter(path.suffix.lower() for path in passed_over):
+        kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in sorted(counts.items()))
+        log.warning("these files are in no group, as no installed library reads them: %s", kinds)
     return passed_over

@@ -3,7 +3,7 @@
 import fcntl
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +17,9 @@ from hdrgroup.datasets.predictions import COLUMNS, check_writable
 from hdrgroup.datasets.rewriting import back_up, has_header, rewrite_rows
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.fingerprints import digest
+from hdrgroup.grouping.arrays import Floats
 from hdrgroup.shoots.labels import labels_beside
+from hdrgroup.shoots.looks import lookalikes
 from hdrgroup.shoots.pairing import pair_up
 from hdrgroup.shoots.shoot import CHECKED, Frame, Group, Review, Shoot, printable
 
@@ -66,19 +68,19 @@ def check_replaceable(path: Path) -> None:
             )
 
 
-def write_new_shoot(path: Path, shoot: Shoot) -> None:
+def write_new_shoot(path: Path, shoot: Shoot, edges: Mapping[Path, Floats]) -> None:
     """In place of a file that `check_replaceable` has passed."""
     if path.exists() and not path.read_bytes().strip():
         path.unlink()
     if path.exists() and not _written(path).exists():
         log.warning("%s may have been edited by hand, and is kept as %s", path, back_up(path))
-    write_shoot(path, shoot)
+    write_shoot(path, shoot, edges)
     files.save(_written(path), _Written(digest(path.read_bytes())))
 
 
-def write_shoot(path: Path, shoot: Shoot) -> None:
+def write_shoot(path: Path, shoot: Shoot, edges: Mapping[Path, Floats]) -> None:
     groups, beside = shoot.by_name(), path.parent.resolve()
-    numbers = {file: number for number, group in enumerate(groups, 1) for file in group.files}
+    alike = {one + 1: other + 1 for one, (other, _) in lookalikes(groups, edges).items()}
     # Photos beside or below the file can be moved along with it.
     folder = shoot.root.relative_to(beside) if shoot.root.is_relative_to(beside) else shoot.root
     rows = [
@@ -87,7 +89,7 @@ def write_shoot(path: Path, shoot: Shoot) -> None:
             number,
             "" if group.confidence is None else f"{group.confidence:.5f}",
             group.review,
-            numbers.get(group.lookalike, "") if group.lookalike else "",
+            alike.get(number, ""),
             "" if frame.brightness is None else f"{frame.brightness:.1f}",
             _as_text(printable(str(folder))),
         )
@@ -107,10 +109,11 @@ def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
     if not rows:
         raise HdrGroupError(f"{path} lists no photos: run `hdrgroup group` on a folder with some")
     find = _finder()
-    folders = {row.cells["folder"] for row in rows} - {""}
+    folders = {find(path.parent, row.cells["folder"]) for row in rows if row.cells["folder"]}
     if len(folders) > 1 and not photos:
-        raise HdrGroupError(f"{path} names several folders: run `hdrgroup group` on all at once")
-    root = (photos or find(path.parent, min(folders, default="."))).resolve()
+        both = " and ".join(map(str, sorted(folders)[:2]))
+        raise HdrGroupError(f"{path} names the folders {both}: run `hdrgroup group` on all at once")
+    root = (photos or min(folders, default=path.parent)).resolve()
 
     listed: dict[Path, Row] = {}
     members: dict[str, list[Path]] = {}
@@ -126,14 +129,9 @@ def read_shoot(path: Path, photos: Path | None = None) -> Shoot:
         raise HdrGroupError(f"{photos} has none of the photos, such as {rows[0].cells['filename']}")
 
     def group(paths: list[Path]) -> Group:
-        first = listed[paths[0]]
-        reviews = {_review(path, listed[file]) for file in paths}
-        return Group(
-            [Frame(pair, _number(path, listed[pair[0]], "brightness")) for pair in pair_up(paths)],
-            _number(path, first, "confidence"),
-            next(iter(members.get(first.cells["lookalike"], [])), None),
-            _shared(reviews),
-        )
+        frames = [Frame(f, _number(path, listed[f[0]], "brightness")) for f in pair_up(paths)]
+        confidence = _number(path, listed[paths[0]], "confidence")
+        return Group(frames, confidence, _review(path, [listed[file] for file in paths]))
 
     return Shoot(root, [group(paths) for paths in members.values()])
 
@@ -165,21 +163,15 @@ def _finder() -> Callable[[Path, str], Path]:
     return find
 
 
-def _review(path: Path, row: Row) -> Review:
-    word = row.cells["review"].lower()
-    if word not in get_args(Review):
-        raise HdrGroupError(
-            f"{path}, line {row.line}: review is {word}; write confirmed, corrected, edited or "
-            "nothing"
-        )
-    return cast(Review, word)
-
-
-def _shared(reviews: set[Review]) -> Review:
+def _review(path: Path, rows: list[Row]) -> Review:
     """Rows of different reviews were put together by hand: a label only if all were checked."""
-    if len(reviews) == 1:
-        return reviews.pop()
-    return "corrected" if reviews.issubset(CHECKED) else "edited"
+    for row in rows:
+        if (word := row.cells["review"].lower()) not in get_args(Review):
+            remedy = "write confirmed, corrected, edited or nothing"
+            raise HdrGroupError(f"{path}, line {row.line}: review is {word}; {remedy}")
+    if len(words := {row.cells["review"].lower() for row in rows}) == 1:
+        return cast(Review, words.pop())
+    return "corrected" if words.issubset(CHECKED) else "edited"
 
 
 def _number(path: Path, row: Row, column: str) -> float | None:

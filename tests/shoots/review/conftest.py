@@ -13,6 +13,7 @@ import time
 from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from hdrgroup.shoots.review.server import ReviewServer
 from hdrgroup.shoots.review.state import ReviewState
@@ -21,11 +22,7 @@ WEBDRIVER_KEYS = {
     **{"Enter": "\ue006", "Shift": "\ue008", "Control": "\ue009", "Escape": "\ue00c", "Space": " "},
     **{"ArrowLeft": "\ue012", "ArrowUp": "\ue013", "ArrowRight": "\ue014", "ArrowDown": "\ue015"},
 }
-# After Finish, a request can be left waiting on a server that is still bound but no longer serves.
-SYNCHRONISE = """Promise.race([
-    import(location.href + 'saving.js').then((saving) => saving.save()),
-    new Promise((resolve) => setTimeout(resolve, 20000)),
-])"""
+SYNCHRONISE = "import(location.href + 'saving.js').then((saving) => saving.save())"
 
 
 class Tab:
@@ -46,13 +43,25 @@ class Tab:
         """Let the page hear from its server now, and not at its next check."""
         self.run(SYNCHRONISE)
 
+    def chord(self, chord):
+        for key in (held := chord.split("+") if chord != "+" else [chord]):
+            self.key(key, True)
+        for key in held[::-1]:
+            self.key(key, False)
+
     def press(self, keys):
         for chord in keys.split():
-            for key in (held := chord.split("+") if chord != "+" else [chord]):
-                self.key(key, True)
-            for key in held[::-1]:
-                self.key(key, False)
+            self.chord(chord)
             self.settle()
+
+    def finish(self, by_key=True):
+        """The words that the page ends with. It is not settled, as its server stops answering."""
+        if by_key:
+            self.chord("Control+Enter")
+        else:
+            self.mouse(self.centre("[data-do=finish]"), "down", "up")
+        self.wait("!document.querySelector('#finished').hidden")
+        return self.text("#finished")
 
     def centre(self, selector):
         return self.run(
@@ -98,9 +107,9 @@ class Tab:
 
 
 class Chromium(Tab):
-    def __init__(self, browser, faults):
-        self.page = browser.new_page()
-        self.goto, self.run, self.close = self.page.goto, self.page.evaluate, self.page.close
+    def __init__(self, browser):
+        self.page, self.faults = browser.new_page(), (faults := [])
+        self.goto, self.run = self.page.goto, self.page.evaluate
         self.page.on("pageerror", faults.append)
         self.page.on(
             "dialog", lambda d: d.accept() if d.type == "beforeunload" else faults.append(d)
@@ -125,8 +134,8 @@ class Chromium(Tab):
 
 
 class Firefox(Tab):
-    def __init__(self, socket, faults):
-        self.socket, self.faults, self.ids = socket, faults, itertools.count()
+    def __init__(self, socket):
+        self.socket, self.faults, self.ids = socket, [], itertools.count()
         self.context = self.send("browsingContext.create", type="tab")["context"]
 
     def send(self, method, **params):
@@ -169,13 +178,10 @@ class Firefox(Tab):
         size = {"width": width, "height": height}
         self.send("browsingContext.setViewport", context=self.context, viewport=size)
 
-    def close(self):
-        self.send("browsingContext.close", context=self.context)
 
-
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def firefox(tmp_path_factory):
-    """A socket to a headless Firefox."""
+    """A tab of a headless Firefox."""
     client = pytest.importorskip("websockets.sync.client")
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("needs firefox on PATH")
@@ -197,21 +203,29 @@ def firefox(tmp_path_factory):
         ):
             socket.send(json.dumps({"id": 0, "method": method, "params": params}))
             assert json.loads(socket.recv(300))["type"] == "success"
-        yield socket
+        yield Firefox(socket)
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    """Not for the whole session, as no other event loop can start while Playwright's runs."""
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield Chromium(playwright.chromium.launch(executable_path=program))
 
 
 @pytest.fixture
 def tab(request):
-    """In Chromium, unless a test asks for both. Its page must raise nothing."""
-    faults = []
-    if getattr(request, "param", "chromium") == "firefox":
-        tab = Firefox(request.getfixturevalue("firefox"), faults)
-    else:
-        tab = Chromium(request.getfixturevalue("browser"), faults)
-    tab.resize(1400, 1000)
+    """In Chromium, unless a test asks for both. Its page must raise nothing.
+
+    Tests share the tab, as each new one would start a process.
+    """
+    tab = request.getfixturevalue(getattr(request, "param", "chromium"))
+    tab.faults.clear()
+    tab.resize(1366, 768)
     yield tab
-    tab.close()
-    assert not faults
+    assert not tab.faults
 
 
 class Review:

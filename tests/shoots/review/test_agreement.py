@@ -3,7 +3,7 @@
 import csv
 import shutil
 
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
 from hdrgroup.datasets.manifest import MANIFEST, read_labels
@@ -25,6 +25,7 @@ EACH_KIND = [
     *(("press", "Enter Enter"), ("swap or swap back", "b0.jpg"), ("press", "Enter")),
     *(("regroup by hand", ("a0.jpg", "b0.jpg")), ("restart, pressing", "u")),
     *(("swap or swap back", "b0.jpg"), ("hide or restore", "b2.jpg"), ("press", "Enter")),
+    *(("swap or swap back", "c0.jpg"), ("swap or swap back", "c2.jpg")),
 ]
 
 
@@ -39,7 +40,8 @@ def test_any_sequence_of_edits_restarts_and_changed_photos(
     lines = mistaken.table.read_text().splitlines()
     table = "\n".join([f"{lines[0]},note", *(f"{line},on {line[:6]}" for line in lines[1:])])
     originals = contents(mistaken.folder)
-    other = (mistaken.folder / mistaken.save("a0.jpg", bracket(9)[1])).read_bytes()
+    stranger = (mistaken.folder / mistaken.save("a0.jpg", bracket(9)[1])).read_bytes()
+    others = {name: stranger + name.encode() for name in NAMES}  # an export leaves out exact copies
     away.mkdir()
 
     def take(step, what):
@@ -52,8 +54,8 @@ def test_any_sequence_of_edits_restarts_and_changed_photos(
             there.rename(gone) if there.exists() else gone.rename(there)
         elif step == "swap or swap back":
             path = away / what if (away / what).exists() else mistaken.folder / what
-            scratch = tmp_path / "scratch"
-            scratch.write_bytes(originals[what] if path.read_bytes() == other else other)
+            scratch, swapped = tmp_path / "scratch", path.read_bytes() == others[what]
+            scratch.write_bytes(originals[what] if swapped else others[what])
             scratch.replace(path)
         elif step == "regroup by hand":
             rows = {row["filename"]: row for row in mistaken.rows()}
@@ -96,7 +98,9 @@ def test_any_sequence_of_edits_restarts_and_changed_photos(
             copies = frozenset(copy for copy in listed if listed[copy] == label)
             assert (ids.setdefault(label, copies), ids.setdefault(copies, label)) == (copies, label)
 
-    @settings(max_examples=3, deadline=None, suppress_health_check=list(HealthCheck))
+    phases = Phase.explicit, Phase.reuse, Phase.generate  # shrinking would take minutes
+
+    @settings(max_examples=3, deadline=None, phases=phases, suppress_health_check=list(HealthCheck))
     @given(st.lists(STEPS, min_size=12, max_size=12))
     @example(EACH_KIND)
     def agree(steps):

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 
+import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -71,7 +73,7 @@ def test_group_replaces_only_a_file_that_is_as_it_wrote_it(card, bracket, capsys
 
 
 def test_other_pictures_of_the_same_names_change_nothing(
-    mistaken, bracket, review, tab, labels, contents
+    mistaken, bracket, review, tab, labels, contents, capsys
 ):
     def check_stopped():
         assert "other pictures than those that were confirmed" in tab.text("#problem")
@@ -88,6 +90,8 @@ def test_other_pictures_of_the_same_names_change_nothing(
         mistaken.burst(view, bracket(seed))
     tab.settle()
     check_stopped()
+    mistaken.export()
+    assert "other pictures than those that were confirmed (6," in capsys.readouterr().err
     second = shutil.copytree(mistaken.folder, mistaken.folder.with_name("second"))
     for photos in (None, second):
         review.stop()
@@ -100,6 +104,11 @@ def test_other_pictures_of_the_same_names_change_nothing(
     tab.settle()
     assert not tab.texts("#problem, .replaced") and "2 of 4" in tab.text("#tally")
     assert contents(labels) == before[1]
+    mistaken.export()
+    assert "other pictures" not in capsys.readouterr().err
+
+    mistaken.save(f"../first/{B[0]}", bracket(9)[0])
+    assert "Nothing was changed" in tab.finish() and "export" not in tab.text("#finished")
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -115,6 +124,31 @@ def test_a_label_follows_its_picture_and_not_its_file(mistaken, bracket, labels,
     mistaken.save(B[0], bracket(1)[0])
     assert not ReviewState(mistaken.table, None).replaced
     assert (contents(labels / "images"), (labels / MANIFEST).read_bytes()) == before
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "heic"])
+def test_a_portrait_bracket_is_upright_in_the_page_and_the_labels(
+    card, bracket, review, tab, labels, suffix
+):
+    """The camera turned its first frame the other way, and a viewer turned the last one."""
+    pillow_heif.register_heif_opener()
+    frames = bracket(0)
+    upright = [frame.rotate(-90, expand=True) for frame in frames]
+    names = [
+        card.save(f"a0.{suffix}", frames[0], orientation=8),
+        card.save(f"a1.{suffix}", frames[1], orientation=6),
+        card.save("a2.jpg", upright[2]),
+    ]
+    if suffix == "heic":
+        card.put_boxes_last(names[1], 2**21)
+    card.list([names])
+    tab.open(review.start())
+    assert tab.pictured() == [names[1]]
+    assert tab.run("document.querySelector('#stage img').naturalHeight") == 512
+    tab.press("Enter")
+    for path, right in zip(load_dataset(labels).paths, upright, strict=True):
+        with Image.open(path) as copy:
+            assert np.abs(np.asarray(copy, float) - np.asarray(right)).mean() < 3
 
 
 def test_new_pictures_can_be_confirmed_anew(mistaken, bracket, labels, contents):
@@ -182,10 +216,8 @@ def test_finish_counts_what_is_no_label_and_what_is_unchecked(mistaken, review, 
     tab.open(review.start())
     tab.press("Enter Enter ArrowDown s")
     assert "No label is lost" not in tab.text("#missing")
-    tab.key("Control", True), tab.key("Enter", True)
-    tab.wait("!document.querySelector('#finished').hidden")
+    ending = tab.finish()
     assert review.labels() == [[B[2]], [C[1]]]
-    ending = tab.text("#finished")
     assert "2 of 9 frames" in ending and "not yet labels: 4 frames" in ending
     assert "Not checked: 3 groups, 2 of them edited" in ending
 

@@ -78,8 +78,7 @@ def test_the_labels_follow_an_edit_by_hand(mistaken, review, tab, running):
     mistaken.table.write_text(mistaken.table.read_text().replace("b1.jpg,3", "b1.jpg,2"))
     if not running:
         tab.open(review.start())
-    tab.click("[data-do=finish]")
-    tab.wait("!document.querySelector('#finished').hidden")
+    tab.finish(by_key=False)
     assert [*map(sorted, review.labels())] == [sorted(MIXED), B]
 
 
@@ -87,9 +86,7 @@ def test_the_labels_follow_an_edit_by_hand(mistaken, review, tab, running):
 def test_editing_stops_without_the_server_and_goes_on_after_a_restart(mistaken, review, tab):
     tab.open(review.start())
     review.stop()
-    for key in ("Enter", "Enter"):  # at once, before the page has found out
-        tab.key(key, True), tab.key(key, False)
-        tab.settle()
+    tab.press("Enter Enter")  # at once, before the page has found out
     assert "Editing has stopped" in tab.text("#problem")
     assert (tab.text("#tally"), tab.text("#saved")) == ("0 of 4 groups checked", "Not saved")
     review.start()
@@ -153,8 +150,7 @@ def test_a_review_becomes_labels_for_eval_and_train(card, bracket, contents, tab
         try:
             tab.open(review.stdout.readline().split()[1])
             tab.press("ArrowDown a ArrowUp m" + " Enter" * 6)  # the last group is left unseen
-            tab.click("[data-do=finish]")
-            tab.wait("!document.querySelector('#finished').hidden")
+            tab.finish(by_key=False)
             assert "confirmed: 5, corrected: 1" in review.communicate(timeout=60)[0]
         finally:
             review.kill()

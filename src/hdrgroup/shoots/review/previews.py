@@ -3,7 +3,7 @@
 import io
 import threading
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -23,40 +23,14 @@ FUSED_IN_FULL = 7  # frames. More are fused smaller, in the same time and memory
 _turns: defaultdict[Frame, threading.Lock] = defaultdict(threading.Lock)
 
 
-def shrunk(frame: Frame) -> bytes:
-    """As the sensor saw it, in the hidden set's conditions: 1024 px and no metadata."""
-    return _read(frame)[0]
-
-
-def photo(frame: Frame, like: Frame) -> bytes:
-    return _encode(_upright(frame, like))
-
-
-def thumbnail(frame: Frame, like: Frame) -> bytes:
-    image = _upright(frame, like)
-    image.thumbnail((THUMBNAIL, THUMBNAIL))
+def preview(kind: str, frames: Sequence[Frame], like: Frame) -> bytes:
+    """A `photo` of 1024 px without metadata, its `thumbnail` or `level`, or several `fused`."""
+    image = _fused(frames, like) if kind == "fused" else _upright(frames[0], like)
+    if kind == "thumbnail":
+        image.thumbnail((THUMBNAIL, THUMBNAIL))
+    elif kind == "level":  # so that in a blink, only what moved is seen to change
+        image = ImageOps.equalize(image.convert("L"))
     return _encode(image)
-
-
-def levelled(frame: Frame, like: Frame) -> bytes:
-    """With the exposure evened out, so that in a blink only what moved is seen to change."""
-    return _encode(ImageOps.equalize(_upright(frame, like).convert("L")))
-
-
-def fused(frames: Mapping[str, Frame], like: Frame) -> tuple[bytes, list[str]]:
-    """Mertens' exposure fusion, with no alignment, and the keys of the frames that are in it."""
-    scale, images = min(FUSED_IN_FULL / len(frames), 1) ** 0.5, {}
-    for key, frame in frames.items():
-        with suppress(UnreadableError):
-            images[key] = ImageOps.scale(_upright(frame, like), scale)
-    if not images:
-        raise UnreadableError("none of these frames can be read")
-    size = next(iter(images.values())).size
-    layers = [np.asarray(image.resize(size)) for image in images.values()]
-    # With no weight on contrast, the sharper of two edges does not hide the other.
-    blend = cv2.createMergeMertens(0, 0, 1).process(layers)
-    levels = (np.asarray(blend).clip(0, 1) * 255).astype(np.uint8)
-    return _encode(Image.fromarray(levels)), list(images)
 
 
 def stamps(frame: Frame) -> list[int]:
@@ -64,9 +38,14 @@ def stamps(frame: Frame) -> list[int]:
     return [path.exists() and path.stat().st_ctime_ns for path in frame.files]
 
 
-def _read(frame: Frame) -> tuple[bytes, int]:
-    with _turns[frame]:  # a filmstrip's requests come at once, and all need its middle frame
-        return _decode(frame, *stamps(frame))
+def _fused(frames: Sequence[Frame], like: Frame) -> Image.Image:
+    """Mertens' exposure fusion, with no alignment."""
+    scale = min(FUSED_IN_FULL / len(frames), 1) ** 0.5
+    images = [ImageOps.scale(_upright(frame, like), scale) for frame in frames]
+    layers = [np.asarray(image.resize(images[0].size)) for image in images]
+    # With no weight on contrast, the sharper of two edges does not hide the other.
+    blend = cv2.createMergeMertens(0, 0, 1).process(layers)
+    return Image.fromarray((np.asarray(blend).clip(0, 1) * 255).astype(np.uint8))
 
 
 @lru_cache(maxsize=1000)  # about 150 KB each
@@ -77,7 +56,8 @@ def _decode(frame: Frame, *stamps: int) -> tuple[bytes, int]:
 
 
 def _open(frame: Frame) -> Picture:
-    jpeg, orientation = _read(frame)
+    with _turns[frame]:  # a filmstrip's requests come at once, and all need its middle frame
+        jpeg, orientation = _decode(frame, *stamps(frame))
     return Picture(Image.open(io.BytesIO(jpeg)), orientation)
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import threading
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -15,15 +16,14 @@ import msgspec
 
 from hdrgroup import files
 from hdrgroup.errors import HdrGroupError
-from hdrgroup.shoots.review import previews
+from hdrgroup.shoots.review.previews import preview
 from hdrgroup.shoots.shoot import Frame, printable
 
 LOOPBACK = "127.0.0.1"
 MAX_BODY = 20_000_000  # bytes: the groups of some 200,000 frames
 PAGE = {file.name: file for file in (resources.files(__package__) / "page").iterdir()}
 TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
-PICTURES = {"photo": previews.photo, "thumbnail": previews.thumbnail, "level": previews.levelled}
-POLICY = "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'"
+POLICY = "default-src 'self'; frame-ancestors 'none'"
 _ADDRESS = re.compile(rf"http://{LOOPBACK}:(\d+)/([\w-]{{22}})/")
 
 
@@ -52,6 +52,7 @@ class ReviewServer(ThreadingTCPServer):
     def __init__(self, state: Reviewed, port: int = 0) -> None:
         super().__init__((LOOPBACK, port), _Handler, bind_and_activate=False)
         self.state, self.secret = state, secrets.token_urlsafe(16)
+        self.lock = threading.Lock()  # the state answers one request at a time
         self._note = state.file.with_name(f".{state.file.name}.address")
         try:
             if not self._resume(port):
@@ -101,23 +102,24 @@ class _Handler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
     def _route(self, parts: list[str]) -> None:
-        state, frames = self.server.state, self.server.state.frames
+        state, lock = self.server.state, self.server.lock
         match self.command, parts:
-            case "GET", ["shoot"]:
-                self._send(msgspec.json.encode(state.describe()), "application/json")
-            case "GET", ["status"]:
-                self._send(msgspec.json.encode(state.status()), "application/json")
+            case "GET", ["shoot" | "status" as name]:
+                with lock:
+                    answer = state.describe() if name == "shoot" else state.status()
+                self._send(msgspec.json.encode(answer), "application/json")
             case "POST", ["shoot"]:
-                self._send(state.save(self._body()).encode(), "text/plain")
+                body = self._body()
+                with lock:
+                    self._send(state.save(body).encode(), "text/plain")
             case "POST", ["finish"]:
-                state.finish()
+                with lock:
+                    state.finish()
                 self._send(b"", "text/plain")
                 self.server.finish()
-            case "GET", ["fused", like, *keys] if keys:
-                fused, used = previews.fused({key: frames[key] for key in keys}, frames[like])
-                self._send(fused, "image/jpeg", HTTPStatus.OK, Fused=" ".join(used))
-            case "GET", [kind, like, key]:
-                self._send(PICTURES[kind](frames[key], frames[like]), "image/jpeg")
+            case "GET", [kind, like, *keys] if keys:
+                frames = [state.frames[key] for key in keys]
+                self._send(preview(kind, frames, state.frames[like]), "image/jpeg")
             case "GET", [name]:
                 file = PAGE[name or "index.html"]
                 self._send(file.read_bytes(), TYPES[file.name.rpartition(".")[2]])
@@ -133,12 +135,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _refuse(self, status: HTTPStatus, why: str) -> None:
         self._send(printable(why).encode(), "text/plain; charset=utf-8", status)
 
-    def _send(
-        self, body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK, **headers: str
-    ) -> None:
+    def _send(self, body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> None:
         self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Cache-Control", "no-store")

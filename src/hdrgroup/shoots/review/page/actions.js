@@ -1,10 +1,10 @@
 // What can be done in a review.
 
-import { gathered, groupOf, isChecked, marked, moved, split } from "./edits.js";
+import { gathered, marked, moved, split } from "./edits.js";
 import { finish, save } from "./saving.js";
 import {
-  counted, counterparts, current, frameName, groupName, inOrder, isSelected, kin, middle, opening,
-  rival, selected, selectedGroups, state,
+  counted, counterparts, current, frameName, groupName, groupOf, inOrder, isChecked, isSelected, kin,
+  middle, opening, rival, selected, selectedGroups, state,
 } from "./state.js";
 import { zoomBy } from "./viewer.js";
 
@@ -75,19 +75,12 @@ export const canMove = (keys, target) =>
   keys.some((key) => !target.frames.includes(key)) &&
   (!state.findings || keys.every((key) => groupOf(state.groups, key).finding === target.finding));
 
-export function move(keys, target) {
-  if (canMove(keys, target) && edit(moved(state.groups, keys, target, state.frames))) goTo(keys[0]);
-}
+/** An edit that puts these frames elsewhere, which the cursor follows. */
+const regrouping = (how) => (keys, target) => edit(how(state.groups, keys, target)) && goTo(keys[0]);
+
+export const [move, gather, splitOff] = [moved, gathered, split].map(regrouping);
 
 export const canGather = (keys) => new Set(keys.map((key) => groupOf(state.groups, key).finding)).size === 1;
-
-export function gather(keys) {
-  if (edit(gathered(state.groups, keys, state.frames))) goTo(keys[0]);
-}
-
-function splitOff(keys) {
-  if (edit(split(state.groups, keys, state.frames))) goTo(keys[0]);
-}
 
 const decided = () => (state.findings ? kin(current()) : [current()]);
 const mark = (review) => edit(marked(state.groups, decided(), review), false);

@@ -1,45 +1,26 @@
 // Shows the state: the list, the picture, what can be done, and what stands in the way.
 
 import { canMove, offers } from "./actions.js";
-import { groupOf, isChecked } from "./edits.js";
 import { drawFindings } from "./findings.js";
 import { unsaved } from "./saving.js";
 import {
-  counted, counterparts, current, groupName, lookalike, pathOf, rival, selected, state, subject,
+  counted, counterparts, current, groupName, groupOf, isChecked, lookalike, pathOf, rival, selected, state, subject,
 } from "./state.js";
-import { drawFrames, drawStrips, highlight } from "./strips.js";
+import { drawFrames, drawStrips, highlight, write } from "./strips.js";
 import { view } from "./viewer.js";
 
-const SAME_SCENE = 0.6; // a likeness that different rooms seldom reach
-
 const element = (selector) => document.querySelector(selector);
-const write = (selector, text) => {
-  if (element(selector).textContent !== text) element(selector).textContent = text;
-};
 
 let drawnOther;
 
-function describeCall({ likeness, call, chance }) {
-  const odds = chance < 0.001 ? "under 0.1%" : `${(chance * 100).toFixed(chance < 0.1 ? 1 : 0)}%`;
-  const verdict = {
-    refused: `${chance > 0.05 ? "A close call" : "Not a close call"}: the chance of one group was put at ${odds}.`,
-    uncompared: "Not a close call: the grouper saw no need to compare them.",
-    parted: "The grouper had frames of both in one group.",
-    changed: "The grouper has not judged them as they are now.",
-    unknown: "",
-  }[call];
-  const scene = likeness > SAME_SCENE ? "a look-alike" : "probably another scene";
-  return `Edges match by ${Math.floor(likeness * 100)}%: ${scene}. ${verdict}`;
-}
-
-/** The panel under the picture holds the other group that an action would take. */
+/** The panel beside the picture holds the other group that an action would take. */
 function otherGroup() {
   if (state.selection.size) {
     if (!canMove(selected(), current())) return [null, "A selection", "Go to a group to move it there."];
     return [current(), `Move to ${groupName(current())}?`, ""];
   }
   if (state.findings) return [rival(), rival() ? "Proposed as another group" : "Proposed as one group", ""];
-  if (rival()) return [rival(), `Most alike: ${groupName(rival())}`, describeCall(lookalike())];
+  if (rival()) return [rival(), `Most alike: ${groupName(rival())}`, `${lookalike().match} ${lookalike().call}`];
   return [null, "Most alike", state.closest ? "No other group is like this one." : "Looking…"];
 }
 
@@ -56,7 +37,7 @@ function drawButtons() {
   for (const button of document.querySelectorAll("[data-offer]")) {
     const words = offered[button.dataset.do]?.[0];
     button[button.closest("header") ? "disabled" : "hidden"] = !words;
-    if (words && button.firstElementChild.textContent !== words) button.firstElementChild.textContent = words;
+    if (words) write("span", words, button);
   }
   element("[data-do=selectNone]").hidden = !state.selection.size;
   const compare = element("[data-do=compare]");
@@ -91,15 +72,17 @@ function drawStanding() {
 /** `open` holds the groups, or in an audit the findings, that were left unchecked. */
 function drawEnding(open) {
   for (const part of document.body.children) part.hidden = part.id !== "finished";
+  write("#finished h2", state.replaced.size ? "Nothing was changed" : "Review saved");
+  if (state.replaced.size) return write("#unchecked", `${state.stopped.why}.`);
   if (state.findings) {
     write("#finished p", "The accepted findings are in errata.csv. You can close this tab.");
     return write("#unchecked", open.length ? `${counted(open.length, "finding")} left undecided.` : "");
   }
-  const all = Object.keys(state.frames).length;
-  const unchecked = open.flatMap((group) => group.frames).length;
-  const lacking = state.unlabelled.length;
+  const [all, lacking] = [Object.keys(state.frames).length, state.unlabelled];
+  const labelled = all - open.flatMap((group) => group.frames).length - lacking;
   const edited = open.filter((group) => group.review === "edited").length;
-  write("#labelled", `In the labels: ${all - unchecked - lacking} of ${counted(all, "frame")}.`);
+  write("#finished p", `In the labels: ${labelled} of ${counted(all, "frame")}.\n` +
+    "You can close this tab. hdrgroup export now makes a folder for each group.");
   const notes = [
     state.stopped && `${state.stopped.why}.`,
     lacking && `Confirmed, but missing or unreadable, and so not yet labels: ${counted(lacking, "frame")}. ` +

@@ -2,9 +2,8 @@
 
 import { canGather, canMove, gather, goTo, move, offers, tick, tickRange, views } from "./actions.js";
 import { draw } from "./draw.js";
-import { groupOf } from "./edits.js";
-import { keepInStep, load } from "./saving.js";
-import { opening, selected, state } from "./state.js";
+import { ask, watch } from "./saving.js";
+import { groupOf, opening, selected, state } from "./state.js";
 
 const KEYS = {
   arrowup: "up", arrowdown: "down", arrowleft: "left", arrowright: "right",
@@ -63,47 +62,41 @@ function onDragStart(event) {
   document.body.classList.add("dragging");
 }
 
-function aim(target) {
-  document.querySelector(".target")?.classList.remove("target");
-  target?.classList.add("target");
-}
-
-function targetOf(event) {
+/** The group under the pointer, or the box for a new one, is marked if it can take the frames. */
+function onDragOver(event) {
   const target = dragged.length ? event.target.closest?.(".strip, #new-group") : null;
   const group = groupOf(state.groups, target?.dataset.key);
-  return (group ? canMove(dragged, group) : canGather(dragged)) ? [target, group] : [];
-}
-
-function onDragOver(event) {
-  const [target] = targetOf(event);
-  aim(target);
-  if (target) event.preventDefault();
+  document.querySelector(".target")?.classList.remove("target");
+  if (!target || !(group ? canMove(dragged, group) : canGather(dragged))) return;
+  target.classList.add("target");
+  event.preventDefault();
 }
 
 function onDragEnd() {
   dragged = [];
-  aim(null);
+  document.querySelector(".target")?.classList.remove("target");
   document.body.classList.remove("dragging");
 }
 
 function onDrop(event) {
   event.preventDefault();
-  const [target, group] = targetOf(event);
-  if (group) move(dragged, group);
-  else if (target) gather(dragged);
+  const key = document.querySelector(".target").dataset.key;
+  if (key) move(dragged, groupOf(state.groups, key));
+  else gather(dragged);
   onDragEnd(); // the dragged element may be gone before it hears of the end
   draw();
 }
 
 try {
-  const { title, frames, groups, findings } = await load();
-  Object.assign(state, { frames, groups, saved: groups, findings });
+  const { title, revision, frames, groups, findings } = await (await ask("shoot")).json();
+  Object.assign(state, { revision, frames, groups, saved: groups, findings });
   state.cursor = opening(groups[0]);
   document.title = `${title} · hdrgroup ${findings ? "audit" : "review"}`;
   document.body.classList.toggle("audit", Boolean(findings));
   document.getElementById("title").textContent = title;
   draw();
-  keepInStep(draw);
+  watch();
+  addEventListener("news", draw);
   addEventListener("keydown", onKey);
   addEventListener("click", onClick);
   addEventListener("dragstart", onDragStart);

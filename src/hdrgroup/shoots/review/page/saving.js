@@ -4,13 +4,11 @@ import { state } from "./state.js";
 
 const SECONDS_BETWEEN_CHECKS = 2;
 
-let revision;
-let onNews;
 let queue = Promise.resolve();
 
 class Conflict extends Error {}
 
-async function ask(path, options) {
+export async function ask(path, options) {
   const response = await fetch(path, options).catch(() => {
     throw new Error("hdrgroup is no longer running. Start the same command again, and this page goes on");
   });
@@ -25,12 +23,12 @@ async function synchronise() {
   const { groups } = state;
   try {
     if (unsaved()) {
-      const body = JSON.stringify({ revision, groups });
-      revision = await (await ask("shoot", { method: "POST", body })).text();
+      const body = JSON.stringify({ revision: state.revision, groups });
+      state.revision = await (await ask("shoot", { method: "POST", body })).text();
       state.saved = groups;
     }
     const status = await (await ask("status")).json();
-    if (status.revision !== revision) throw new Conflict("The file was changed in another tab or program");
+    if (status.revision !== state.revision) throw new Conflict("The file was changed in another tab or program");
     if (groups === state.groups) state.closest = status.closest;
     const { missing, replaced, unlabelled, folder, refusal } = status;
     Object.assign(state, { missing: new Set(missing), replaced: new Set(replaced), unlabelled, folder });
@@ -38,37 +36,21 @@ async function synchronise() {
   } catch (error) {
     state.stopped = { why: error.message, reload: error instanceof Conflict };
   }
-  onNews();
+  dispatchEvent(new Event("news"));
 }
 
 export const save = () => (queue = queue.then(synchronise));
 
-async function watch() {
+export async function watch() {
   if (!document.hidden || unsaved()) await save();
   setTimeout(watch, SECONDS_BETWEEN_CHECKS * 1000);
-}
-
-export async function load() {
-  const shoot = await (await ask("shoot")).json();
-  revision = shoot.revision;
-  return shoot;
-}
-
-export function keepInStep(listener) {
-  onNews = listener;
-  watch();
 }
 
 /** Stop the server, unless something could not be saved. */
 export async function finish() {
   await save();
-  try {
-    if (!unsaved()) await ask("finish", { method: "POST" });
-    state.finished = !unsaved();
-  } catch (error) {
-    state.stopped = { why: error.message };
-  }
-  onNews();
+  state.finished = !unsaved() && (await ask("finish", { method: "POST" }).then(() => true, () => false));
+  dispatchEvent(new Event("news"));
 }
 
 addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());

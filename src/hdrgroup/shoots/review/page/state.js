@@ -1,16 +1,15 @@
 // The state of a review, and the frames that the picture and the actions refer to.
 
-import { groupOf } from "./edits.js";
-
 export const state = {
   frames: {},
   groups: [],
+  revision: "", // of the file, when the page last heard from the server
   saved: [], // the groups as the file has them
   findings: null, // of an audit, by id. Each group then names its finding
   closest: null, // for each group, by its lowest key; null from an edit until it is saved
   missing: new Set(),
   replaced: new Set(), // confirmed frames whose names now have other pictures
-  unlabelled: [], // confirmed frames that could not be copied to the labels
+  unlabelled: 0, // confirmed frames that could not be copied to the labels
   folder: "",
   stopped: null, // why nothing can be edited
   finished: false,
@@ -23,6 +22,8 @@ export const state = {
   future: [],
 };
 
+export const groupOf = (groups, key) => groups.find((group) => group.frames.includes(key));
+export const isChecked = (group) => !["", "edited"].includes(group.review);
 export const current = () => groupOf(state.groups, state.cursor);
 
 /** The frame that stands for a group, and that decides which way up its pictures are. */
@@ -39,8 +40,6 @@ export function frameName(key) {
   return namesakes.get(short(key)).length > 1 ? pathOf(key) : short(key);
 }
 
-export const firstOf = (group) => group.frames.reduce((a, b) => (pathOf(b) < pathOf(a) ? b : a));
-
 /** In an audit, the label that most of these frames have. */
 export function usualLabel(keys) {
   const byLabel = Map.groupBy(keys, (key) => state.frames[key].label);
@@ -49,7 +48,7 @@ export function usualLabel(keys) {
 
 /** By its first frame. A proposed group goes by its label, which several may be parts of. */
 export function groupName(group) {
-  if (!state.findings) return frameName(firstOf(group));
+  if (!state.findings) return frameName(group.frames.reduce((a, b) => (pathOf(b) < pathOf(a) ? b : a)));
   const label = usualLabel(group.frames);
   const parts = kin(group).filter((other) => usualLabel(other.frames) === label);
   return parts[1] ? `${label}, part ${parts.indexOf(group) + 1}` : label;

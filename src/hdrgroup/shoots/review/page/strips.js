@@ -1,13 +1,18 @@
 // Draws the filmstrips. A group that has not changed keeps its element, and so its pictures.
 
-import { isChecked } from "./edits.js";
-import { counted, firstOf, frameName, groupName, middle, pathOf, state, usualLabel } from "./state.js";
+import { counted, frameName, groupName, isChecked, middle, pathOf, state, usualLabel } from "./state.js";
 
 const MARKS = { edited: "Edited, not yet confirmed", confirmed: "✓ Confirmed", corrected: "✓ Corrected" };
 
 const drawn = new WeakMap();
 
 export const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+
+/** Text that has not changed is left alone, as a person may be selecting it. */
+export function write(selector, text, within = document) {
+  const element = within.querySelector(selector);
+  if (element.textContent !== text) element.textContent = text;
+}
 
 export function drawFrames(keys, urgent = false) {
   // In an audit, frames whose label is not the group's commonest say what theirs is.
@@ -18,8 +23,7 @@ export function drawFrames(keys, urgent = false) {
     const { names } = state.frames[key];
     element.dataset.key = key;
     element.title = names.join("\n");
-    const name = frameName(key) + (names[1] ? " +RAW" : "");
-    element.querySelector("figcaption").textContent = name;
+    write("figcaption", frameName(key) + (names[1] ? " +RAW" : ""), element);
     const image = element.querySelector("img");
     if (urgent) Object.assign(image, { loading: "eager", fetchPriority: "high" });
     image.onerror = () => (image.alt = "Unreadable");
@@ -28,23 +32,29 @@ export function drawFrames(keys, urgent = false) {
   });
 }
 
+/** A heading over some frames. */
+export function drawGroup(name, keys) {
+  const element = copyOf("group");
+  const folders = keys.map(pathOf).sort()[0].split("/").slice(0, -1);
+  write("h2", name, element);
+  write(".count", counted(keys.length, "frame") + (folders.length ? ` in ${folders.join("/")}` : ""), element);
+  element.querySelector(".frames").append(...drawFrames(keys));
+  return element;
+}
+
 function drawStrip(group) {
-  const element = copyOf("strip");
-  const write = (selector, text) => (element.querySelector(selector).textContent = text);
   const { confidence, review, frames: keys } = group;
+  const element = drawGroup(groupName(group), keys);
+  element.className = "strip";
   element.dataset.key = middle(keys);
   element.classList.toggle("checked", isChecked(group));
   element.classList.toggle("excluded", Boolean(group.excluded));
-  const folders = pathOf(firstOf(group)).split("/").slice(0, -1);
-  write("h2", groupName(group));
-  write(".count", counted(keys.length, "frame") + (folders.length ? ` in ${folders.join("/")}` : ""));
-  write(".mark", state.findings ? (group.excluded ? "Excluded" : "") : (MARKS[review] ?? ""));
+  write(".mark", state.findings ? (group.excluded ? "Excluded" : "") : (MARKS[review] ?? ""), element);
   if (typeof confidence === "number") {
-    write(".confidence", `${Math.min(Math.floor(confidence * 1000), 999) / 10}% sure`);
+    write(".confidence", `${Math.min(Math.floor(confidence * 1000), 999) / 10}% sure`, element);
     const level = confidence < 0.7 ? "low" : confidence < 0.98 ? "fair" : "high";
     element.querySelector(".confidence").classList.add(level);
   }
-  element.querySelector(".frames").append(...drawFrames(keys));
   return element;
 }
 

@@ -28,15 +28,11 @@ function pan({ clientX, clientY }) {
 stage.addEventListener("pointermove", pan);
 stage.addEventListener("click", (event) => (pan(event), zoomBy(zoom > 1 ? 0 : 4)));
 
-/** A picture of these frames, and the keys of those that the server could put in it. */
-async function picture(kind, like, keys) {
-  const response = await fetch(`${kind}/${like}/${keys.join("/")}`, { priority: "high" });
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(await response.blob()) });
-  await image.decode().finally(() => URL.revokeObjectURL(image.src));
-  const used = response.headers.get("Fused")?.split(" ") ?? keys;
-  image.alt = used.map(frameName).join(", ");
-  image.dataset.kind = kind;
-  return { image, used };
+/** The picture of these frames, or null if the server has none. */
+function picture(kind, like, keys) {
+  const image = Object.assign(new Image(), { fetchPriority: "high", alt: keys.map(frameName).join(", ") });
+  image.src = `${kind}/${like}/${keys.join("/")}?${Date.now()}`; // a photo may have changed
+  return image.decode().then(() => image, () => null);
 }
 
 function describe(mode, title, keys, used) {
@@ -58,13 +54,14 @@ export async function view(mode, keys, like, title) {
   stage.classList.add("waiting");
   describe(mode, title, keys, keys);
 
-  const kind = mode === "blink" ? "level" : mode;
-  const parts = mode === "fused" ? [keys] : keys.map((key) => [key]);
-  const results = await Promise.allSettled(parts.map((part) => picture(kind, middle(like), part)));
+  // Before a fusion, the thumbnails tell which frames can be read.
+  const kind = { photo: "photo", blink: "level", fused: "thumbnail" }[mode];
+  let images = await Promise.all(keys.map((key) => picture(kind, middle(like), [key])));
+  const used = keys.filter((key, place) => images[place]);
+  if (mode === "fused" && used.length) images = [await picture("fused", middle(like), used)];
   if (showing !== wanted) return;
-  const pictures = results.flatMap((result) => result.value ?? []);
-  const images = pictures.map(({ image }) => image);
-  describe(mode, title, keys, pictures.flatMap(({ used }) => used));
+  images = images.filter(Boolean);
+  describe(mode, title, keys, used);
 
   let turn = 0;
   const blinking = mode === "blink" && images.length > 1;
@@ -79,6 +76,6 @@ export async function view(mode, keys, like, title) {
   stage.classList.remove("waiting");
   clearInterval(timer);
   if (images.length) step();
-  else stage.replaceChildren(state.stopped ? "No picture, until the page is connected again" : "This cannot be read");
+  else stage.replaceChildren(state.stopped ? "No picture" : "This cannot be read");
   if (blinking) timer = setInterval(step, BLINK_MILLISECONDS);
 }
