@@ -1,6 +1,8 @@
 """A workspace whose agents are shell scripts, and judges that answer as they are told."""
 
+import compileall
 import json
+import pickle
 import shutil
 import socket
 import subprocess
@@ -9,14 +11,17 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from py_compile import PycInvalidationMode
 
 import psutil
 import pytest
 
+from hdrgroup import fingerprints
 from hdrgroup.cli import main
 from hdrgroup.goals.judge.probes import PROBES
 from hdrgroup.goals.runs import all_runs, find_run
 
+ROOT = Path(__file__).parents[2]
 # No test may reach a real judge, or be stopped by what else this machine sends.
 ISOLATED = "judges=[]", "budgets.egress_mb=1000000"
 
@@ -103,6 +108,39 @@ def rooms(workspace, rendered):
     Path("data/rooms/images").symlink_to(rendered.folder / "images")
     shutil.copy(rendered.folder / "public_manifest.csv", "data/rooms")
     return Path("data/rooms")
+
+
+@pytest.fixture(scope="session")
+def prepared_code(tmp_path_factory):
+    """A copy of hdrgroup that starts quickly, as a run measures in dozens of fresh checkouts.
+
+    Its bytecode and its parsed modules are shared. Both go by content, so an edit still counts.
+    """
+    root, shared = tmp_path_factory.mktemp("code"), tmp_path_factory.mktemp("compiled")
+    for name in ("src", "configs"):
+        shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in (".gitignore", "solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
+        shutil.copy(ROOT / name, root)
+    package = root / "src/hdrgroup"
+    parsed = "pickle.loads((PACKAGE.parent / 'parsed').read_bytes())"
+    for name, line in {
+        "objectives/confirmation.py": "MOST_PHOTOS = 16",
+        "fingerprints.py": f"import pickle; _sources |= {parsed}",
+    }.items():
+        with (package / name).open("a") as module:
+            print(line, file=module)
+    for path in package.rglob("*.py"):
+        fingerprints._parsed(path)
+    (root / "src/parsed").write_bytes(pickle.dumps(fingerprints._sources))
+    compileall.compile_dir(package, quiet=1, invalidation_mode=PycInvalidationMode.CHECKED_HASH)
+    for number, folder in enumerate(list(package.rglob("__pycache__"))):
+        folder.symlink_to(folder.rename(shared / str(number)))
+    return root
+
+
+@pytest.fixture
+def real_code(workspace, prepared_code):
+    shutil.copytree(prepared_code, ".", symlinks=True, dirs_exist_ok=True)
 
 
 class Answering(BaseHTTPRequestHandler):

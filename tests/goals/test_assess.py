@@ -8,17 +8,10 @@ import pytest
 
 from hdrgroup.datasets.seal import count_uses
 
-ROOT = Path(__file__).parents[2]
 GOAL = "Write the answer"
 
 
-def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms):
-    for name in ("src", "configs"):
-        shutil.copytree(ROOT / name, name)
-    for name in ("solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
-        shutil.copy(ROOT / name, ".")
-    with Path("src/hdrgroup/objectives/confirmation.py").open("a") as module:
-        module.write("MOST_PHOTOS = 16\n")
+def test_an_agent_edits_a_config_clears_a_gate_and_is_satisfied(workspace, rooms, real_code):
     evaluation = Path("configs/eval.yaml")
     evaluation.write_text(evaluation.read_text() + "pictured_misses: 1\n")
     config = Path("configs/cluster/default.yaml")

@@ -18,6 +18,7 @@ from hdrgroup.goals.ledger import Ledger
 from hdrgroup.goals.runs import find_run
 from hdrgroup.goals.session import Stopped
 from hdrgroup.goals.settings import GoalSettings
+from hdrgroup.goals.snapshots import Snapshots
 from hdrgroup.goals.spec import Aim, Request
 from hdrgroup.objectives.measure import Measurement
 
@@ -28,6 +29,11 @@ SETTINGS = GoalSettings(
     patience=99,
     forgiven_edits=99,
 )
+NO_SNAPSHOTS = {  # they start git, and only count changes: nothing is put back from them
+    "take": lambda self: "",
+    "changed": lambda self, before, after: [],
+    "names": lambda self, snapshot: [name for name in FILES if Path(name).exists()],
+}
 EDITS = st.lists(st.tuples(st.sampled_from(FILES), st.booleans()), max_size=2)  # true to delete
 # One `run` or `resume`. `whole` turns are followed by one that is stopped or killed, in the
 # agent's work or in the checks after it. The person edits in each check, and after the end.
@@ -140,6 +146,7 @@ def test_no_edit_of_a_persons_is_lost(monkeypatch, lives):
                 mock.patch("hdrgroup.goals.loop.open_agent", lambda settings: world),
                 mock.patch("hdrgroup.goals.assess.run_check", world.check),
                 mock.patch("hdrgroup.processes.tree.ProcessTree.end"),  # none is started
+                mock.patch.multiple(Snapshots, **NO_SNAPSHOTS),
                 mock.patch.object(Ledger, "append", world.unless_dead(Ledger.append)),
                 mock.patch.object(shutil, "copy", world.unless_dead(shutil.copy)),
             ):

@@ -154,13 +154,13 @@ def test_a_write_that_fails_halfway_leaves_a_sound_ledger(workspace):
 
 def test_floods_of_output_and_large_files_are_not_kept(workspace):
     (workspace.outside / "line").write_text("x" * 999_999 + "\n")
-    flood = f"for n in $(seq 100); do cat {workspace.outside}/line; done"
+    flood = f"for n in $(seq 50); do cat {workspace.outside}/line; done"
     script = f"{flood}; ({flood}) >&2; head -c 3000000 /dev/urandom > large; touch done"
     tracemalloc.start()
-    printed = workspace.run(GOAL, script, "--check", f"{flood}; test -e done")
+    printed = workspace.run(GOAL, script, "--check", f"test -e done || {{ {flood}; false; }}")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 60e6 and len(printed) < 1e6
+    assert peak < 30e6 and len(printed) < 5e5
     kept = [workspace.ledger(), *find_run(Path()).state_dir.rglob("*")]
     assert sum(path.stat().st_size for path in kept if path.is_file()) < 100_000
     assert [each["files"] for each in workspace.events("Assessed")] == [0, 2]

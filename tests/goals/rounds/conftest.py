@@ -1,7 +1,6 @@
 """A git checkout of the real code, whose pipeline is set to compare no two frames."""
 
 import json
-import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +10,6 @@ import pytest
 
 from hdrgroup.goals.runs import find_run
 
-ROOT = Path(__file__).parents[3]
 CLUSTER = "configs/cluster/default.yaml"
 WEAKENED = "min_similarity: 2.0\n\nstray_size: 0\n\nfaint_exposure: 99\n"
 OPTIONS = "--rounds", "judges=[]", "budgets.egress_mb=1000000", "rounds.tests=sh run-tests"
@@ -79,13 +77,13 @@ class Checkout:
 
 
 @pytest.fixture
-def project(workspace, rendered):
-    for name in ("src", "configs"):
-        shutil.copytree(ROOT / name, name)  # with its bytecode, which git ignores
-    for name in (".gitignore", "solution.py", "requirements.txt", "Dockerfile", ".dockerignore"):
-        shutil.copy(ROOT / name, ".")
-    with Path("src/hdrgroup/objectives/confirmation.py").open("a") as module:
-        module.write("MOST_PHOTOS = 16\n")
+def confirmed(monkeypatch):
+    """Every candidate passes for confirmed, which saves two processes. Other tests confirm them."""
+    monkeypatch.setattr("hdrgroup.goals.rounds.trials.unconfirmed", lambda context, folder: "")
+
+
+@pytest.fixture
+def project(workspace, real_code, rendered):
     Path(CLUSTER).write_text(WEAKENED)
     Path("configs/splits/default.yaml").write_text("percents: []\ndraws: 2\nseed: 0\n")
     evaluation = Path("configs/eval.yaml")

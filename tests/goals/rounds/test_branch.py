@@ -10,7 +10,7 @@ case $(grep -c try $OUTSIDE/tries) in
 esac"""
 
 
-def test_a_round_is_killed_stopped_and_resumed_where_it_was(project, workspace):
+def test_a_round_is_killed_stopped_and_resumed_where_it_was(project, workspace, confirmed):
     ideas = {"Be quick": project.set("stray_size", 1), "Be slow": SLOW}
     harness = project.start([ideas], "rounds.tests=exit 1")
     slow = workspace.pid()

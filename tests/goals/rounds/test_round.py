@@ -118,7 +118,7 @@ def test_two_rounds_keep_only_what_is_true_and_meet_the_criteria(project, worksp
     assert Path("half-done").read_text() == "half\n"
 
 
-def test_winners_are_combined_and_measured_again(project):
+def test_winners_are_combined_and_measured_again(project, confirmed):
     Path("configs/cluster/default.yaml").write_text("threshold: 0.5\n")
     with Path("src/hdrgroup/grouping/pipeline.py").open("a") as pipeline:
         pipeline.write(FLAWED)
@@ -145,7 +145,7 @@ def test_winners_are_combined_and_measured_again(project):
     assert "Nothing yet." in state and f"{both.record}, kept" in state
 
 
-def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(project, workspace):
+def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(project, workspace, confirmed):
     gain = project.set("stray_size", 1)
     ideas = {
         "Hang": f"{gain}; touch fault; echo $$ > $OUTSIDE/pid; echo '{spend(10**7)}'; sleep 600",
@@ -175,7 +175,7 @@ def test_a_bad_worker_costs_one_candidate_and_a_gain_is_not_enough(project, work
     assert not workspace.lives(workspace.pid()) and not project.leftovers()
 
 
-def test_a_tie_that_is_smaller_is_kept_though_its_worker_ran_out_of_time(project):
+def test_a_tie_that_is_smaller_is_kept_though_its_worker_ran_out_of_time(project, confirmed):
     unused = Path("src/hdrgroup/grouping/unused.py")
     unused.write_text("".join(f"A{n} = {n}\n" for n in range(20)))
     project.commit()
