@@ -76,7 +76,7 @@ class Stopwatch(Watcher):
         self.costs[self._stage] = Cost(
             time.perf_counter() - self._wall,
             time.process_time() - self._cpu,
-            _megabytes(resource.getrusage(resource.RUSAGE_SELF)),
+            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_BYTES / 1e6,
             time.thread_time() - self._serial,
         )
 
@@ -187,7 +187,3 @@ def _threads_seconds(device: Device) -> float:
 def _children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-def _megabytes(usage: resource.struct_rusage) -> float:
-    return usage.ru_maxrss * _MAXRSS_BYTES / 1e6

@@ -73,7 +73,9 @@ def _dispatch(arguments: list[str], own_process: bool) -> int | None:
                 command = importlib.import_module(module)
             parser = argparse.ArgumentParser(f"hdrgroup {name}", description=summary)
             command.add_arguments(parser)
-            status: int | None = command.run(parser.parse_intermixed_args(arguments[len(words) :]))
+            args = parser.parse_intermixed_args(arguments[len(words) :])
+            args.typed = arguments  # for a detached job to repeat
+            status: int | None = command.run(args)
             return status
     return _explain(arguments)
 

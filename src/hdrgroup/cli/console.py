@@ -92,8 +92,12 @@ def add_seed(parser: argparse.ArgumentParser, about: str) -> None:
     parser.add_argument("--seed", type=at_least(0), default=0, metavar="S", help=about)
 
 
+def add_flag(parser: argparse.ArgumentParser, name: str, about: str) -> None:
+    parser.add_argument(name, action="store_true", help=about)
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object instead")
+    add_flag(parser, "--json", "print one JSON object instead")
 
 
 def at_least(least: int) -> Callable[[str], int]:

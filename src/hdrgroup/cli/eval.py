@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from hdrgroup.api import choose_device
-from hdrgroup.cli.console import add_json, add_words, judging
+from hdrgroup.cli.console import add_flag, add_json, add_words, judging
 from hdrgroup.cli.progress import progress
 from hdrgroup.cli.run import add_evaluation_flags, carry_out, show_evaluation
 from hdrgroup.config import take_executor
@@ -24,9 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_words(parser, "DIR|key=value", about)
     add_json(parser)
     add_evaluation_flags(parser)
-    parser.add_argument(
-        "--sealed", action="store_true", help="spend one use of the sealed part, and show its score"
-    )
+    add_flag(parser, "--sealed", "spend one use of the sealed part, and show its score")
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--objective",

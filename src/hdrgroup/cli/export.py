@@ -5,7 +5,8 @@ import logging
 from contextlib import suppress
 from pathlib import Path
 
-from hdrgroup.cli.progress import counting
+from hdrgroup.cli.console import add_flag
+from hdrgroup.cli.progress import progress
 from hdrgroup.cli.shoot_file import add_groups_file, describe_missing
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.shoots.export import export, plan_export
@@ -32,10 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--prefer", choices=["raw", "jpeg"], help="export only this half of a RAW+JPEG pair"
     )
-    parser.add_argument(
+    add_flag(
+        parser,
         "--split-repeats",
-        action="store_true",
-        help="where a view was shot several times, make a folder for each bracket",
+        "make a folder for each bracket of a repeated view",
     )
     parser.add_argument(
         "--frames",
@@ -49,10 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="folder",
         help="give each lone frame a folder (the default), put all in `singles`, or leave them out",
     )
-    parser.add_argument(
-        "--skip-missing", action="store_true", help="export the rest, if some photos are gone"
-    )
-    parser.add_argument("--dry-run", action="store_true", help="list the work, and write nothing")
+    add_flag(parser, "--skip-missing", "export the rest, if some photos are gone")
+    add_flag(parser, "--dry-run", "list the work, and write nothing")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -82,7 +81,7 @@ def run(args: argparse.Namespace) -> None:
         for target in plan.lacking:
             print(f"{plan.method} {shoot.name(plan.sources[target])} -> {target}")
     else:
-        with counting(plan.method) as on_progress:
+        with progress().counting(plan.method) as on_progress:
             export(plan, on_progress)
     print(
         f"{'would write' if args.dry_run else 'wrote'} {args.out} (folders: {len(plan.folders):,}, "

@@ -3,8 +3,6 @@
 import math
 import sys
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 
 from hdrgroup.grouping import Watcher
 
@@ -72,7 +70,3 @@ class SlowStages(Lines):
 
 def progress() -> Watcher:
     return Bars() if sys.stdout.isatty() else Lines()
-
-
-def counting(stage: str) -> AbstractContextManager[Callable[[int, int], None]]:
-    return progress().counting(stage)

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from hdrgroup.cli.console import add_flag
 from hdrgroup.cli.progress import SlowStages
 from hdrgroup.objectives.committed import uncommitted
 from hdrgroup.objectives.promote import promote
@@ -21,11 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a sealed data set to check, besides the run's, the goal's and the suite's",
     )
-    parser.add_argument(
-        "--force",
-        action="store_true",
-        help="ship it even if it is worse, rejected or unproven, and record that",
-    )
+    add_flag(parser, "--force", "ship it even if worse, rejected or unproven, and record that")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -7,6 +7,7 @@ import threading
 import webbrowser
 from collections import Counter
 
+from hdrgroup.cli.console import add_flag
 from hdrgroup.cli.progress import Bars
 from hdrgroup.cli.shoot_file import add_groups_file, describe_missing
 from hdrgroup.datasets.manifest import MANIFEST
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_page_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=0, help="on loopback (default: any free one)")
-    parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
+    add_flag(parser, "--no-browser", "only print the page's address")
 
 
 def serve(state: Reviewed, args: argparse.Namespace) -> None:

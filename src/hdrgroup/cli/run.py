@@ -6,7 +6,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from hdrgroup.cli.console import add_json, add_words, judging
+from hdrgroup.cli.console import add_flag, add_json, add_words, judging
 from hdrgroup.cli.progress import progress
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
@@ -27,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "a script (default: an evaluation), then data sets and settings"
     add_words(parser, "scripts/NAME.py|DIR|key=value", about)
     parser.add_argument("--hypothesis", required=True, metavar="TEXT", help="what you expect")
-    parser.add_argument(
-        "--again", action="store_true", help="run it even if an identical experiment is on record"
-    )
+    add_flag(parser, "--again", "run it even if an identical experiment is on record")
     add_fit_flags(parser)
     add_evaluation_flags(parser)
     add_detach(parser)
@@ -59,24 +57,17 @@ def read_fit(args: argparse.Namespace) -> Fit | None:
     return Fit(tuple(dict.fromkeys(args.train)), args.start) if args.train else None
 
 
-def fit_flags(args: argparse.Namespace) -> list[str]:
-    """As they were given, for a detached job."""
-    return [f"--train={each}" for each in args.train] + [f"--from={args.start}"] * bool(args.start)
-
-
 def add_evaluation_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--solution", type=Path, metavar="FILE.py", help="score this program's group_images instead"
     )
-    parser.add_argument(
-        "--whole-only", action="store_true", help="make no draws, nor check their gates"
-    )
-    parser.add_argument(
-        "--no-page", action="store_true", help="draw neither the page nor the sheets"
-    )
+    add_flag(parser, "--whole-only", "make no draws, nor check their gates")
+    add_flag(parser, "--no-page", "draw neither the page nor the sheets")
 
 
 def run(args: argparse.Namespace) -> None:
+    if jobs.is_detached():  # it was given the command as typed, and prints to a log
+        args.again, args.detach, args.json = True, False, False
     objective = open_objective(args.slug)
     where, words = take_executor(args.words)
     with judging(args.json):
@@ -90,12 +81,7 @@ def run(args: argparse.Namespace) -> None:
         print(f"Answered from the record; --again reruns it: {record.hypothesis}", file=sys.stderr)
         note_answer(objective, record)
     elif args.detach:
-        options = ["--again", f"--hypothesis={args.hypothesis}", *["--no-page"] * args.no_page]
-        options += ["--whole-only"] * args.whole_only + [f"--solution={args.solution}"] * bool(
-            args.solution
-        )
-        words = ["run", *options, *fit_flags(args), objective.slug, "--", *args.words]
-        detach(objective, f"run: {args.hypothesis}", words, args.json)
+        detach(objective, f"run: {args.hypothesis}", args)
         return
     else:
         with INLINE if experiment.script else where.open() as executor:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from hdrgroup.cli.console import add_json, at_least
+from hdrgroup.cli.console import add_flag, add_json, at_least
 from hdrgroup.config import is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.objectives.jobs import live_jobs
@@ -20,7 +20,7 @@ SHOWN_METRICS = 6  # of a script's
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("slug", metavar="SLUG", help="the objective")
     parser.add_argument("--by", default="score", metavar="METRIC", help="default: %(default)s")
-    parser.add_argument("--lowest", action="store_true", help="a lower value is better")
+    add_flag(parser, "--lowest", "a lower value is better")
     parser.add_argument(
         "--trials",
         type=at_least(0),

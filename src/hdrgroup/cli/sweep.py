@@ -2,9 +2,9 @@
 
 import argparse
 
-from hdrgroup.cli.console import add_json, add_seed, add_words, at_least, judging
+from hdrgroup.cli.console import add_flag, add_json, add_seed, add_words, at_least, judging
 from hdrgroup.cli.progress import progress
-from hdrgroup.cli.run import add_fit_flags, fit_flags, read_fit
+from hdrgroup.cli.run import add_fit_flags, read_fit
 from hdrgroup.cli.wait import add_detach, detach
 from hdrgroup.config import take_executor
 from hdrgroup.errors import HdrGroupError
@@ -32,15 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--width", type=at_least(1), metavar="N", help="trials in a round (default: one a worker)"
     )
-    parser.add_argument(
-        "--no-prune", action="store_true", help="score every trial on the whole of each set"
-    )
+    add_flag(parser, "--no-prune", "score every trial on the whole of each set")
     add_fit_flags(parser)
     add_detach(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    if jobs.is_detached():  # it was given the command as typed, and prints to a log
+        args.detach = args.json = False
     objective = open_objective(args.slug)
     where, words = take_executor(args.words)
     fixed, axes = read_space(words)
@@ -50,10 +50,7 @@ def run(args: argparse.Namespace) -> None:
     with judging(args.json):
         sweep = Sweep(objective, fixed, axes, hypothesis, progress(), read_fit(args))
     if args.detach:
-        options = [f"--hypothesis={hypothesis}", f"--seed={args.seed}"]
-        options += [f"--search={args.search}"] * bool(args.search) + ["--no-prune"] * args.no_prune
-        options += [f"--width={args.width}"] * bool(args.width) + fit_flags(args)
-        detach(objective, title, ["sweep", *options, objective.slug, *args.words], args.json)
+        detach(objective, title, args)
         return
 
     with where.open() as executor, jobs.working(objective, title) as job:

@@ -11,7 +11,6 @@ from hdrgroup.cli.progress import progress
 from hdrgroup.config import split_words, take_executor
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.curves import save_curves
-from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.files import check_writable
 from hdrgroup.objectives.against_shipped import held_folders
 from hdrgroup.objectives.fitting import Fit
@@ -72,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
                 print(f"  {score:7.2%}  {misses:,} missed of {groups:,} groups  {folder}")
     save_curves(args.out, trainer.curves)
     print(f"wrote {args.out}; use it with weights={args.out}")
-    print(f"The training curves: {write_curves_page(args.out).resolve().as_uri()}")
+    print("The page of any evaluation with these weights plots their training curves")
 
 
 def _objective(args: argparse.Namespace) -> Objective | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from hdrgroup.cli.console import add_json, at_least
+from hdrgroup.cli.console import add_flag, add_json, at_least
 from hdrgroup.ids import pick
 from hdrgroup.objectives import jobs
 from hdrgroup.objectives.workspace import Objective, open_objective
@@ -51,14 +51,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def add_detach(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--detach", action="store_true", help="run in the background, for `hdrgroup wait`"
-    )
+    add_flag(parser, "--detach", "run in the background, for `hdrgroup wait`")
 
 
-def detach(objective: Objective, title: str, arguments: Sequence[str], as_json: bool) -> None:
-    job = jobs.detach(objective, title, arguments)
-    if as_json:
+def detach(objective: Objective, title: str, args: argparse.Namespace) -> None:
+    job = jobs.detach(objective, title, args.typed)
+    if args.json:
         _print_json([job])
     else:
         print(f"Job {job.id} is running as process {job.pid}. Its log is {job.log}")

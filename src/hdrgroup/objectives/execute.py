@@ -12,7 +12,6 @@ from typing import Any
 
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import evaluate
-from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.executors import INLINE, Executor
 from hdrgroup.fingerprints import content_hash
 from hdrgroup.grouping.progress import SILENT, Watcher
@@ -69,7 +68,6 @@ def perform(
             if experiment.fit:
                 experiment.fit.make(experiment.settings, made := folder / WEIGHTS, executor, print)
                 experiment, record = experiment.with_weights(made), with_weights(record, made)
-                write_curves_page(made)
             run = evaluate(experiment, folder, page, watcher, executor)
             record = with_figures(confirm_code(record), run)
     except KeyboardInterrupt:

@@ -51,6 +51,11 @@ def live_jobs(objective: Objective) -> list[Job]:
     return [job for job in load_jobs(objective) if job.state == "running"]
 
 
+def is_detached() -> bool:
+    """Whether `detach` started this process, and it has yet to begin its job."""
+    return _HANDOVER in os.environ
+
+
 def is_live(objective: Objective, job_id: str) -> bool:
     return is_locked(_folder(objective, job_id) / "heartbeat")
 

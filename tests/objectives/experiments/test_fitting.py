@@ -43,7 +43,7 @@ def test_train_keeps_its_curves_and_a_run_of_its_weights_shows_them(project, bro
     project("objective", "report", "idea")
     page = browser.new_page()
     homes = folder_of(project.objective, record["id"]), project.objective.artifacts
-    for address in (said.split("curves: ")[1].split()[0], *map(report_in, homes)):
+    for address in map(report_in, homes):
         page.goto(address)
         assert page.locator(".curves figcaption").all_text_contents() == [LEFT_OUT, WHOLE]
         assert [page.locator(f".curves .e{line} rect").count() for line in (0, 1)] == [8, 4]

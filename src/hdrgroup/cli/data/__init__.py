@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from hdrgroup.cli.console import add_seed, at_least
+from hdrgroup.cli.console import add_flag, add_seed, at_least
 
 
 def add_dataset_arguments(parser: argparse.ArgumentParser, groups: int | None) -> None:
@@ -22,9 +22,7 @@ def add_dataset_arguments(parser: argparse.ArgumentParser, groups: int | None) -
 
 def add_case_arguments(parser: argparse.ArgumentParser) -> None:
     """What a synthetic set holds."""
-    parser.add_argument(
-        "--hard", action="store_true", help="only the cases that groupers get wrong"
-    )
+    add_flag(parser, "--hard", "only the cases that groupers get wrong")
     parser.add_argument(
         "--cases",
         type=_words,

@@ -13,7 +13,7 @@ from hdrgroup.audit.choose_weights import choose_grouper, load_audit_settings
 from hdrgroup.audit.decisions import decided, read_decisions, undecided
 from hdrgroup.audit.search import Audit, audit
 from hdrgroup.audit.state import AuditState
-from hdrgroup.cli.console import add_json, add_overrides
+from hdrgroup.cli.console import add_flag, add_json, add_overrides
 from hdrgroup.cli.progress import progress
 from hdrgroup.cli.review import add_page_arguments, serve
 from hdrgroup.evaluation.score import Score
@@ -25,14 +25,12 @@ SHOWN = 10  # findings, before the page opens
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="the data set")
     add_overrides(parser)
-    parser.add_argument("--list", action="store_true", help="print the findings, and open no page")
-    parser.add_argument(
-        "--decided", action="store_true", help="show the findings that were decided, to reopen them"
-    )
-    parser.add_argument(
+    add_flag(parser, "--list", "print the findings, and open no page")
+    add_flag(parser, "--decided", "show the findings that were decided, to reopen them")
+    add_flag(
+        parser,
         "--by-folds",
-        action="store_true",
-        help="fine-tune on this set by folds, even if the weights have seen none of its photos",
+        "fine-tune on it by folds, even if the weights never saw it",
     )
     add_json(parser)
     add_page_arguments(parser)

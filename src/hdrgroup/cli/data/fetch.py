@@ -4,7 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
-from hdrgroup.cli.progress import counting
+from hdrgroup.cli.progress import progress
 from hdrgroup.datasets.fetch import OFFICIAL, PACKAGES, fetch
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     out = args.out or Path(f"data/{args.package}-originals")
-    with counting("download (MB)") as show:
+    with progress().counting("download (MB)") as show:
         fetch(
             args.package, out, args.mirror, lambda done, total: show(done // 10**6, total // 10**6)
         )

@@ -2,9 +2,9 @@
 
 import argparse
 
-from hdrgroup.cli.console import add_overrides, at_least
+from hdrgroup.cli.console import add_flag, add_overrides, at_least
 from hdrgroup.cli.data import add_dataset_arguments
-from hdrgroup.cli.progress import counting
+from hdrgroup.cli.progress import progress
 from hdrgroup.config import take_executor
 from hdrgroup.cores import usable_cores
 from hdrgroup.datasets.manifest import MANIFEST, read_labels
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"threads (default: one for each core, or {STREAMS_PER_CORE} for each with s3://)",
     )
     parser.add_argument("--endpoint", metavar="URL", help="an S3 server other than Amazon's")
-    parser.add_argument("--hard", action="store_true", help="ignored; kept for older scripts")
+    add_flag(parser, "--hard", "ignored; kept for older scripts")
     add_overrides(parser)
 
 
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
         raise HdrGroupError(f"unknown setting {others[0]}: only executor settings apply here")
     store = open_store(args.source, args.endpoint)
     workers = usable_cores() * (STREAMS_PER_CORE if isinstance(store, Bucket) else 1)
-    with where.open(args.workers or workers) as executor, counting("prepare") as show:
+    with where.open(args.workers or workers) as executor, progress().counting("prepare") as show:
         prepare(store, args.out, executor, groups=args.groups, seed=args.seed, on_progress=show)
     labels = read_labels(args.out / MANIFEST)
     print(f"wrote {args.out} (photos: {len(labels):,}, groups: {len(set(labels.values())):,})")

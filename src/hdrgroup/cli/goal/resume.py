@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+from hdrgroup.cli.console import add_flag
 from hdrgroup.cli.goal import add_run
 from hdrgroup.cli.goal.narration import conclude, narrate
 from hdrgroup.cli.goal.options import add_settings, with_flags
@@ -15,9 +16,7 @@ from hdrgroup.goals.settings import GoalSettings, overridden
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run(parser)
     add_settings(parser)
-    parser.add_argument(
-        "--accept", action="store_true", help="protect the changed files as they now stand"
-    )
+    add_flag(parser, "--accept", "protect the changed files as they now stand")
     parser.add_argument(
         "--put-back",
         action="append",

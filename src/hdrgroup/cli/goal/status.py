@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from hdrgroup.cli.console import add_json
+from hdrgroup.cli.console import add_flag, add_json
 from hdrgroup.cli.goal import add_run
 from hdrgroup.cli.goal.narration import put_back_lines
 from hdrgroup.goals.runs import GoalRun, find_run
@@ -26,7 +26,7 @@ _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run(parser)
-    parser.add_argument("--watch", action="store_true", help="keep it live until the run ends")
+    add_flag(parser, "--watch", "keep it live until the run ends")
     add_json(parser)
 
 

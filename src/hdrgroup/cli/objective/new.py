@@ -4,6 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
+from hdrgroup.cli.console import add_flag
 from hdrgroup.cli.objective import add_slug
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import load_eval_config
@@ -25,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a data set that the gates must hold on; may be repeated (default: a rendered one)",
     )
-    parser.add_argument(
-        "--neutral", action="store_true", help="for any goal: no accuracy gates, and no such advice"
-    )
+    add_flag(parser, "--neutral", "for any goal: no accuracy gates, and no such advice")
     for flag, name, meaning in [
         ("--metric", "BOUND", f"such as 'seconds <= 30', on what {SCRIPT} reports"),
         ("--check", "CMD", "a command that must exit with 0"),

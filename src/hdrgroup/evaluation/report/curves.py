@@ -1,20 +1,10 @@
-"""Charts the losses of a fit: on a page of their own, and for the pages of runs."""
+"""Charts the losses of a fit, for the pages of runs and objectives."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from hdrgroup import files
-from hdrgroup.evaluation.curves import Curves, load_curves
-from hdrgroup.pages import render
+from hdrgroup.evaluation.curves import Curves
 from hdrgroup.pages.chart import Chart, Dot, chart, plain_scale
-
-
-def write_curves_page(weights: Path) -> Path:
-    page, charts = weights.with_suffix(".curves.html"), [*curve_charts(load_curves(weights))]
-    text = render("evaluation/report/curves.html", name=weights.name, curves=charts)
-    files.write_text(page, text)
-    return page
 
 
 def curve_charts(curves: Curves) -> Iterator[Chart]:

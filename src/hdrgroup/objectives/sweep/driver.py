@@ -11,7 +11,6 @@ from hdrgroup import files
 from hdrgroup.config import compose, is_override
 from hdrgroup.errors import HdrGroupError
 from hdrgroup.evaluation.evaluate import EvalSettings, evaluate
-from hdrgroup.evaluation.report.curves import write_curves_page
 from hdrgroup.evaluation.results import Result
 from hdrgroup.evaluation.runs import PAGE, save_run
 from hdrgroup.evaluation.runs import RECORD as RUN_RECORD
@@ -185,7 +184,6 @@ class Sweep:
             files.write_bytes(folder / name, content)
         if WEIGHTS in ending.made:
             record = with_weights(record, folder / WEIGHTS)
-            write_curves_page(folder / WEIGHTS)
         if ending.run:
             config = ending.run.config | {"weights": record.config["weights"]}
             save_run(folder, replace(ending.run, id=record.id, config=config))
