@@ -14,12 +14,12 @@ from hdrgroup.objectives.workspace import Objective
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys, rendered):
+def run(tmp_path, monkeypatch, capsys, short):
     """Runs a command in a project that has the objective `idea` and the data set `rooms`."""
     monkeypatch.chdir(tmp_path)
     Path("rooms").mkdir()
-    Path("rooms/images").symlink_to(rendered.folder / "images")
-    shutil.copy(rendered.folder / "public_manifest.csv", "rooms")
+    Path("rooms/images").symlink_to(short.folder / "images")
+    shutil.copy(short.folder / "public_manifest.csv", "rooms")
     Path("objectives/idea").mkdir(parents=True)
     Path("objectives/idea/goal.md").write_text(
         "<completion_criteria>\n- data: rooms\n- whole: score >= 50%\n</completion_criteria>\n"
@@ -40,6 +40,11 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
+def stages(cache):
+    """What a cache holds, apart from the hashes of photos, which every machine takes for itself."""
+    return {path: data for path, data in contents(cache).items() if path.parts[0] != "hashes-1"}
+
+
 def records():
     return load_records(Objective("idea", Path()))
 
@@ -52,14 +57,15 @@ def test_prepare(run, dask):
     assert contents("remote") == contents("local")
 
 
-def test_reading_photos(run, dask):
+def test_reading_photos(run, dask, rendered):
+    shutil.copy(rendered.folder / "public_manifest.csv", "rooms")
     words = "--whole-only", "--no-page", "--json"
     local = run("eval", "rooms", *words)
     dask.kill_one_in("simplejpeg", "decode_jpeg", call=40)  # with one batch done
     remote = run("run", "idea", "--hypothesis=h", *words, *dask.words, cache="there")
     dask.await_deaths(1)
     assert remote["metrics"]["score"] == local["score"]
-    assert contents("there") == contents("here")
+    assert stages("there") == stages("here")
     assert dask.address not in json.dumps(remote)
     assert run("run", "idea", "--hypothesis=again", *words) == remote  # from the record
 
@@ -69,7 +75,7 @@ def test_sweep(run, dask):
     dask.kill_one_in("hdrgroup.objectives.sweep.trial", "evaluate", call=2)
     run(*words, *dask.words)
     dask.await_deaths(1)
-    assert not Path("here").exists()
+    assert not stages("here")
     remote = {record.key: record.metrics for record in records()}
     shutil.rmtree("objectives/idea/artifacts")
     run(*words)
