@@ -2,6 +2,7 @@ import fcntl
 import gc
 import os
 import shutil
+from itertools import compress
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every process
 
@@ -60,6 +61,27 @@ def rendered(tmp_path_factory):
 def rendered_hard(tmp_path_factory):
     """30 groups of the cases that groupers get wrong. Read only."""
     return render_once(tmp_path_factory, "hard", 30, 9002, hard=True)
+
+
+def short_groups_of(dataset, folder):
+    """As a data set in `folder`. The work of grouping grows with the square of a group's frames."""
+    header, *rows = (dataset.folder / MANIFEST).read_text().splitlines(keepends=True)
+    short = [dataset.group.count(group) <= 3 for group in dataset.group]
+    (folder / MANIFEST).write_text("".join([header, *compress(rows, short)]))
+    (folder / "images").symlink_to(dataset.folder / "images")
+    return load_dataset(folder)
+
+
+@pytest.fixture(scope="session")
+def short(rendered, tmp_path_factory):
+    """The 19 groups of `rendered` that have up to three frames. Read only."""
+    return short_groups_of(rendered, tmp_path_factory.mktemp("short"))
+
+
+@pytest.fixture(scope="session")
+def short_hard(rendered_hard, tmp_path_factory):
+    """The groups of `rendered_hard` that have up to three frames. Read only."""
+    return short_groups_of(rendered_hard, tmp_path_factory.mktemp("short-hard"))
 
 
 def draw_view(random):

@@ -25,10 +25,10 @@ def blocks(page, heading):
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch, rendered):
+def project(tmp_path, monkeypatch, short):
     monkeypatch.chdir(tmp_path)
     Path("data").mkdir()
-    Path("data/demo").symlink_to(rendered.folder)
+    Path("data/demo").symlink_to(short.folder)
 
 
 @pytest.mark.parametrize(
@@ -63,16 +63,14 @@ def test_an_option_is_three_files_and_none_is_protected(project, heading, least)
     assert json.loads(page.with_name("run.json").read_text())["score"] >= least
 
 
-def test_the_tables_agree_with_the_labels_and_with_the_groups(project, rendered):
+def test_the_tables_agree_with_the_labels_and_with_the_groups(project, short):
     ((_, example),) = blocks("docs/extending.md", "Tables")
     exec(example, names := {})
     tables = names["tables"]
-    found = hdrgroup.group_with_confidence(rendered.paths)
+    found = hdrgroup.group_with_confidence(short.paths)
     assert list(zip(tables.groups["files"], tables.groups["confidence"], strict=True)) == found
     assert tables.groups["right"].mean() >= 0.95
-    assert tables.photos["group"].to_dict() == dict(
-        zip(rendered.filenames, rendered.group, strict=True)
-    )
+    assert tables.photos["group"].to_dict() == dict(zip(short.filenames, short.group, strict=True))
 
     pairs = tables.pairs
     dark, bright = (tables.embeddings.loc[pairs[side]].to_numpy() for side in ("dark", "bright"))

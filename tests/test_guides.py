@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import threading
 import zipfile
 from functools import partial
@@ -22,6 +23,18 @@ from hdrgroup.processes import child_environment
 
 ROOT = Path(__file__).parents[1]
 GROUPS = 30  # in the mock package
+# Runs a script's lines until one fails. All `hdrgroup` commands share its process, to start once.
+SHELL = """
+import subprocess, sys
+from hdrgroup.cli import main
+
+for line in sys.argv[1].splitlines():
+    print("+", line)
+    expanded = subprocess.check_output(f"printf '%s\\n' {line}", shell=True, text=True)
+    program, *words = expanded.splitlines()
+    if status := main(words) if program == "hdrgroup" else subprocess.call([program, *words]):
+        sys.exit(status)
+"""
 
 
 @pytest.fixture
@@ -68,9 +81,8 @@ def follow(script):
     environment = child_environment(PYTHONPATH=str(Path("src").resolve()), BROWSER="true")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     printed = ""
-    with subprocess.Popen(
-        ["sh", "-exc", script], env=environment | {"no_proxy": "*"}, **pipes
-    ) as sh:
+    command = [sys.executable, "-u", "-c", SHELL, script]
+    with subprocess.Popen(command, env=environment | {"no_proxy": "*"}, **pipes) as sh:
         for line in sh.stdout:
             printed += line
             if line.startswith("Open http://127.0.0.1:"):

@@ -50,14 +50,14 @@ def test_a_draw_equals_solution_py_on_that_subset(rendered, tmp_path):
             assert ours == partition(read_predictions(tmp_path / "predictions.csv"))
 
 
-def test_draws_shared_between_processes_give_the_same_result(rendered):
+def test_draws_shared_between_processes_give_the_same_result(short):
     grouper = pipeline_grouper(load_settings(["cluster.threshold=0.9999"]), Watcher())
-    given = Target("rooms", rendered, "", ()), grouper, SplitSettings(draws=4)
+    given = Target("rooms", short, "", ()), grouper, SplitSettings(draws=4)
     alone, shared = assess(*given), assess(*given, spread=partial(spread, 2))
     assert alone.misses and (alone.result, alone.misses) == (shared.result, shared.misses)
 
 
-def test_a_killed_evaluation_resumes_its_draws_unless_it_has_changed(rendered, monkeypatch):
+def test_a_killed_evaluation_resumes_its_draws_unless_it_has_changed(short, monkeypatch):
     made, score = [], ScoreDraw.__call__
 
     def evaluated(threshold, killed_at=None):
@@ -70,7 +70,7 @@ def test_a_killed_evaluation_resumes_its_draws_unless_it_has_changed(rendered, m
         made.clear()
         monkeypatch.setattr(ScoreDraw, "__call__", call)
         words = [f"cluster.threshold={threshold}", "splits.percents=[20]", "splits.draws=3"]
-        asked = evaluate.Evaluation(evaluate.load_eval_config(words)[0], {rendered.folder: ()})
+        asked = evaluate.Evaluation(evaluate.load_eval_config(words)[0], {short.folder: ()})
         return evaluate.evaluate(asked, None).datasets, len(made)
 
     monkeypatch.setattr(evaluate, "WORK_TO_KEEP", 0)
@@ -135,8 +135,8 @@ def test_the_statistics_that_decided_are_found_whatever_their_names():
     assert meaning("new_one") == "New one"
 
 
-@pytest.fixture
-def shoot_paths(rendered, tmp_path):
+@pytest.fixture(scope="module")
+def shoot_paths(rendered, tmp_path_factory):
     """Two scenes, each as a frame and a slightly brighter copy."""
 
     def midtone(place):
@@ -147,7 +147,8 @@ def shoot_paths(rendered, tmp_path):
         )
         return min(frames, key=lambda frame: abs(ImageStat.Stat(frame).mean[1] - 110))
 
-    paths = [tmp_path / f"{row}.png" for row in range(4)]
+    folder = tmp_path_factory.mktemp("scenes")
+    paths = [folder / f"{row}.png" for row in range(4)]
     for scene, place in enumerate(sorted(set(rendered.place))[:2]):
         frame = midtone(place)
         frame.point(lambda level: level * 0.7).save(paths[2 * scene], compress_level=1)

@@ -38,15 +38,16 @@ def test_both_kinds_give_the_same_statistics_and_groups(rendered, monkeypatch):
     monkeypatch.setattr(Device, "feeds_gpu", property(lambda device: device.arrays == "mlx"))
     monkeypatch.setattr(fusing, "on_gpu", lambda: True)
     settings = Settings(pairs=Colour())
+    # Some frames of a drifting bracket, a lone frame, a moved tripod and a hand-held bracket.
+    paths = [rendered.paths[row] for row in (0, 1, 2, 3, 15, 16, 20, 21, 25, 26, 27)]
     ours, theirs = (
-        group_photos(rendered.paths[:30], replace(settings, arrays=arrays))
-        for arrays in ("numpy", "mlx")
+        group_photos(paths, replace(settings, arrays=arrays)) for arrays in ("numpy", "mlx")
     )
     assert ours.groups == theirs.groups
     assert np.allclose(ours.confidence, theirs.confidence, atol=0.01)
     if WARP_ROUNDS:  # which must not move the groups, but would hide a fault in a statistic
         monkeypatch.setattr(opencv, "warp", exact_warp)
-        ours = group_photos(rendered.paths[:30], replace(settings, arrays="numpy"))
+        ours = group_photos(paths, replace(settings, arrays="numpy"))
     pairs = ours.graph.rows[ours.graph.links.pairs]
     a, b = (each.graph.table.measured(pairs)["statistics"] for each in (ours, theirs))
     assert np.quantile(np.abs(a - b), 0.99) < 1e-3

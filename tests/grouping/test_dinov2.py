@@ -25,30 +25,30 @@ def test_a_tiny_model_agrees_with_the_reference():
     assert difference(dinov2._load(str(TINY), ""), "tiny") < 1e-4
 
 
-def test_the_hubs_model_agrees_with_the_reference_and_groups_photos(rendered):
+def test_the_hubs_model_agrees_with_the_reference_and_groups_photos(short):
     try:
         model = dinov2._load(dinov2.Dinov2.model, dinov2.Dinov2.revision)
     except HdrGroupError:
         pytest.skip("needs the model hub")
     assert difference(model, "small") < 1e-3
     truth = {}
-    for path, group, case in zip(rendered.paths, rendered.group, rendered.case, strict=True):
+    for path, group, case in zip(short.paths, short.group, short.case, strict=True):
         if case == "tripod":
             truth.setdefault(group, []).append(path)
-    brackets = list(truth.values())[:3]
+    brackets = list(truth.values())[:2]
     found = hdrgroup.group_images(
         [path for each in brackets for path in each], ["embedding=dinov2"]
     )
     assert sorted(map(sorted, found)) == sorted(sorted(p.name for p in each) for each in brackets)
 
 
-def test_an_edit_to_a_models_folder_is_noticed(rendered, tmp_path):
+def test_an_edit_to_a_models_folder_is_noticed(short, tmp_path):
     folder = shutil.copytree(TINY, tmp_path / "model")
     words = "embedding=dinov2", f"embedding.model={folder}", "neighbours.count=1"
 
     def embeddings():
         dinov2._load.cache_clear()
-        return hdrgroup.load_tables(rendered.folder, words).embeddings
+        return hdrgroup.load_tables(short.folder, words).embeddings
 
     before, config = embeddings(), folder / "config.json"
     config.write_text(config.read_text().replace('hidden_layers": 2', 'hidden_layers": 1'))

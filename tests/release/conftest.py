@@ -1,7 +1,10 @@
 """Each archive was written by that release's own code, with `record.sh`."""
 
+import io
 import json
+import lzma
 import tarfile
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,10 +20,15 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("release", RELEASES[first:])
 
 
+@cache
+def decompressed(release):
+    return lzma.decompress(Path(__file__).with_name(f"{release}.tar.xz").read_bytes())
+
+
 @pytest.fixture
 def cli(release, tmp_path, monkeypatch, capsys):
     """Runs a command in the release's project, and returns what it printed."""
-    with tarfile.open(Path(__file__).with_name(f"{release}.tar.xz")) as archive:
+    with tarfile.open(fileobj=io.BytesIO(decompressed(release))) as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path / "project")
     monkeypatch.setenv("HDRGROUP_STATE", str(tmp_path / "state"))

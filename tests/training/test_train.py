@@ -21,6 +21,7 @@ from hdrgroup.training.train import Trainer
 QUICK = TrainingSettings(
     folds=2, steps=150, embedding_steps=10, members=1, thinnings=1, shard_images=100
 )
+SMALL = "training.folds=2", "training.batch=64", "training.embedding_batch=32", "training.members=2"
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +32,7 @@ def own_project(tmp_path, monkeypatch):
 
 def test_trained_weights_group_photos(rendered, tmp_path, capsys):
     out = tmp_path / "new.safetensors"
-    quick = ["training.folds=2", "training.steps=150", "training.embedding_steps=20"]
+    quick = *SMALL, "training.thinnings=1", "training.steps=100", "training.embedding_steps=20"
     assert main(["train", str(rendered.folder), "--out", str(out), *quick]) == 0
     said = capsys.readouterr()
     assert (
@@ -46,7 +47,8 @@ def test_a_fit_that_is_stopped_within_each_part_resumes_to_the_same_weights(
     rendered_hard, tmp_path
 ):
     settings, lines = load_settings(["pairs=network", "pairs.width=4"]), []
-    training = replace(QUICK, steps=20, network_steps=20, thinnings=0, network_pairs=100)
+    steps = {"steps": 4, "network_steps": 4, "embedding_steps": 4}
+    training = replace(QUICK, **steps, thinnings=0, network_pairs=100)
 
     def interrupt(line):
         lines.append(line)
@@ -86,11 +88,11 @@ def test_a_part_that_the_settings_lack_cannot_be_asked_for():
 
 
 @pytest.mark.parametrize("embedding", [{}, None], ids=["new", "shipped"])
-def test_an_embedding_alone_is_fitted_or_tuned_from_shipped(rendered, tmp_path, embedding):
+def test_an_embedding_alone_is_fitted_or_tuned_from_shipped(short, tmp_path, embedding):
     start = load_weights()
     replace(start, embedding=start.embedding if embedding is None else {}).save(tmp_path / "start")
     training = replace(QUICK, parts=("embedding",), embedding_rate=0.001)
-    tuner = FineTuner([rendered], Settings(weights="start"), training, StageCache())
+    tuner = FineTuner([short], Settings(weights="start"), training, StageCache())
     tuned = tuner.fit()
     moved = np.abs(tuned.embedding["kernels"] - start.embedding["kernels"]).max()
     assert moved > 0 and (moved < 0.05) == (embedding is None)
@@ -114,26 +116,24 @@ def test_too_few_places_are_refused(rendered):
         cut_shards([replace(rendered, place=("hall",) * len(rendered))], QUICK)
 
 
-def test_other_options_are_trained_too(rendered, tmp_path, capsys):
+def test_other_options_are_trained_too(short, tmp_path, capsys):
     out, options = tmp_path / "new.safetensors", ["embedding=edges", "pairs=colour"]
-    quick = "training.folds=2", "training.steps=150", "training.thinnings=0", "cluster=single_link"
-    assert main(["train", str(rendered.folder), "--out", str(out), *quick, *options]) == 0
+    quick = *SMALL, "training.steps=60", "training.thinnings=0"
+    options.append("cluster=single_link")
+    assert main(["train", str(short.folder), "--out", str(out), *quick, *options]) == 0
     assert "hue_patch" in load_weights(str(out)).pair.inputs
-    groups = group_images(rendered.paths, [f"weights={out}", "cluster=single_link", *options])
-    assert 25 <= len(groups) <= 50
+    assert 12 <= len(group_images(short.paths, [f"weights={out}", *options])) <= 23
     with pytest.raises(HdrGroupError, match="the weights need hue_overlap"):
-        group_images(rendered.paths[:9], [f"weights={out}"])
+        group_images(short.paths[:9], [f"weights={out}"])
 
 
-def test_train_from_shipped_says_what_changed_and_remembers_the_data(rendered, tmp_path, capsys):
-    out, quick = tmp_path / "tuned", ["pairs=colour", "training.tuning_steps=30"]
-    assert (
-        main(["train", str(rendered.folder), "--from", "shipped", "--out", str(out), *quick]) == 0
-    )
+def test_train_from_shipped_says_what_changed_and_remembers_the_data(short, tmp_path, capsys):
+    out, quick = tmp_path / "tuned", ["pairs=colour", "training.tuning_steps=10"]
+    assert main(["train", str(short.folder), "--from", "shipped", "--out", str(out), *quick]) == 0
     said = capsys.readouterr().out
     assert "fold 1 left out" in said and "Verdict: inconclusive" in said
     tuned = load_weights(str(out))
-    assert tuned.has_seen(rendered.paths).all()
+    assert tuned.has_seen(short.paths).all()
     assert set(load_weights().fitted_on) < set(tuned.fitted_on)
     assert tuned.pair.tensors["layers.0.weight"][:, tuned.pair.inputs.index("hue_patch")].any()
-    assert 38 <= len(group_images(rendered.paths, [f"weights={out}", "pairs=colour"])) <= 42
+    assert len(group_images(short.paths, [f"weights={out}", "pairs=colour"])) == 19

@@ -86,6 +86,10 @@ class Project:
         kept = {str(group) for group in range(count)}
         manifest.write_text(header + "".join(row for row in rows if row.split(",")[0] in kept))
 
+    def score_on(self, dataset):
+        """Put a part of the rendered rooms in place of the whole."""
+        shutil.copy(dataset.folder / "public_manifest.csv", "data/rooms")
+
     def copy_code(self, confirmed=CONFIRMED):
         for name in ("src", "configs"):
             shutil.copytree(ROOT / name, name)  # with its bytecode, which git ignores

@@ -23,7 +23,8 @@ FROM_THE_ENVIRONMENT = "\nimport os\nif not os.environ.get('GOOD'):\n    Cluster
 
 
 @pytest.fixture
-def checkout(project, monkeypatch):
+def checkout(project, short, monkeypatch):
+    project.score_on(short)
     project.copy_code()
     monkeypatch.setattr(shipping, "CONFIGS", project.root / "configs")
     return project

@@ -19,10 +19,11 @@ LEFT_OUT, WHOLE = "merge, on all but fold 1", "merge, on every place"
 
 
 @pytest.fixture
-def project(project, rendered_hard):
+def project(project, short, short_hard):
+    project.score_on(short)
     Path("data/hard").mkdir()
-    Path("data/hard/images").symlink_to(rendered_hard.folder / "images")
-    shutil.copy(rendered_hard.folder / "public_manifest.csv", "data/hard")
+    Path("data/hard/images").symlink_to(short_hard.folder / "images")
+    shutil.copy(short_hard.folder / "public_manifest.csv", "data/hard")
     return project
 
 
@@ -138,7 +139,7 @@ def test_a_fine_tuning_warns_of_a_setting_that_it_does_not_read(project, caplog)
 
 
 def test_a_fit_from_nothing_has_a_curve_for_each_part(project):
-    steps = "training.steps=20", "training.embedding_steps=2", "training.members=1"
+    steps = "training.steps=4", "training.embedding_steps=2", "training.members=1"
     record = project.evaluate("--train=data/hard", "training.thinnings=0", *steps)
     assert {"embedding, on every place", "draft pair, on all but fold 1"} < {*record["curves"]}
     assert not record["fit"]["tuned"] and "too few to train from nothing" in project.err

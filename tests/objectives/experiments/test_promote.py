@@ -19,6 +19,12 @@ DATA = Path("data/rooms")
 
 
 @pytest.fixture
+def project(project, short):
+    project.score_on(short)
+    return project
+
+
+@pytest.fixture
 def checkout(project, monkeypatch):
     """A copy of the code, into which this process promotes."""
     project.copy_code()
@@ -28,7 +34,13 @@ def checkout(project, monkeypatch):
     return project
 
 
-def test_a_promotion_changes_what_the_solution_does(project, rendered):
+@pytest.fixture
+def unconfirmed(monkeypatch):
+    """Passes over the image, which starts a process, in a test of the steps that come after it."""
+    monkeypatch.setattr(promote, "confirm", lambda *given, watcher: "")
+
+
+def test_a_promotion_changes_what_the_solution_does(project, short):
     project.copy_code()
     project("data", "seal", str(DATA), "--share", "0.3")
     config = Path("configs/cluster/default.yaml")
@@ -40,7 +52,7 @@ def test_a_promotion_changes_what_the_solution_does(project, rendered):
     models.save(weights)
 
     Path("data/few").mkdir()
-    for photo in rendered.paths[:14]:
+    for photo in short.paths[:8]:
         Path("data/few", photo.name).symlink_to(photo)
 
     def groups():
@@ -79,7 +91,7 @@ def test_a_rejected_run_keeps_its_verdict(checkout):
     assert checkout.records()[0].verdict == "rejected" and not checkout.git("diff")
 
 
-def test_a_run_that_is_worse_when_sealed_is_refused(checkout, monkeypatch):
+def test_a_run_that_is_worse_when_sealed_is_refused(checkout, unconfirmed, monkeypatch):
     def blind(root, candidate, *more, hold=promote.hold):  # as if the open part hid the fault
         return hold(root, replace(candidate, cluster=nearly.cluster), *more)
 
@@ -95,7 +107,7 @@ def test_a_run_that_is_worse_when_sealed_is_refused(checkout, monkeypatch):
     assert not checkout.git("diff")
 
 
-def test_a_disk_that_fills_at_any_write_changes_no_file(checkout, monkeypatch):
+def test_a_disk_that_fills_at_any_write_changes_no_file(checkout, unconfirmed, monkeypatch):
     checkout.evaluate(HARMLESS, "neighbours.count=33")
     write, room = Path.write_bytes, 0
 
@@ -184,9 +196,9 @@ def test_another_option_is_promoted_by_its_own_file(checkout):
     assert changed == ["configs/config.yaml", "configs/pairs/colour.yaml"]
 
 
-def test_a_score_on_fitted_data_is_marked_and_is_no_evidence(checkout):
+def test_a_score_on_fitted_data_is_marked_and_is_no_evidence(checkout, short):
     weights = Path("data/fitted.safetensors")
-    seen = np.sort(hash_photos(sorted(DATA.glob("images/*"))[:7]))
+    seen = np.sort(hash_photos(short.paths[:7]))
     replace(load_weights(), fitted_on=seen).save(weights)
     plain = checkout.evaluate()
     run = "run", "idea", f"weights={weights}", "--whole-only", "--hypothesis=h"

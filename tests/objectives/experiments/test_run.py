@@ -7,6 +7,12 @@ import pytest
 STRICT = "cluster.threshold=0.999999999999"
 
 
+@pytest.fixture
+def project(project, short):
+    project.score_on(short)
+    return project
+
+
 def test_an_evaluation_is_recorded_under_the_goals_data_and_gates(project):
     record = project.json("run", "idea", "splits.draws=1", "device=cpu", "--hypothesis", "a start")
     assert (record["outcome"], record["passed"], record["device"]) == ("finished", True, "cpu")

@@ -4,57 +4,38 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
-
 from hdrgroup.grouping.models import Classifier
 from hdrgroup.grouping.weights import load_weights
 
 PACKAGE = Path("src/hdrgroup")
-# Each gives `tones.py` a factor from elsewhere: the line that reads it, its file and its form.
-HOMES = {
-    "a helper module": ("from hdrgroup.gains import GAIN", "gains.py", "GAIN = {}\n"),
-    "a data file": (
-        "GAIN = float(open(__file__.replace('tones.py', 'gain.txt')).read())",
-        "grouping/photos/gain.txt",
-        "{}\n",
-    ),
-}
+# Gives `tones.py` one factor from a helper module, and another from a data file.
+GAINS = """
+from hdrgroup.gains import GAIN
+LEVELS = LEVELS * GAIN * float(open(__file__.replace("tones.py", "gain.txt")).read())
+"""
 
 
-def evaluate(project):
-    project.process("run", "idea", "--whole-only", "--no-page", "--hypothesis=h")
-    return project.records()[-1].metrics["score"]
+def test_an_edit_to_a_helper_module_a_data_file_or_the_weights_changes_the_score(project):
+    def score(in_module=1.0, in_file=1.0):
+        (PACKAGE / "gains.py").write_text(f"GAIN = {in_module}\n")
+        (PACKAGE / "grouping/photos/gain.txt").write_text(f"{in_file}\n")
+        project.process("run", "idea", "--whole-only", "--no-page", "--hypothesis=h")
+        return project.records()[-1].metrics["score"]
 
-
-def staleness(project):
-    """What has changed since each run, newest first."""
-    runs = json.loads(project.process("runs", "idea", "--json"))["runs"]
-    runs.sort(key=lambda run: run["id"], reverse=True)
-    return [run["stale"] for run in runs]
-
-
-@pytest.mark.parametrize("home", HOMES)
-def test_an_edit_to_what_a_stage_uses_changes_the_score(project, home):
-    project.keep_groups(6)
+    project.keep_groups(3)
     project.copy_code()
-    line, name, form = HOMES[home]
     with (PACKAGE / "grouping/photos/tones.py").open("a") as tones:
-        tones.write(f"{line}\nLEVELS = LEVELS * GAIN\n")
-    (PACKAGE / name).write_text(form.format(1.0))
-    sound = evaluate(project)
-    (PACKAGE / name).write_text(form.format(0.001))
-    ruined = evaluate(project)
-    assert sound > 0.9 > ruined and staleness(project) == [[], ["code"]]
-
-
-def test_an_edit_to_the_shipped_weights_changes_the_score(project):
-    project.keep_groups(6)
-    project.copy_code()
-    sound = evaluate(project)
+        tones.write(GAINS)
+    assert score() > 0.9
+    assert score(in_module=0.001) < 0.9
+    assert score(in_file=0.001) < 0.9
     never = Classifier.linear({"link.odds": 0}, -1)
     replace(load_weights(), merge=never).save(PACKAGE / "grouping/weights.safetensors")
-    ruined = evaluate(project)
-    assert sound > 0.9 > ruined and staleness(project) == [[], ["weights"]]
+    assert score() < 0.9
+
+    runs = json.loads(project.process("runs", "idea", "--json"))["runs"]
+    changed = [set(run["stale"]) for run in sorted(runs, key=lambda run: run["id"])]
+    assert changed == [{"weights"}, {"code", "weights"}, {"code", "weights"}, set()]
 
 
 def test_a_script_follows_its_packages_and_its_data(project):
