@@ -136,8 +136,8 @@ def test_its_settings_keys_are_all_taken(cli):
         assert key.startswith("gates") or reduce(dict.get, key.split("."), config) == value
 
     cli("group", "data/rooms/images", "--out=new.csv", *spelt(keys["group"]))
-    small = {"training.steps": 2, "training.embedding_steps": 1}
-    small |= {"training.folds": 2, "training.thinnings": 0}
+    small = {"training.steps": 2, "training.embedding_steps": 1, "training.folds": 2}
+    small |= {"training.thinnings": 0, "neighbours.count": 4, "neighbours.faint_count": 4}
     cli("train", "data/rooms", "--out=new.safetensors", *spelt(keys["train"] | small))
     offline = {"judges": [], "budgets.egress_mb": 10**6, "agent.name": "command"}
     goal = spelt(keys["goal"] | offline | {"agent.command": "touch made"})

@@ -22,6 +22,8 @@ QUICK = TrainingSettings(
     folds=2, steps=150, embedding_steps=10, members=1, thinnings=1, shard_images=100
 )
 SMALL = "training.folds=2", "training.batch=64", "training.embedding_batch=32", "training.members=2"
+# To an embedding that has hardly learned, all frames look alike, so every neighbour is measured.
+FEW_NEIGHBOURS = "neighbours.count=4", "neighbours.faint_count=4"
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +35,7 @@ def own_project(tmp_path, monkeypatch):
 def test_trained_weights_group_photos(rendered, tmp_path, capsys):
     out = tmp_path / "new.safetensors"
     quick = *SMALL, "training.thinnings=1", "training.steps=100", "training.embedding_steps=20"
-    assert main(["train", str(rendered.folder), "--out", str(out), *quick]) == 0
+    assert main(["train", str(rendered.folder), "--out", str(out), *quick, *FEW_NEIGHBOURS]) == 0
     said = capsys.readouterr()
     assert (
         "missed of" in said.out and "validation loss" in said.out and "--from shipped" in said.err
@@ -46,7 +48,7 @@ def test_trained_weights_group_photos(rendered, tmp_path, capsys):
 def test_a_fit_that_is_stopped_within_each_part_resumes_to_the_same_weights(
     rendered_hard, tmp_path
 ):
-    settings, lines = load_settings(["pairs=network", "pairs.width=4"]), []
+    settings, lines = load_settings(["pairs=network", "pairs.width=4", *FEW_NEIGHBOURS]), []
     steps = {"steps": 4, "network_steps": 4, "embedding_steps": 4}
     training = replace(QUICK, **steps, thinnings=0, network_pairs=100)
 
