@@ -4,7 +4,10 @@ import os
 import shutil
 from itertools import compress
 
+from hdrgroup.cores import choose_blas_kernel
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, in every process
+choose_blas_kernel()
 
 import numpy as np
 import pytest

@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from hdrgroup.cores import usable_cores
+from hdrgroup.cores import choose_blas_kernel, usable_cores
 
 
 @pytest.mark.parametrize(
@@ -18,3 +20,19 @@ def test_a_quota_limits_the_cores(tmp_path, monkeypatch, files, expected):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert usable_cores(tmp_path) == expected
+
+
+@pytest.mark.parametrize(
+    ("flags", "chosen", "expected"),
+    [
+        ("sse2 avx2 fma avx512bw avx512vl", {}, "SkylakeX"),
+        ("sse2 avx2 fma avx512f", {}, "Haswell"),
+        ("sse2 avx", {}, None),
+        ("sse2 avx2 fma", {"OPENBLAS_CORETYPE": "Zen"}, "Zen"),
+    ],
+)
+def test_the_blas_kernel_suits_the_processor(tmp_path, monkeypatch, flags, chosen, expected):
+    monkeypatch.setattr(os, "environ", dict(chosen))
+    (tmp_path / "cpuinfo").write_text(f"processor\t: 0\nflags\t\t: {flags}\n")
+    choose_blas_kernel(tmp_path / "cpuinfo")
+    assert os.environ.get("OPENBLAS_CORETYPE") == expected

@@ -1,4 +1,4 @@
-"""Counts the cores that this process may really use."""
+"""The cores that this process may really use: how many, and which BLAS kernel suits them."""
 
 import math
 import os
@@ -17,3 +17,11 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
             if quota.isdigit():  # no limit reads "max" or "-1"
                 limits.append(math.ceil(int(quota) / int(period)))
     return min(limits)
+
+
+def choose_blas_kernel(cpuinfo: Path = Path("/proc/cpuinfo")) -> None:
+    """Before OpenCV loads. Its old OpenBLAS takes a newer processor for one from 2004."""
+    flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
+    for kernel, needs in ("SkylakeX", {"avx512vl", "avx512bw"}), ("Haswell", {"avx2", "fma"}):
+        if needs <= flags:
+            os.environ.setdefault("OPENBLAS_CORETYPE", kernel)

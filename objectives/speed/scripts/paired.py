@@ -1,11 +1,15 @@
 """Run `solution.py` and that of an earlier commit, `+against=COMMIT`, in turn on each data set.
 
 It records the median of `+repeats=N` pairs, and how many groups differ between the two.
+With `+eval=true` it times `eval` instead, once from an empty cache and then once from a warm one.
 """
 
 import compileall
+import os
 import subprocess
+import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
@@ -45,7 +49,22 @@ def pair_up(images: Path, roots: dict[str, Path], scratch: Path, repeats: int) -
     }
 
 
+def warm_evals(data: Path, roots: dict[str, Path], scratch: Path) -> dict[str, float]:
+    row = {}
+    for side, root in roots.items():
+        own = {"PYTHONPATH": str(root / "src"), "HDRGROUP_CACHE": str(scratch / f"cache-{side}")}
+        words = sys.executable, "-m", "hdrgroup", "eval", data.absolute(), "--out", scratch / side
+        for cache in ("cold", "warm"):
+            start = time.perf_counter()
+            done = subprocess.run(words, cwd=root, env=os.environ | own, check=False)
+            if done.returncode > 1:  # 1 is a failed gate
+                raise SystemExit(f"eval failed, {side}")
+            row[f"{side}.{cache}_wall_seconds"] = time.perf_counter() - start
+    return row | {"ratio": row["now.warm_wall_seconds"] / row["before.warm_wall_seconds"]}
+
+
 if __name__ == "__main__":
+    os.environ.pop("OPENBLAS_CORETYPE", None)  # which each side chooses for itself, if it does
     against, repeats = str(script.config()["against"]), script.config().get("repeats", 1)
     with tempfile.TemporaryDirectory() as folder:
         roots = {"before": Path(folder, "code"), "now": Path.cwd()}
@@ -55,5 +74,8 @@ if __name__ == "__main__":
         for root in roots.values():
             compileall.compile_dir(root / "src", quiet=1)  # as the image does
         for data in script.datasets():
-            figures = pair_up(data / "images", roots, Path(folder), repeats)
+            if script.config().get("eval"):
+                figures = warm_evals(data, roots, Path(folder))
+            else:
+                figures = pair_up(data / "images", roots, Path(folder), repeats)
             script.report(**{f"{data.name}.{key}": round(n, 3) for key, n in figures.items()})

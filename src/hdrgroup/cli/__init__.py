@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from hdrgroup.cli.console import execute
+from hdrgroup.cores import choose_blas_kernel
 from hdrgroup.processes import starting_up
 
 COMMANDS = {
@@ -62,6 +63,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    choose_blas_kernel()
     return execute(lambda: _dispatch(arguments, own_process=argv is None))
 
 

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from hdrgroup.cli.console import add_overrides, execute, ignore_print_failures
+from hdrgroup.cores import choose_blas_kernel
 from hdrgroup.processes import starting_up
 
 
@@ -26,6 +27,7 @@ def _run() -> None:
 
     # The stages bring their own threads. Those of NumPy's and OpenCV's BLAS would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    choose_blas_kernel()
     with starting_up():  # here, so that Ctrl-C as MLX loads is quiet
         from hdrgroup.cli.challenge import group_folder
 
