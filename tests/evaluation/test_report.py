@@ -76,6 +76,24 @@ def test_the_page_grows_with_the_pictured_misses_and_not_the_set(show, one_perce
     assert Image.open(sheets[0]).format == "PNG"
 
 
+def test_the_top_of_the_page_links_to_the_misses(show, assessed, make_labels):
+    page = show(assessed(make_labels(3), [0]), 0)
+    assert page.inner_text(page.get_attribute(".next a", "href")).startswith("Misses: 1 ")
+
+
+def test_a_group_in_the_sample_stays_on_one_line(show, assessed, make_labels, tmp_path):
+    found = assessed(make_labels(3), [])
+    paths = [tmp_path / path.name for path in found.paths]
+    for path in paths:
+        Image.new("RGB", (400, 40), "teal").save(path)
+    page = show(replace(found, paths=paths), 1)
+    page.set_viewport_size({"width": 400, "height": 800})
+    boxes = [each.bounding_box() for each in page.locator(".found .strip:first-of-type img").all()]
+    assert len(boxes) > 1 and len({box["y"] for box in boxes}) == 1
+    assert boxes[-1]["x"] + boxes[-1]["width"] <= 400
+    assert page.locator(".next a").count() == 0
+
+
 def test_a_score_that_falls_short_never_reads_as_its_gate(show, assessed, make_labels):
     found, gate = assessed(make_labels(3), []), Gate("whole", "score", 0.999)
     result = replace(found.result, gates=(gate.check(0.99897), gate.check(0.99903)))

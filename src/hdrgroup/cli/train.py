@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         if isinstance(trainer := fit.trainer(settings, executor, print), FineTuner):
             (tuned := trainer.fit()).save(args.out)
             lines = trainer.verdict(tuned, held).lines()
-            print("\nBeside the weights that they started from", "", *lines, sep="\n")
+            print("\nThe new weights, compared with the old", "", *lines, sep="\n")
         else:
             (trained := trainer.train()).save(args.out)
             folds = f"{training.validated_folds} of {training.folds} folds"

@@ -31,7 +31,7 @@ class Held:
 
     def lines(self) -> list[str]:
         blocks = [
-            [f"On the CPU, beside {rival}", "", *each.lines(), ""]
+            [f"Compared with {rival}, on the CPU", "", *each.lines(), ""]
             for rival, each in self.verdicts.items()
         ]
         if any(each.outcome == INCONCLUSIVE for each in self.verdicts.values()):

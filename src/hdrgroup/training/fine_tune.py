@@ -49,10 +49,8 @@ class FineTuner(Trainer):
                 if shard.dataset is dataset:
                     left_out[shard.rows] = shard.folds == fold
             if left_out.any():
-                name, part = (
-                    f"{dataset.folder}, fold {fold + 1} left out",
-                    dataset.select(left_out.tolist()),
-                )
+                name = f"fold {fold + 1} of {dataset.folder}"
+                part = dataset.select(left_out.tolist())
                 targets.append(Target(name, part, fingerprint(part), ()))
         return targets
 

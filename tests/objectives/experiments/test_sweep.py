@@ -81,6 +81,14 @@ def test_every_command_ranks_tied_winners_alike(project):
     assert report["comparisons"] == compared["datasets"]
 
 
+def test_the_tied_trial_of_lowest_loss_is_named_though_the_baseline_is_lower(project):
+    words = "sweep", "idea", "cluster.rivals=5,6", "--no-prune"
+    project(*words)
+    for record, loss in zip(project.records(), (0.1, 0.3, 0.2), strict=True):
+        save_record(project.objective, replace(record, metrics=record.metrics | {"loss": loss}))
+    assert f"lowest loss among them is that of {record.id[-6:]}" in project(*words)
+
+
 def test_a_trial_that_raises_is_recorded_and_tried_again(project, monkeypatch):
     def fragile(asked, *args, evaluate=trial.evaluate, **options):
         if asked.settings.cluster.rivals == 2:

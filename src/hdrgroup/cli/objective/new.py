@@ -50,5 +50,5 @@ def run(args: argparse.Namespace) -> None:
     for folder in args.data:
         if not folder.is_dir():
             log.warning("%s does not exist yet: make it before the first run", folder)
-    print(f"Made {objective.folder}. Edit {objective.goal_file}, then paste what this prints:")
+    print(f"Made {objective.folder}. For an agent, edit its goal.md and paste what this prints:")
     print(f"  hdrgroup objective prompt {objective.slug}")

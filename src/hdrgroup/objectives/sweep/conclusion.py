@@ -72,8 +72,9 @@ class Trials:
             lines.append(f"The baseline does not ship. Beside it, the best is {self.verdict()}.")
         if ties := [trial for trial in self._level if trial is not best]:
             lines.append(f"{len(ties)} {'trials tie' if ties[1:] else 'trial ties'} with the best.")
-            lowest = min([best, *ties], key=lambda each: each.record.metrics.get("loss", math.inf))
-            if lowest is not best:
+            tries = [t for t in (best, *ties) if t.record not in self.shipped.records] or ties
+            lowest = min(tries, key=lambda each: each.record.metrics.get("loss", math.inf))
+            if lowest.record is not self.challenger:
                 lines.append(f"The lowest loss among them is that of {_name(lowest.record)}.")
         if fitted := sorted({folder for each in self.ranked for folder in each.record.fitted}):
             lines.append(f"Weights were fitted on {', '.join(fitted)}, which flatters them.")
