@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from hdrgroup.datasets.manifest import MANIFEST
 from hdrgroup.datasets.synthetic.shoot import FORMAT_VERSION, RECIPE, recipe_choices, render
@@ -22,28 +23,19 @@ class RenderedSet:
     sizes: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.seed < FIRST_SEED:
-            raise HdrGroupError(
-                f"the seed of {self.folder} must be {FIRST_SEED} or more; the rest are for training"
-            )
+        rule = f"the seed of {self.folder} must be {FIRST_SEED} or more; the rest are for training"
+        require(self.seed >= FIRST_SEED, rule)
 
     def ready(self, on_progress: Callable[[int, int], None] | None, root: Path) -> Path:
         """Its folder, after rendering it if that has not been done."""
         folder = root / self.folder
+        choices: dict[str, Any] = {"hard": self.hard, "cases": self.cases, "sizes": self.sizes}
         if not ((folder / MANIFEST).exists() and (folder / RECIPE).exists()):
-            render(
-                folder,
-                self.groups,
-                self.seed,
-                hard=self.hard,
-                on_progress=on_progress,
-                cases=self.cases,
-                sizes=self.sizes,
-            )
+            render(folder, self.groups, self.seed, on_progress=on_progress, **choices)
         recipe = load(folder / RECIPE, dict[str, object], "delete its folder", FORMAT_VERSION)
         found = {key: recipe[key] for key in recipe if key not in ("version", "source")}
         wanted = {"groups": self.groups, "seed": self.seed}
-        if found != wanted | recipe_choices(self.hard, self.cases, self.sizes):
+        if found != wanted | recipe_choices(**choices):
             kind = "a hard set of " if found.get("hard") else ""
             chosen = ", of chosen cases or sizes" if found.keys() & {"cases", "sizes"} else ""
             raise HdrGroupError(
