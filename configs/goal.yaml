@@ -57,3 +57,4 @@ protected_in_hdrgroup:
   - tests/conftest.py
   - tests/evaluation
   - tests/grouping/test_pipeline.py
+  - tests/grouping/test_quality.py
