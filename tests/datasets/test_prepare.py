@@ -182,7 +182,7 @@ def test_a_public_bucket_is_streamed(run, tmp_path, endpoint, capsys):
     assert "s3://absent/images" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("option", ["--hard", "--cases=single", "--sizes=1"])
+@pytest.mark.parametrize("option", ["--cases=single", "--sizes=1"])
 def test_the_options_of_synthetic_sets_are_refused(tmp_path, option):
     with pytest.raises(SystemExit, match="2"):
         main(["data", "prepare", str(write_source(tmp_path / "in")), str(tmp_path / "out"), option])

@@ -50,6 +50,7 @@ def test_names_order_and_cores_change_nothing(rendered, grouping, tmp_path, work
     again = group_photos(paths, Settings(workers=workers))
     assert [[order[place] for place in rows] for rows in again.groups] == grouping.groups
     assert again.confidence == grouping.confidence
+    assert (again.photos.tones == grouping.photos.tones[order]).all()
 
 
 def test_helper_processes_change_nothing(rendered, grouping, monkeypatch):

@@ -33,7 +33,8 @@ def fitted(rendered_hard, tmp_path_factory):
                 return real(first, *more)
 
             patch.setattr(parts, name, noting)
-        weights = FineTuner([rendered_hard], load_settings(NETWORK), QUICK, StageCache()).fit()
+        cache = StageCache(tmp_path_factory.mktemp("cache"))  # with no checkpoint to resume from
+        weights = FineTuner([rendered_hard], load_settings(NETWORK), QUICK, cache).fit()
     weights.save(path := tmp_path_factory.mktemp("network") / "weights")
     return path, *given.values()
 

@@ -54,7 +54,7 @@ def test_a_runs_page_shows_photos_explains_its_terms_and_has_the_records_figures
 
     page = visit(project("run", "idea", *draws, STRICT, "--whole-only", "--hypothesis=h"))
     assert not re.search(r"\bdraws?\b", page.inner_text("body").split("This run")[0])
-    assert page.inner_text(".cause code") == "cluster.threshold"
+    assert page.text_content(".cause code") == "cluster.threshold"
     assert page.locator(".link img").count() == 3
 
 

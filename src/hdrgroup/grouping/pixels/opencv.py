@@ -11,7 +11,6 @@ from hdrgroup.grouping.pixels.moments import empty_planes
 from hdrgroup.grouping.pixels.moments import moments as moments
 
 _STEP = 16  # frames
-_SPAN = 1024  # more than any row that `interpolate` is given spans
 
 
 def needed(wanted: Mask) -> list[Indices]:
@@ -32,10 +31,9 @@ def histograms(frames: Bytes) -> Floats:
 
 def interpolate(points: Floats, known: Floats, values: Floats) -> Floats:
     """`np.interp` for each row of `known`. The others may have one row, which all then share."""
-    apart = _SPAN * np.arange(len(known), dtype=np.float64)[:, None]  # so that one call does all
-    points = np.clip(points, known[:, :1], known[:, -1:]) + apart
-    values = np.broadcast_to(values, known.shape).ravel()
-    return np.asarray(np.interp(points, (known + apart).ravel(), values), np.float32)
+    points = np.clip(points, known[:, :1], known[:, -1:])
+    # Row by row: in one call for all, a row's rounding would depend on its place in the batch.
+    return np.array([*map(np.interp, points, known, np.broadcast_to(values, known.shape))], "f4")
 
 
 def look_up(frames: Bytes, curves: Floats, blur: bool = False) -> Floats:
