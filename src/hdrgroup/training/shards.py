@@ -26,7 +26,8 @@ class Shard:
 
     @property
     def paths(self) -> list[Path]:
-        return [self.dataset.paths[row] for row in self.rows]
+        """Copies: a path keeps its text once it is opened, which adds up over a large set."""
+        return [Path(self.dataset.paths[row]) for row in self.rows]
 
     @property
     def for_network(self) -> Mask:
