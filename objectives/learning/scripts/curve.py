@@ -19,7 +19,7 @@ from hdrgroup.stage_cache import StageCache
 from hdrgroup.training.settings import TrainingSettings
 from hdrgroup.training.train import Trainer
 
-TRAINING = TrainingSettings(embedding_steps=0, steps=2000, thinnings=1, wrong_labels=0)
+TRAINING = TrainingSettings(embedding_steps=0, thinnings=1, wrong_labels=0.0002)
 
 
 def part(dataset, one_in):
@@ -27,13 +27,14 @@ def part(dataset, one_in):
     return dataset.select([zlib.crc32(place.encode()) % one_in == 0 for place in dataset.place])
 
 
-for one_in in (16, 4, 1):
+for one_in, steps in ((16, 2000), (4, 3000), (1, 6000)):
     datasets = [part(load_dataset(folder), one_in) for folder in script.datasets()]
+    datasets = [*filter(len, datasets)]
     script.report(**{f"one_in_{one_in}.groups": sum(len(set(each.group)) for each in datasets)})
     for pairs in ("default", "network"):
         name, start = f"one_in_{one_in}.{pairs}", time.process_time()
         words = [f"pairs={pairs}", "workers=1"]
-        training = replace(TRAINING, network_steps=4000 if one_in == 1 else 2000)
+        training = replace(TRAINING, steps=steps, network_steps=steps)
         weights = Trainer(datasets, load_settings(words), training, StageCache()).fit()
         weights.save(path := script.outputs() / f"{name}.safetensors")
         script.report(**{f"{name}.fit_cpu_seconds": round(time.process_time() - start)})
