@@ -19,7 +19,7 @@ from hdrgroup.grouping.pairs.statistics import Grey
 # A network gives the log odds that the frames are in one group, that the camera was moved to
 # another composition, and that a part of the scene was changed for good.
 OUTPUTS = "network_same", "network_moved", "network_changed"
-BATCH = 48  # in every call on the host. OpenBLAS rounds all the rows of such a batch alike
+BATCH = 48  # pairs in every call on the host
 
 
 class Convolution(nn.Module):
@@ -53,8 +53,10 @@ class Convolutions(nn.Module):
     def __call__(self, planes: mx.array) -> mx.array:
         for layer in self.body:
             planes = layer(planes)
-        pooled = mx.concatenate([planes.mean((1, 2)), planes.max((1, 2))], 1)
-        return self.head(mx.maximum(self.hidden(pooled), 0))
+        pooled = mx.concatenate([planes.mean((1, 2)), planes.max((1, 2))], 1)[..., None]
+        # A product for each pair: in one for all, OpenBLAS rounds a row by its place in the batch.
+        hidden = mx.maximum(self.hidden.weight[None] @ pooled + self.hidden.bias[:, None], 0)
+        return (self.head.weight[None] @ hidden)[..., 0] + self.head.bias
 
 
 @dataclass(frozen=True)
