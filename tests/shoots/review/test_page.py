@@ -57,8 +57,12 @@ def test_the_word_enter_stands_on_the_button_that_enter_presses(mistaken, review
     tab.open(review.start())
     tab.press("Enter Enter")
     assert hinted() == ["confirm"]
-    tab.press("Tab")
-    assert hinted() == ["undo"]
+    tab.press("Tab")  # versions of Chromium differ in the button that this reaches
+    assert hinted() == [tab.run("document.activeElement.dataset.do")]
+    for within, action in ("#strips li:not(.checked)", "confirm"), ("header", "undo"):
+        tab.run(f"document.querySelector('{within} [data-do={action}]').focus()")
+        assert tab.run(f"document.activeElement.closest('{within}') !== null")
+        assert hinted() == [action]
     tab.press("Enter")
     assert review.labels() == [B[::2]]
     tab.press("ArrowDown")  # any key of the page's own takes the focus back
