@@ -124,7 +124,7 @@ def evaluate(
     run = Run(
         version=runs.FORMAT_VERSION,
         id=run_id,
-        started=started.isoformat(timespec="seconds"),
+        started=started.isoformat(timespec="milliseconds"),
         seconds=round((datetime.now(UTC) - started).total_seconds(), 2),
         commit=commit,
         dirty=dirty,

@@ -88,7 +88,7 @@ def confirm_code(record: Record) -> Record:
 
 
 def begin(objective: Objective, record: Record) -> Record:
-    record = replace(record, started=datetime.now(UTC).isoformat(timespec="seconds"))
+    record = replace(record, started=datetime.now(UTC).isoformat(timespec="milliseconds"))
     save_record(objective, record)
     return record
 

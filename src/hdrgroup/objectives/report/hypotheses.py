@@ -60,4 +60,4 @@ def _made(effort: Effort, record: Record, time: datetime) -> bool:
     first, last = effort.span
     if effort.rounds:
         return record.id in effort.rounds
-    return first.replace(microsecond=0) <= time <= last
+    return first <= time <= last
