@@ -1,16 +1,16 @@
 """Each page says what the commands say, in a real browser, on a phone's screen in the dark."""
 
-import json
 import re
 import shlex
 import shutil
 import sys
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from hdrgroup.goals.effort import efforts_on
 from hdrgroup.objectives.records import save_record
 
 STRICT = "cluster.threshold=0.999999999999"
@@ -211,9 +211,8 @@ def test_a_goal_runs_experiments_are_counted_and_charted(
     alone = "judges=[]", "budgets.turns=1", "budgets.egress_mb=1000000"
     small("goal", "run", "idea", *alone, "--agent=command", f"--command={work}", status=1)
     # A run that began just before the goal run, even within the same second, is not its own.
-    (ledger,) = small.objective.folder.rglob("ledger.jsonl")
-    began = datetime.fromisoformat(json.loads(ledger.read_text().splitlines()[0])["time"])
-    just_before = (began - timedelta(milliseconds=1)).isoformat()
+    (effort,), _ = efforts_on(small.objective)
+    just_before = (effort.span[0] - timedelta(milliseconds=1)).isoformat()
     save_record(small.objective, replace(small.records()[0], started=just_before))
 
     page = report(small, visit)

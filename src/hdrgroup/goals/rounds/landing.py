@@ -57,7 +57,7 @@ def _record(context: RoundContext, candidate: Candidate) -> Record:
             id=candidate.record,
             hypothesis=candidate.hypothesis,
             outcome="failed",
-            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            started=datetime.now(UTC).isoformat(timespec="milliseconds"),
             config=runs.load_run(context.baseline).config,
         )
     patch = context.repository.patch(base, candidate.commit, "--binary") if candidate.commit else ""
